@@ -22,6 +22,8 @@ class Attachment(BaseModel, frozen=True):
     name: str
     size: int
     url: str
+    id: str = ""
+    """The platform's name and its own id for the file, such as `slack:F024BE7LH`."""
 
 
 class Message(_Event, frozen=True):
@@ -29,6 +31,8 @@ class Message(_Event, frozen=True):
     text: str
     """Without the mention of Nodbot. Other people appear as `<@slack:U024BE7LH>`, and channels
     as `<#slack:C024BE7LR|general>`."""
+    forwarded: str = ""
+    """Text that came with it and that the sender didn't write."""
     reference: str = ""
     """The platform's own id for it."""
     mentioned: bool = False
@@ -45,6 +49,25 @@ class Message(_Event, frozen=True):
     @property
     def addressed(self) -> bool:
         return self.mentioned or self.place.reader is not None
+
+
+class MessageChanged(_Event, frozen=True):
+    """A message was edited or deleted. Its sender may be "", and its place only the platform."""
+
+    kind: Literal["message_changed"] = "message_changed"
+    message_key: str
+    text: str | None
+    """What it says now, in the form of `Message.text`. None if it was deleted."""
+    forwarded: str = ""
+    files: list[Attachment] = []
+    """Those that it still has."""
+
+
+class FileDeleted(_Event, frozen=True):
+    """An attached file was deleted. The sender may be "", and the place only the platform."""
+
+    kind: Literal["file_deleted"] = "file_deleted"
+    attachment_id: str
 
 
 class Command(_Event, frozen=True):
@@ -94,7 +117,7 @@ class Resume(_Event, frozen=True):
     turn_id: str
 
 
-Event = Message | Command | Click | Visit | Move | Nudge | Resume
+Event = Message | MessageChanged | FileDeleted | Command | Click | Visit | Move | Nudge | Resume
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 

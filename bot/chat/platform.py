@@ -54,6 +54,8 @@ class Profile:
     zone: str | None = None
     locale: str = ""
     email: str | None = None
+    real_name: str = ""
+    """Their full name, where the platform keeps one apart from the name that chat shows."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Remark:
     sender: str | None = None
     bot_name: str = ""
     files: Sequence[Attachment] = ()
+    forwarded: str = ""
 
 
 class Progress:

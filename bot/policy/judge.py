@@ -71,6 +71,10 @@ class Policy:
         if place.channel_room and not listed:
             raise Failure(_NOT_HERE.format(key="policy.channels"))
 
+    async def has_outsiders(self, place: Place) -> bool:
+        """Whether anyone whom Nodbot doesn't serve can read there. If that is unknown, they can."""
+        return False
+
     @property
     def has_admins(self) -> bool:
         return bool(self._entry.admins)
