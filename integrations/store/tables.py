@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0004"
+REVISION = "0005"
 metadata = MetaData()
 
 
@@ -239,6 +239,7 @@ logins = Table(
     Column("purpose", Text, primary_key=True),
     required("kind", Text),
     Column("address", Text, nullable=False, index=True),
+    Column("shared", Boolean),  # colleagues may see the address; null until its owner has answered
     required("sealed", LargeBinary),
 )
 
