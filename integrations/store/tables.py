@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0005"
+REVISION = "0006"
 metadata = MetaData()
 
 
@@ -103,6 +103,7 @@ outbox = _queue(
     required("generation", Integer),  # counts the times that posts were taken back
     required("posted", JSON),
     Column("error", Text),
+    Column("sending", JSON(none_as_null=True)),  # the view of a post whose outcome isn't known yet
 )
 
 turns = Table(
@@ -130,11 +131,12 @@ history = Table(
     metadata,
     Column("turn_id", Text, ForeignKey("turns.id"), primary_key=True),
     Column("step", Integer, primary_key=True),
-    Column("audience", Text),
+    Column("audience", Text),  # a person's id, "team", or null for all who read the conversation
     Column("vendor", Text),
     required("message", JSON),
     required("outcomes", JSON),
     Column("usage", JSON(none_as_null=True)),
+    Column("outside_from", Integer),  # where in the message the text that no member typed begins
 )
 
 actions = Table(
@@ -168,6 +170,7 @@ actions = Table(
     required("nods", JSON),  # the names of those who have approved, by id
     required("reviewers", JSON),  # the other people who were sent its card
     Column("denier", Text),
+    Column("ends_at", Instant),  # when the time that it is about will have passed
     _holder(),
     _held("actions"),
     Index("actions_expiring", "state", "platform", "expires_at"),
