@@ -1,11 +1,13 @@
 """Takes a message's files into the library of the place where they were shared."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from bot.chat.events import Attachment
 from bot.chat.platform import Platform, Undeliverable
 from integrations.documents.library import Library
+from integrations.documents.shares import Share
 from integrations.failures import Failure
 from integrations.wording import Text
 
@@ -22,7 +24,7 @@ _NO_ACCESS = Text(
 
 
 async def take_in(
-    platform: Platform, library: Library, files: Sequence[Attachment], at: datetime
+    platform: Platform, library: Library, files: Sequence[Attachment], at: datetime, share: Share
 ) -> tuple[str, list[Text]]:
     """Return lines for the model about them, and what the person should know."""
     lines, problems = [], []
@@ -30,7 +32,8 @@ async def take_in(
         try:
             if file.size > library.largest:
                 raise Failure(_TOO_LARGE.format(name=file.name, limit=library.largest / 1e6))
-            added = await library.add(file.name, await platform.download(file), at)
+            content = await platform.download(file)
+            added = await library.add(file.name, content, at, replace(share, attachment_id=file.id))
         except Undeliverable as error:
             problems.append(_NO_ACCESS.format(name=file.name, reason=str(error)))
             lines.append(f"({problems[-1].en})")

@@ -10,6 +10,7 @@ from bot.chat.platform import Platform, Remark
 from bot.chat.views import Notice
 from bot.outbox import Outbox
 from bot.toolbox import Toolbox
+from integrations.documents.shares import Share
 from integrations.failures import BadInput
 from integrations.store.database import Store, derive_id
 from integrations.wording import Text
@@ -62,8 +63,9 @@ class Listener:
         new_here = message.follows and not standing.conversation_known
         earlier = await platform.earlier(message) if new_here else []
         turns = [await self._remark(platform, message, each) for each in _with_few_files(earlier)]
+        share = Share(person.id, person.name, message.place.conversation, message.key)
         files, problems = await take_in(
-            platform, self.toolbox.library(message.place), message.files, at
+            platform, self.toolbox.library(message.place), message.files, at, share
         )
         text = (message.text.strip() or _ONLY_A_MENTION) + files
         turns.append(await self._turn(message, message.key, person, text, at, "running"))
@@ -84,12 +86,13 @@ class Listener:
     async def _remark(self, platform: Platform, near: Message, remark: Remark) -> Turn:
         settings, library = self.toolbox.settings, self.toolbox.library(near.place)
         text = _HIDDEN if remark.text is None else remark.text[: settings.max_message_chars]
-        text += (await take_in(platform, library, remark.files, remark.at))[0]
         if remark.sender:
             person = await self.toolbox.people.get(near.place.platform, remark.sender, text)
         else:
             name = f"{remark.bot_name} (a bot)"
             person = Person(id=BOT, name=name, zone=settings.tz, language="en")
+        share = Share(person.id, person.name, near.place.conversation, remark.key)
+        text += (await take_in(platform, library, remark.files, remark.at, share))[0]
         return await self._turn(near, remark.key, person, text, remark.at, "remark")
 
     async def _turn(

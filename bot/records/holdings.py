@@ -12,7 +12,14 @@ from integrations.documents.tables import documents, passages
 from integrations.mail.tables import mailbox
 from integrations.store import tables as t
 
-FOLLOWERS = {"history", "calendar_letters", "mailbox_sources", "mailbox_fts", "passages_fts"}
+FOLLOWERS = {
+    "shares",
+    "history",
+    "calendar_letters",
+    "mailbox_sources",
+    "mailbox_fts",
+    "passages_fts",
+}
 """Personal, and deleted with the rows that they hang on."""
 KEPT = {"audit", "spend"}
 """Personal, and kept: the audit whole, and spend without the name, so that caps still hold."""

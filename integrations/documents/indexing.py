@@ -1,6 +1,7 @@
 """Stores a file's passages, a few at a time, so that other writers never wait for long."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
@@ -8,8 +9,23 @@ from integrations.documents.parsing import STORED_FIELDS, Passage
 from integrations.documents.tables import documents, passage_index, passages
 from integrations.store.database import Store, Transaction
 from integrations.store.terms import tag
+from integrations.wording import Text
 
 BATCH = 100
+
+
+async def store_first(
+    tx: Transaction, file_id: str, scope: str, parsed: Sequence[Passage], unreadable: Text | None
+) -> None:
+    this = update(documents).where(documents.c.id == file_id)
+    await tx.execute(this.values(unreadable=unreadable and astuple(unreadable)))
+    await store_batch(tx, file_id, scope, parsed, 0)
+
+
+async def store_rest(store: Store, file_id: str, scope: str, parsed: Sequence[Passage]) -> None:
+    for start in range(BATCH, len(parsed), BATCH):
+        async with store.write() as tx:
+            await store_batch(tx, file_id, scope, parsed, start)
 
 
 async def store_batch(
@@ -17,7 +33,7 @@ async def store_batch(
 ) -> None:
     """Doing this twice, or for a file that has been replaced meanwhile, is harmless."""
     current = (documents.c.id == file_id) & ~documents.c.replaced
-    if not await tx.rows(select(documents.c.id).where(current)):
+    if not await tx.rows(select(documents.c.id).where(current).with_for_update()):
         return
     batch = dict(enumerate(parsed[start : start + BATCH], start))
     await _remove(tx, (passages.c.document == file_id) & passages.c.position.in_(batch))

@@ -4,18 +4,19 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from typing import Any
 from unicodedata import normalize
 
-from sqlalchemy import ColumnElement, Select, select, update
+from sqlalchemy import ColumnElement, Select, exists, select
 
 from integrations.documents.formats import check_size
-from integrations.documents.indexing import BATCH, drop_replaced, store_batch
+from integrations.documents.indexing import drop_replaced, store_first, store_rest
 from integrations.documents.parsing import STORED_FIELDS, Passage, parse
-from integrations.documents.tables import documents, passage_index, passages
+from integrations.documents.shares import LOCK, UNKNOWN, Share, clean_name, record
+from integrations.documents.tables import UNINDEXED, documents, passage_index, passages, shares
 from integrations.failures import BadInput
 from integrations.store.database import Record, Store, derive_id
 from integrations.store.ranking import best_matches
@@ -84,47 +85,54 @@ class Library:
     largest: int
     """The most bytes in a file. Unpacked, it may be four times that."""
 
-    async def add(self, name: str, content: bytes, at: datetime) -> Added:
-        """Adding the same file again changes nothing. A changed one takes its name's place.
+    async def add(self, name: str, content: bytes, at: datetime, share: Share = UNKNOWN) -> Added:
+        """Adding the same file again changes nothing. A changed one takes the place of the one of
+        that name which the same person shared in the same conversation.
 
         The earlier one can still be had by its id. A file over `largest` is a `BadInput`.
         """
-        name, scope = normalize("NFC", well_formed(name)).replace("\0", "") or "-", self.scopes[0]
+        name, scope = clean_name(name), self.scopes[0]
         check_size(name, len(content), self.largest)
         digest = await asyncio.to_thread(sha256, content)
         file_id = derive_id(scope, name, digest.hexdigest())[:12]
         this = documents.c.id == file_id
-        if await self.store.rows(select(documents.c.id).where(this, documents.c.parts > 0)):
-            return Added(file_id, name)
-        try:
-            parsed, unreadable = await parse(name, content, self.largest), None
-        except BadInput as refusal:
-            parsed, unreadable = [], refusal.text
-        folded = _folded(name)
-        named = (documents.c.scope == scope) & (documents.c.folded_name == folded)
+        indexed = await self.store.rows(select(documents.c.id).where(this, documents.c.parts > 0))
+        parsed, unreadable = ([], None) if indexed else await self._parse(name, content)
         async with self.store.write() as tx:
-            earlier = update(documents).where(named, ~this, ~documents.c.replaced)
-            replaced = await tx.rows(
-                earlier.values(replaced=True, parts=None).returning(documents.c.id)
-            )
-            tx.upsert(
+            await tx.lock(LOCK)
+            await tx.insert_new(
                 documents,
                 id=file_id,
                 scope=scope,
                 name=name,
-                folded_name=folded,
+                folded_name=_folded(name),
                 added_at=at,
                 replaced=False,
-                unreadable=unreadable and astuple(unreadable),
+                parts=UNINDEXED if indexed else None,  # it may have been deleted meanwhile
                 content=content,
             )
-            await store_batch(tx, file_id, scope, parsed, 0)
-        for start in range(BATCH, len(parsed), BATCH):
-            async with self.store.write() as tx:
-                await store_batch(tx, file_id, scope, parsed, start)
+            replaced = await record(tx, file_id, share, at)
+            if not indexed:
+                await store_first(tx, file_id, scope, parsed, unreadable)
+        await store_rest(self.store, file_id, scope, parsed)
         for old in replaced:
-            await drop_replaced(self.store, old.id)
+            await drop_replaced(self.store, old)
         return Added(file_id, name, unreadable)
+
+    async def _parse(self, name: str, content: bytes) -> tuple[Sequence[Passage], Text | None]:
+        try:
+            return await parse(name, content, self.largest), None
+        except BadInput as refusal:
+            return [], refusal.text
+
+    async def _index_restored(self, *conditions: ColumnElement[bool]) -> None:
+        waiting = self._latest(documents.c.parts == UNINDEXED, *conditions).limit(_LISTED)
+        for row in await self.store.rows(waiting.with_only_columns(*documents.c["id", "scope"])):
+            file = await self.file(row.id)
+            parsed, unreadable = await self._parse(file.name, file.content)
+            async with self.store.write() as tx:
+                await store_first(tx, row.id, row.scope, parsed, unreadable)
+            await store_rest(self.store, row.id, row.scope, parsed)
 
     async def file(self, name_or_id: str) -> StoredFile:
         """Of several with one name, the latest."""
@@ -134,7 +142,7 @@ class Library:
 
     async def read(self, name_or_id: str, part: int) -> Part:
         found = await self._readable(name_or_id)
-        if parts := found.parts:
+        if (parts := found.parts or 0) > 0:
             stored = select(*_PASSAGE).where(passages.c.document == found.id)
             wanted = stored.where(passages.c.part == min(part, parts)).order_by(passages.c.position)
             chosen = [Passage(*row) for row in await self.store.rows(wanted)]
@@ -148,6 +156,7 @@ class Library:
     async def search(self, question: str, limit: int, within: str | None = None) -> list[Hit]:
         """The best passages first, though one file doesn't crowd out the others."""
         tags = [(await self._readable(within)).id] if within else self.scopes
+        await self._index_restored(*([documents.c.id.in_(tags)] if within else []))
         keys = await best_matches(self.store, passage_index, question, tags, limit * 5)
         found = select(passages.c.id, *documents.c["id", "name", "scope"], *_PASSAGE)
         current = found.join_from(passages, documents).where(~documents.c.replaced)
@@ -193,7 +202,8 @@ class Library:
 
     def _latest(self, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
         light = select(*documents.c["id", "name", "folded_name", "parts", "unreadable"])
-        visible = light.where(documents.c.scope.in_(self.scopes), *conditions)
+        shared = exists().where(shares.c.document == documents.c.id)
+        visible = light.where(documents.c.scope.in_(self.scopes), shared, *conditions)
         return visible.order_by(documents.c.added_at.desc())
 
 

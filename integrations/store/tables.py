@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0006"
+REVISION = "0007"
 metadata = MetaData()
 
 

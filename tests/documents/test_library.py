@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import func, select
 
-from integrations.documents import library as library_module
+from integrations.documents import indexing
 from integrations.documents.library import TEAM
 from integrations.documents.tables import passage_index, passages
 from integrations.failures import BadInput
@@ -71,7 +71,7 @@ async def test_adding_a_file_twice_at_once_stores_it_once(library):
 async def test_a_file_cut_off_while_being_indexed_is_whole_and_is_finished_later(
     library, monkeypatch
 ):
-    store_batch = library_module.store_batch
+    store_batch = indexing.store_batch
 
     async def only_the_first(tx, *arguments):
         if arguments[-1]:
@@ -79,7 +79,7 @@ async def test_a_file_cut_off_while_being_indexed_is_whole_and_is_finished_later
         await store_batch(tx, *arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(library_module, "store_batch", only_the_first)
+        patch.setattr(indexing, "store_batch", only_the_first)
         with pytest.raises(asyncio.CancelledError):
             await library.add("log.txt", LONG.encode(), NOW)
     assert await whole(library, "log.txt") == LONG
