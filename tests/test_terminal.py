@@ -1,4 +1,4 @@
-"""The terminal's chat at a keyboard, where a card takes one key and no Enter."""
+"""The terminal's chat at a keyboard, where a card is answered by a whole line."""
 
 import asyncio
 import io
@@ -60,24 +60,47 @@ async def _typist(strings, monkeypatch):
     assert not strings
 
 
-async def test_a_correction_typed_at_a_card_is_a_message_and_not_its_keys(chat_with, model, smtp):
-    model.will(uses("send_email", **MAIL), "Which Friday?")
-    await chat_with("mail kim\r", "Friday, really\r", "")
-    assert "Friday, really" in model.prompt
+@pytest.mark.parametrize("line", ["you have the wrong Kim", "actually, don't", "yes but", "네?"])
+async def test_anything_but_an_answer_is_a_message(chat_with, model, smtp, line):
+    model.will(uses("send_email", **MAIL), "Which one?")
+    await chat_with("mail kim\r", f"{line}\r")
+    assert line in model.prompt
+    assert smtp.mails == []
+
+
+@pytest.mark.parametrize(("line", "sent"), [(" Yes. ", 1), ("네", 1), ("ㅛ", 1), ("아니요", 0)])
+async def test_a_whole_line_answers_in_either_language(chat_with, model, smtp, line, sent):
+    model.will(uses("send_email", **MAIL), "Very well.")
+    await chat_with("mail kim\r", f"{line}\r")
+    assert (len(model.results), len(smtp.mails)) == (1, sent)
+
+
+@pytest.mark.parametrize(("ahead", "then"), [("y\ryes\r", []), ("y", ["\r"]), ("ye", ["s\r"])])
+async def test_what_was_typed_ahead_answers_nothing(chat_with, model, smtp, ahead, then):
+    model.will(uses("send_email", **MAIL), "Not sent.")
+    await chat_with(f"mail kim\r{ahead}", *then, "n\r")
+    assert (len(model.requests), smtp.mails) == (2, [])
+
+
+@pytest.mark.parametrize(("ahead", "then"), [("on Frida", ["y\r"]), ("on Friday\ry\r", [])])
+async def test_a_message_typed_ahead_is_kept_whole(chat_with, model, smtp, ahead, then):
+    model.will(uses("send_email", **MAIL), "Which Friday?", *["Pardon?"] * (not then))
+    await chat_with(f"mail kim\r{ahead}", *then)
+    assert "on Friday" in model.prompt
     assert smtp.mails == []
 
 
 async def test_ctrl_c_leaves_a_form_and_alt_enter_breaks_a_line(chat_with, model, smtp):
     model.will(uses("send_email", **MAIL), "Sent.")
-    abandoned, edited = ("e", CTRL_C), ("e", "\r", "\r", "\r", f"{ALT_ENTER}Ana\r", "\r")
-    await chat_with("mail kim\r", *abandoned, *edited, "y")
+    abandoned, edited = ("e\r", CTRL_C), ("e\r", "\r", "\r", "\r", f"{ALT_ENTER}Ana\r", "\r")
+    await chat_with("mail kim\r", *abandoned, *edited, "y\r")
     assert model.results[0]["asker_changed_arguments_to"] == {"body": "At noon?\nAna"}
     assert len(smtp.mails) == 1
 
 
 async def test_pending_brings_back_a_card_that_was_put_off(chat_with, model, smtp):
     model.will(uses("send_email", **MAIL), "Sent.")
-    await chat_with("mail kim\r", "\r", "/pending\r", "y")
+    await chat_with("mail kim\r", "\r", "/pending\r", "y\r")
     assert len(smtp.mails) == 1
 
 

@@ -1,4 +1,4 @@
-"""The conversation in the terminal: lines become messages and commands, keys become clicks."""
+"""The conversation in the terminal: lines become messages, commands and clicks."""
 
 import asyncio
 import re
@@ -14,9 +14,13 @@ from bot.chat.places import Place
 from bot.chat.platform import Desk
 from bot.chat.views import PASSWORD, Button, Card, Form, Notice
 from bot.platforms.local import LOCAL_PERSON
+from bot.platforms.terminal.answers import button_for
 from bot.platforms.terminal.keyboard import Keyboard, Pipe
 from bot.platforms.terminal.screen import KEYS, Screen, label_of
 
+_PROMPT = "› "
+_TOO_EARLY = "That was begun before the card appeared, so it answers nothing."
+_CHANGED = "The cards changed while you typed, so that answers nothing."
 _COMMAND = re.compile(r"/(?:nod\b)?\s*([a-z0-9-]+(?:\s.*)?|)", re.I | re.S)
 
 
@@ -32,8 +36,7 @@ class Chat:
         with suppress(EOFError, KeyboardInterrupt):
             await self._settle()
             while True:
-                await self._offer_cards()
-                line = (await self._input.line("› ")).strip()
+                line = (await self._offer_cards() or await self._input.line(_PROMPT)).strip()
                 command = _COMMAND.fullmatch(line)
                 if line.lower() in ("/quit", "/exit"):
                     return
@@ -49,16 +52,28 @@ class Chat:
                 else:
                     self._put_off.clear()
 
-    async def _offer_cards(self) -> None:
+    async def _offer_cards(self) -> str:
+        """Ask about each open card. A line that is no answer puts them off, and is returned."""
         cards = self._screen.open_cards
         while card := next((c for c in cards.values() if c not in self._put_off), None):
             self._put_off = [*(each for each in self._put_off if each.id in cards), card]
             group = [b for each in cards.values() if each.group == card.group for b in each.buttons]
             offered = [*card.buttons, *(each for each in group if each.verb == "approve_all")]
             buttons = {KEYS[each.verb]: each for each in offered if each.verb in KEYS}
-            prompt = self._screen.question(card, buttons)
-            if buttons and (button := buttons.get(await self._input.key(prompt, buttons))):
+            if not buttons:
+                continue
+            shown, question = dict(cards), self._screen.question(card, buttons)
+            typed = await self._input.at_card(f"{question}\n{_PROMPT}")
+            button = button_for(typed.line, buttons)
+            if button and (typed.early or cards != shown):
+                self._screen.show(Notice(text=_TOO_EARLY if typed.early else _CHANGED))
+                self._put_off.remove(card)
+            elif button:
                 await self._press(button)
+            elif typed.line.strip():
+                self._put_off = list(cards.values())
+                return typed.line
+        return ""
 
     async def _press(self, button: Button) -> None:
         click = Click(verb=button.verb, target=button.target, **_envelope())

@@ -1,20 +1,21 @@
-"""Reads lines and single keys, from a person or from a pipe."""
+"""Reads lines, from a person or from a pipe."""
 
 import asyncio
+import re
 import sys
 import threading
-from collections.abc import Collection
+from collections import deque
+from dataclasses import dataclass
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.input.typeahead import clear_typeahead
+from prompt_toolkit.input.typeahead import get_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from integrations.wording import well_formed
 
 _LONGEST_LINE = 1_000_000
-# The same keys on a Korean keyboard, so that nobody has to switch layout to answer.
-_HANGUL_KEYS = {"ㅛ": "y", "ㅜ": "n", "ㄱ": "r", "ㄷ": "e", "ㅁ": "a", "ㅈ": "w"}
 _NEW_LINE = KeyBindings()
 
 
@@ -23,14 +24,27 @@ def _break_line(event: KeyPressEvent) -> None:
     event.current_buffer.newline(copy_margin=False)
 
 
+@dataclass(frozen=True)
+class Typed:
+    """A line that was read at a card."""
+
+    line: str
+    early: bool = False
+    """It was begun before the card appeared."""
+
+
 class Keyboard:
     """What arrives while it waits, such as a reminder, is printed above the line being typed."""
 
     def __init__(self) -> None:
         self._lines: PromptSession[str] = PromptSession(key_bindings=_NEW_LINE)
+        self._early: deque[str] = deque()
         self._begun = ""
 
     async def line(self, prompt: str) -> str:
+        if self._early:
+            print(prompt + self._early[0], flush=True)
+            return self._early.popleft()
         begun, self._begun = self._begun, ""
         with patch_stdout(raw=True):
             return well_formed(await self._lines.prompt_async(prompt, default=begun))
@@ -40,40 +54,32 @@ class Keyboard:
         with patch_stdout(raw=True):
             return well_formed(await session.prompt_async(prompt, default=text))
 
-    async def key(self, prompt: str, keys: Collection[str]) -> str:
-        """One of `keys`, or "". Any other begins a line, or the y of "Friday" would approve."""
-        if self._begun:
-            return ""
-        bindings = KeyBindings()
+    async def at_card(self, prompt: str) -> Typed:
+        """What was typed ahead is kept, or the end of "Frida" and "y" would be a line by itself."""
+        *whole, self._begun = re.split(r"[\r\n]", self._begun + self._typed_ahead())
+        self._early.extend(filter(str.strip, whole))
+        early = bool(self._early or self._begun)
+        return Typed(await self.line(prompt), early)
 
-        @bindings.add("<any>")
-        def choose(event: KeyPressEvent) -> None:
-            key = _HANGUL_KEYS.get(event.data, event.data.lower())
-            if key.isprintable() and not event.app.is_done:
-                event.current_buffer.text = key if key in keys else ""
-                event.app.exit(result=key if key in keys else event.data)
-
-        # Keys typed before the card appeared are not an answer to it.
+    def _typed_ahead(self) -> str:
         source = self._lines.input
+        keys, text = get_typeahead(source), ""
         with source.raw_mode():
-            while source.read_keys() and not source.closed:
-                pass
-        clear_typeahead(source)
-        with patch_stdout(raw=True):
-            answer = await PromptSession[str](key_bindings=bindings).prompt_async(prompt)
-        self._begun = "" if answer in keys else answer
-        return answer if answer in keys else ""
+            while len(keys) < _LONGEST_LINE and not source.closed and (more := source.read_keys()):
+                keys += more
+        for each in keys:
+            if each.key == Keys.Backspace:
+                text = text[:-1]
+            elif each.key in (Keys.Enter, Keys.ControlJ, Keys.BracketedPaste) or len(each.key) == 1:
+                text += each.data
+        return well_formed(text)
 
 
 class Pipe:
-    """Standard input when it is no terminal. A card's key comes on a line of its own."""
-
-    def __init__(self) -> None:
-        self._unread: str | None = None
+    """Standard input when it is no terminal. A script writes a card's answer in advance."""
 
     async def line(self, prompt: str, *, secret: bool = False) -> str:
-        line, self._unread = self._unread, None
-        line = await _read_line() if line is None else line
+        line = await _read_line()
         print(prompt if secret else prompt + line, flush=True)
         return line
 
@@ -81,12 +87,8 @@ class Pipe:
         """An empty line keeps the text."""
         return await self.line(prompt, secret=secret) or text
 
-    async def key(self, prompt: str, keys: Collection[str]) -> str:
-        line = await _read_line() if self._unread is None else self._unread
-        key = {"yes": "y", "no": "n"}.get(word := line.strip().lower(), word)
-        self._unread = None if key in keys or not key else line
-        print(f"{prompt}{key if key in keys else ''}", flush=True)
-        return key if key in keys else ""
+    async def at_card(self, prompt: str) -> Typed:
+        return Typed(await self.line(prompt))
 
 
 async def _read_line() -> str:

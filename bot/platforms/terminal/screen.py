@@ -107,7 +107,7 @@ class Screen(Local, Progress):
                 self._offer(view.buttons)
 
     def question(self, card: Card, buttons: Mapping[str, Button]) -> str:
-        """The prompt for a card's key. It names the card unless that was the last thing shown."""
+        """A card's answers. It names the card unless that was the last thing shown."""
         about = " ".join(card.fields[0].value.split())[:30] if card.fields else ""
         name = "" if card == self._latest else f"{card.title} · {about}\n"
         labels = {key: button.label for key, button in buttons.items()} | {"Enter": "Later"}
