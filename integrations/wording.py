@@ -1,9 +1,14 @@
 """Sentences that exist in both of Nodbot's languages."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
+from integrations.particles import UNDECIDED, particle_after
+
 Language = Literal["en", "ko"]
+
+_BEFORE_A_PARTICLE = re.compile(r"(?<!\{)(\{[^{}]+\})([”’\"'`*」』》〉>)\]]*)" + f"({UNDECIDED})")
 
 
 @dataclass(frozen=True)
@@ -17,11 +22,18 @@ class Text:
         return self.ko if language == "ko" else self.en
 
     def format(self, **values: object) -> "Text":
-        """Fill the placeholders. A value that is itself a `Text` follows each language."""
+        """Fill the placeholders. A value that is itself a `Text` follows each language.
+
+        A particle that is written both ways after one, as in "{name}을(를)", gets the right form.
+        """
 
         def fill(language: Language) -> str:
             chosen = {k: v[language] if isinstance(v, Text) else v for k, v in values.items()}
-            return self[language].format(**chosen)
+
+            def decide(found: re.Match[str]) -> str:
+                return found[1] + found[2] + particle_after(found[1].format(**chosen), found[3])
+
+            return _BEFORE_A_PARTICLE.sub(decide, self[language]).format(**chosen)
 
         return Text(fill("en"), fill("ko"))
 
