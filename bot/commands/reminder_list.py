@@ -138,17 +138,20 @@ async def change(request: Request, click: Click) -> list[View]:
 async def offer_to_move(request: Request) -> None:
     """Ask once after each change of zone."""
     person, book, outbox = request.person, request.reminders, request.services.gate.outbox
-    if person.zone_known and (count := await left_behind(book.store, person.id, person.zone)):
-        move = Button(label=request.say(_MOVE), verb="move", target=person.zone.key)
-        text = request.say(_LEFT_BEHIND.format(zone=person.zone, count=count))
-        async with book.store.write() as tx:
-            await book.mark_asked(tx)
+    if not (person.zone_known and await left_behind(book.store, person.id, person.zone)):
+        return
+    async with book.store.write() as tx:
+        if count := await book.mark_asked(tx):
+            move = Button(label=request.say(_MOVE), verb="move", target=person.zone.key)
+            text = request.say(_LEFT_BEHIND.format(zone=person.zone, count=count))
             notice, place = Notice(text=text, buttons=[move]), Place.direct(person.id)
             outbox.put(tx, f"move/{request.event.key}", person.id, place, notice)
 
 
 @button("move")
 async def move(request: Request, click: Click) -> list[View]:
-    count = await request.reminders.move_to(ZoneInfo(click.target))
-    moved = Notice(text=request.say(_MOVED.format(count=count, zone=click.target)))
+    """An offer may be older than their latest move, so it goes by the zone that they are in."""
+    zone = request.person.zone if request.person.zone_known else ZoneInfo(click.target)
+    count = await request.reminders.move_to(zone)
+    moved = Notice(text=request.say(_MOVED.format(count=count, zone=zone)))
     return [moved, await _page(request, 0)]

@@ -23,7 +23,7 @@ _TOO_MANY = Text(
 
 
 async def left_behind(store: Store, owner: str, zone: ZoneInfo) -> int:
-    """How many keep another zone's clock, and haven't been asked about since their owner moved."""
+    """How many were set, or last asked about, while their owner was in another zone."""
     theirs = select(func.count()).where(reminders.c.owner == owner, reminders.c.state.in_(OPEN))
     return int(await store.value(theirs.where(reminders.c.asked_in != zone.key)))
 
@@ -123,10 +123,13 @@ class ReminderBook:
             tx.notify(reminders)
         return self._reminder(row)
 
-    async def mark_asked(self, tx: Transaction) -> None:
-        await tx.execute(
-            update(reminders).where(self._movable).values(asked_in=self.person.zone.key)
-        )
+    async def mark_asked(self, tx: Transaction) -> int:
+        """Return how many there are to ask about: those that keep another zone's clock."""
+        here = self.person.zone.key
+        unasked = self._movable & (reminders.c.asked_in != here)
+        rows = await tx.rows(select(reminders.c.schedule).where(unasked))
+        await tx.execute(update(reminders).where(unasked).values(asked_in=here))
+        return sum(Schedule.model_validate(row.schedule).zone != here for row in rows)
 
     async def move_to(self, zone: ZoneInfo) -> int:
         """Give each the same clock time in the zone, unless that has passed there."""

@@ -276,6 +276,18 @@ async def test_a_change_of_zone_offers_to_move_what_follows_the_clock(team):
     assert await dues(team) == ["02-11 09:00Z", *before[1:]]
 
 
+async def test_coming_back_to_a_reminders_zone_says_nothing(team):
+    await team.command("ana", "remind every day at 9am pills")
+    before = await dues(team)
+    for zone in ("Europe/London", "Asia/Seoul"):
+        await team.move("ana", zone)
+    (offer,) = team.dms("ana")
+    await team.click("ana", offer, "Move them")
+    assert await dues(team) == before
+    await team.move("ana", "Europe/London")
+    assert sum("1 of your reminders" in each.text for each in team.dms("ana")) == 2
+
+
 async def schedule(team, model):
     model.will(uses("schedule_task", when="every day at 11am", text="mail the report"), "Done.")
     await team.dm("ana", "every day, mail the report")
