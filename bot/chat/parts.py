@@ -5,6 +5,9 @@ from bot.chat.platform import Limits
 from bot.chat.splitting import size, split_markdown, split_text
 from bot.chat.views import Card, File, Home, Notice, Reply, View
 
+MAX_MESSAGES = 5
+"""A longer answer comes as a file."""
+_OPENING = 1200
 _EXCERPT = 200
 _MENTION_ROOM = 50
 
@@ -15,10 +18,7 @@ def parts_of(view: View, limits: Limits | None) -> list[View]:
         return [view]
     match view:
         case Reply():
-            whole = limits.dialect(flatten(view.markdown))
-            *leading, last = split_markdown(whole, limits.text) or [""]
-            ending = view.model_copy(update={"markdown": last})
-            return [*(Reply(markdown=part) for part in leading), ending]
+            return _answer(view, limits)
         case Notice():
             pieces = _pieces(view.text, limits)
             return [
@@ -38,6 +38,24 @@ def parts_of(view: View, limits: Limits | None) -> list[View]:
             glances = {name: [_glance(each, limits) for each in views] for name, views in sections}
             return [Home(sections=glances)]
     return [view]
+
+
+def _answer(reply: Reply, limits: Limits) -> list[View]:
+    whole = limits.dialect(flatten(reply.markdown))
+    *leading, last = split_markdown(whole, limits.text) or [""]
+    if leading and any(button.verb == "stop" for button in reply.buttons):  # still being written
+        return [reply.model_copy(update={"markdown": f"…\n{last}"})]
+    if len(leading) < MAX_MESSAGES:
+        ending = reply.model_copy(update={"markdown": last})
+        return [*(Reply(markdown=part) for part in leading), ending]
+    file = File(name="answer.md", content=reply.markdown.encode())
+    shown = [split_markdown(leading[0], _OPENING)[0], f"… → 📎 {file.name}"]
+    # The last paragraph is where an answer says that it was cut off or stopped.
+    closing = reply.markdown.rstrip().rpartition("\n\n")[2]
+    if size(closing) <= _EXCERPT and "```" not in closing:
+        shown.append(limits.dialect(flatten(closing)))
+    # The message comes first, since it takes the preview's place.
+    return [reply.model_copy(update={"markdown": "\n\n".join(shown)}), file]
 
 
 def _pieces(text: str, limits: Limits) -> list[str]:

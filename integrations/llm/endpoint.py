@@ -71,6 +71,10 @@ _TOO_LARGE = Text(
 _trusted_roots = cache(httpx2.create_ssl_context)  # once, however many models there are
 
 
+class _Enough(Exception):
+    """Leaves a stream. Closing its connection is what makes the server stop writing."""
+
+
 class _Client(openai.AsyncOpenAI):
     """Works out a path's URL and headers once. Doing so each time is a third of a call's cost."""
 
@@ -123,8 +127,8 @@ class Endpoint:
             if isinstance(error, openai.APIConnectionError):
                 log.warning("The model at %s isn't reachable yet.", self.host)
 
-    async def stream(self, path: str, body: Json, take: Callable[[Json], None]) -> None:
-        """Post a request, and hand each event of its answer to `take`."""
+    async def stream(self, path: str, body: Json, take: Callable[[Json], bool]) -> None:
+        """Post a request, and hand each event of its answer to `take`, until that returns True."""
         now, done = asyncio.get_running_loop().time, False
         deadline = now() + self._seconds * 5
         try:
@@ -139,6 +143,8 @@ class Endpoint:
                             done = _hand_over(events, response.request, take)
                             patience = _SECONDS_TO_CLOSE if done else self._seconds
                             silence.reschedule(min(now() + patience, deadline))
+        except _Enough:
+            log.warning("The model at %s was cut off at the output limit.", self.host)
         except _FAULTS as error:
             if not done:
                 kind = type(error).__name__
@@ -174,7 +180,7 @@ def _reason(error: Exception) -> str:
     return f"{getattr(error, 'status_code', '')} {_QUOTED.sub('…', first)}"
 
 
-def _hand_over(events: list[str], request: httpx2.Request, take: Callable[[Json], None]) -> bool:
+def _hand_over(events: list[str], request: httpx2.Request, take: Callable[[Json], bool]) -> bool:
     """Return whether the answer is over."""
     for data in events:
         if data == "[DONE]":
@@ -182,5 +188,6 @@ def _hand_over(events: list[str], request: httpx2.Request, take: Callable[[Json]
         if data and isinstance(event := json.loads(data), dict):
             if error := event.get("error"):
                 raise openai.APIError(str(error), request, body=error)
-            take(event)
+            if take(event):
+                raise _Enough
     return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from integrations.llm.endpoint import Endpoint
 from integrations.llm.model import Ask, Completion, Json
-from integrations.llm.stream import Assembly
+from integrations.llm.stream import MAX_CALLS, Assembly
 
 _ITEMS = "output_items"
 
@@ -32,15 +32,27 @@ class Responses:
         if ask.shape:
             schema = {"type": "json_schema", "name": "step", "strict": True, "schema": ask.shape}
             body["text"] = self.options.get("text", {}) | {"format": schema}
-        assembly, items = Assembly(ask), list[Json]()
+        assembly, items, begun = Assembly(ask), list[Json](), Json()
 
-        def take(event: Json) -> None:
-            if event.get("type") == "response.output_item.done":
-                items.append(event["item"])
-            assembly.add(_as_chunk(event, len(items)))
+        def take(event: Json) -> bool:
+            match event:
+                case {"type": "response.output_item.added", "item": item}:
+                    begun.update(item, arguments="")
+                case {"type": "response.function_call_arguments.delta", "delta": piece} if begun:
+                    begun["arguments"] += piece
+                    if len(begun["arguments"]) > MAX_CALLS:
+                        event = {"type": "response.output_item.done", "item": begun}
+                        items.append(begun)
+                case {"type": str(kind), "delta": str(piece)} if "reasoning" in kind:
+                    assembly.count_reasoning(piece)
+                case {"type": "response.output_item.done", "item": item}:
+                    items.append(item)
+            return assembly.add(_as_chunk(event, len(items)))
 
         await self.endpoint.stream("/responses", body, take)
         completion = assembly.completion()
+        if assembly.full:  # the last item never came, and reasoning is refused without it
+            return completion
         return replace(completion, message=completion.message | {_ITEMS: items})
 
 

@@ -8,7 +8,11 @@ from typing import Any
 from integrations.llm.model import DOWN, Ask, Completion, Json, Outage, ToolCall
 from integrations.wording import well_formed
 
-_LARGEST_STREAM = 8_000_000
+# In bytes. A model that loops is cut off at these, as it would be by its vendor's own limit.
+MAX_TEXT = 128_000
+MAX_CALLS = 256_000
+MAX_REASONING = 1_000_000
+_BYTES_A_TOKEN = 4
 _CUT_OFF = "The arguments were cut off by the output limit. Call again with shorter ones."
 _NOT_JSON = "The arguments were not one valid JSON object. Call again with valid JSON."
 # Vendor fields that stream in pieces. Any other string is a label, repeated on each chunk.
@@ -28,22 +32,32 @@ class Assembly:
     def __init__(self, ask: Ask) -> None:
         self._ask = ask
         self._finish_reason: str | None = None
-        self._size = 0
+        self._text_size = self._calls_size = self._reasoning_size = 0
         self._text: list[str] = []
         self._calls: list[_Fragments] = []
         self._vendor_fields: Json = {}
         self._usage: Json = {}
 
-    def add(self, chunk: Json) -> None:
+    @property
+    def full(self) -> bool:
+        """Whether the output has passed a limit, so that no more is to be read."""
+        return (
+            self._text_size > MAX_TEXT
+            or self._calls_size > MAX_CALLS
+            or self._reasoning_size > MAX_REASONING
+        )
+
+    def count_reasoning(self, piece: str) -> None:
+        self._reasoning_size += _size(piece)
+
+    def add(self, chunk: Json) -> bool:
+        """Return whether it is full."""
         self._usage = chunk.get("usage") or self._usage
         if not chunk.get("choices"):
-            return
+            return self.full
         choice = chunk["choices"][0]
         self._finish_reason = choice.get("finish_reason") or self._finish_reason
         delta = dict(choice.get("delta") or {})
-        self._size += len(str(delta))
-        if self._size > _LARGEST_STREAM:
-            raise ValueError("the answer never ends")
         delta.pop("role", None)
         for fragment in delta.pop("tool_calls", None) or ():
             self._add_call(dict(fragment))
@@ -51,10 +65,15 @@ class Assembly:
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         text: str = content or refusal or ""
+        room, self._text_size = MAX_TEXT - self._text_size, self._text_size + _size(text)
+        if self._text_size > MAX_TEXT:
+            text = well_formed(text).encode()[: max(room, 0)].decode(errors="ignore")
         if text:
             self._text.append(text)
             self._ask.on_text(text)
+        self._reasoning_size += _streamed_size(delta)
         _merge(self._vendor_fields, delta)
+        return self.full
 
     def _add_call(self, fragment: Json) -> None:
         index, call_id = fragment.pop("index", None), fragment.pop("id", None) or ""
@@ -64,10 +83,12 @@ class Assembly:
         if not isinstance(arguments, str):
             arguments = "" if arguments is None else json.dumps(arguments)
 
+        self._calls_size += _size(arguments)
         call = self._continued_call(index, call_id, name, arguments)
         if call is None:
             call = _Fragments(index, call_id)
             self._calls.append(call)
+            self._calls_size += MAX_CALLS // 1000  # empty calls can loop too
         call.id = call.id or call_id
         if name != call.name:
             call.name += name
@@ -97,9 +118,9 @@ class Assembly:
         return None if begins_again and _parse(call.arguments) is not None else call
 
     def completion(self) -> Completion:
-        if self._finish_reason in (None, "error"):  # the stream ended before the answer did
-            raise Outage(DOWN)
-        cut_off = self._finish_reason == "length"
+        cut_off = self.full or self._finish_reason == "length"
+        if not cut_off and self._finish_reason in (None, "error"):
+            raise Outage(DOWN)  # the stream ended before the answer did
         calls: list[ToolCall] = []
         stored: list[Json] = []
         for fragments in self._calls:
@@ -119,6 +140,8 @@ class Assembly:
         message = self._vendor_fields | {"role": "assistant", "content": text or None}
         if stored:
             message["tool_calls"] = stored
+        if self.full and not self._usage:
+            self._usage = self._estimated_usage()
         usage = {
             "model_calls": 1,
             "input_tokens": self._usage.get("prompt_tokens") or 0,
@@ -128,6 +151,28 @@ class Assembly:
             "cost": self._usage.get("cost"),
         }
         return Completion(message, calls, cut_off, usage)
+
+    def _estimated_usage(self) -> Json:
+        """The vendor's count comes last and wasn't read, but the tokens are billed."""
+        read = _size(json.dumps([*self._ask.messages, *self._ask.tools], ensure_ascii=False))
+        written = self._text_size + self._calls_size + self._reasoning_size
+        return {
+            "prompt_tokens": read // _BYTES_A_TOKEN,
+            "completion_tokens": written // _BYTES_A_TOKEN,
+        }
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _streamed_size(value: object, key: str = "") -> int:
+    """Labels don't count, since each chunk repeats them."""
+    if isinstance(value, dict):
+        return sum(_streamed_size(each, name) for name, each in value.items())
+    if isinstance(value, list):
+        return sum(1 + _streamed_size(each) for each in value)
+    return _size(value) if isinstance(value, str) and (key in _STREAMED or key == "data") else 0
 
 
 def _read_call(fragments: _Fragments, cut_off: bool) -> ToolCall:

@@ -47,12 +47,13 @@ async def test_one_message_shows_the_tool_then_the_text_and_becomes_the_answer(t
     assert [(m.text, m.buttons) for m in team.thread(thread)] == [("Half and half.", [])]
 
 
-async def test_a_long_stream_goes_on_in_more_messages(team, model):
+async def test_a_long_stream_is_one_preview_and_then_more_messages(team, model):
     lines, pause = [f"Line {n:04} " + "x" * 39 for n in range(180)], asyncio.Event()
     halves = "\n".join(lines[:100]), "\n" + "\n".join(lines[100:])
     model.will(Stream([{"content": halves[0]}, pause, {"content": halves[1]}]))
     thread = await team.chat.mention("ana", "go")
     await shows(team, thread, "Line 0099")
+    assert [each.buttons for each in team.thread(thread)] == [["Stop"]]
     pause.set()
     await team.app.idle()
     assert len(team.thread(thread)) >= 3
@@ -104,6 +105,16 @@ async def test_only_the_asker_stops_a_turn_and_what_was_written_stays(team, mode
     await team.click("ana", preview, "Stop")
     await team.mention("ana", "hello?", thread)
     assert [m.text for m in team.thread(thread)] == ["So far\n\n⏹ Stopped.", "Still here."]
+
+
+async def test_a_very_long_stream_can_be_stopped_and_is_kept_as_a_file(team, model):
+    model.will(Stream([{"content": "word " * 6000 + "last"}, asyncio.Event()]))
+    thread = await team.chat.mention("ana", "go")
+    (preview,) = await shows(team, thread, "last")
+    await team.click("ana", preview, "Stop")
+    (opening, _), ((_, content),) = team.thread(thread), team.chat.files
+    assert (opening.text[-10:], opening.buttons) == ("⏹ Stopped.", [])
+    assert content.count(b"word") == 6000
 
 
 async def test_typing_stop_stops_it_too(team, model):

@@ -13,6 +13,11 @@ from tests.rigs import block_kit
 from tests.rigs.answers import WORD, answer
 
 
+@pytest.fixture(autouse=True)
+def never_as_a_file(monkeypatch):
+    monkeypatch.setattr("bot.chat.parts.MAX_MESSAGES", 1000)
+
+
 def sample(seed):
     chance = random.Random(seed)
     return answer(chance, 100_000 if seed % 10 == 0 else chance.randint(1, 15_000))
