@@ -21,6 +21,7 @@ events = Table(
     # One event, or a series with its exceptions, as iCalendar.
     required("source", Text),
     Index("events_by_time", "owner", "lengthy", "starts_at", "id", "ends_at"),
+    Index("events_of_team", "lengthy", "starts_at", "id", "ends_at"),
 )
 
 letters = Table(

@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0007"
+REVISION = "0008"
 metadata = MetaData()
 
 
