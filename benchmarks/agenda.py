@@ -36,7 +36,7 @@ async def measure(folder: Path, count: int) -> tuple[float, float]:
     """Seconds of CPU for today's agenda, and for every event."""
     async with open_store(folder / f"{count}.db") as store:
         await import_calendar(store, "owner", ZONE, calendar_of(count))
-        calendar = open_calendar(None, store, "owner", None, ZONE)
+        calendar = open_calendar(None, store, "owner", [], ZONE)
 
         async def seconds(start: datetime, end: datetime, expected: int) -> float:
             began = time.process_time()

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from bot.accounts.consent import Consent
 from bot.accounts.linked import LinkedAccounts
+from bot.accounts.sharing import AddressSharing
 from bot.agent.brains import Brain
 from bot.agent.brakes import Brakes
 from bot.agent.choices import ModelChoices
@@ -81,7 +82,8 @@ class App:
         runner = Runner(store, clock, toolbox, self.actions, policy, served)
         self.gate = Gate(store, clock, toolbox, self.outbox, self.actions, runner, policy, yes)
         brakes, decisions = Brakes(store), Decisions(store, clock, self.actions, self.gate)
-        self.consent = Consent(store, clock, self.outbox, self.accounts)
+        sharing = AddressSharing(people, self.accounts.vault)
+        self.consent = Consent(store, clock, self.outbox, self.accounts, sharing)
         choices = ModelChoices(store)
         nudges = Nudges(store, self.inbox, list(served))
         services = Services(

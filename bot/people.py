@@ -20,10 +20,12 @@ from tools.when.zones import read_zone
 _MOST_MENTIONS = 50
 _CHANNEL = re.compile(r"<#(\w+):(\w+)\|([^>]*)>")
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
-_LINKED = select(logins.c.address).where(logins.c.owner == bindparam("who"), logins.c.address != "")
-_CHOSEN = select(
-    _LINKED.order_by(logins.c.purpose.desc()).limit(1).scalar_subquery().label("address"), people
-).outerjoin_from(select(literal(1)).subquery(), people, people.c.id == bindparam("who"))
+_CHOSEN = (  # a row for each login, the mailbox's first
+    select(logins.c.purpose, logins.c.address, logins.c.shared, people)
+    .outerjoin_from(select(literal(1)).subquery(), people, people.c.id == bindparam("who"))
+    .outerjoin(logins, logins.c.owner == bindparam("who"))
+    .order_by(logins.c.purpose.desc())
+)
 
 
 class People:
@@ -40,7 +42,10 @@ class People:
     async def get(self, platform: str, person_id: str, wrote: str = "") -> Person:
         """Their own choice comes first. Else, someone who writes Korean is answered in Korean."""
         profile = await self._profile(platform, person_id)
-        (chosen,) = await self._store.rows(_CHOSEN, who=person_id)
+        rows = await self._store.rows(_CHOSEN, who=person_id)
+        chosen, linked = rows[0], [row for row in rows if row.address]
+        alone = self.platforms[platform].local
+        shared = next((row.address for row in linked if row.shared or alone), None)
         zone = self.pinned_zone
         with suppress(BadInput):
             zone = zone or read_zone(chosen.zone or profile.zone or "")
@@ -49,9 +54,12 @@ class People:
             id=person_id,
             name=" ".join(profile.name.split()),
             zone=zone or self._zone,
-            zone_known=zone is not None or self.platforms[platform].local,
+            zone_known=zone is not None or alone,
             language=chosen.language or ("ko" if korean else "en"),
-            email=chosen.address or profile.email,
+            email=profile.email or shared,
+            linked_addresses=tuple(dict.fromkeys(row.address for row in linked)),
+            mailbox=chosen.address if chosen.purpose == "mail" else "",
+            real_name=" ".join(profile.real_name.split()),
             hours=Hours.model_validate(chosen.hours or {}),
         )
 
@@ -80,11 +88,22 @@ class People:
     async def is_member(self, platform: str, person_id: str) -> bool:
         return (await self._profile(platform, person_id)).member
 
+    async def lacks_work_address(self, person: Person) -> bool:
+        """Whether colleagues can reach them only at an address that they link and share."""
+        platform = self.platforms.get(person.platform)
+        if platform is None or platform.local:
+            return False
+        return not (await self._profile(person.platform, person.id)).email
+
     async def who_linked(self, platform: str, address: str) -> str | None:
-        """The one person there who has linked an account with this address."""
+        """The one person there for whom this linked address stands in."""
         theirs = logins.c.address == address.lower(), logins.c.owner.startswith(f"{platform}:")
-        owners = await self._store.rows(select(logins.c.owner).where(*theirs).distinct())
-        return owners[0].owner if len(owners) == 1 else None
+        sharing = select(logins.c.owner).where(*theirs, logins.c.shared).distinct()
+        owners = await self._store.rows(sharing)
+        if len(owners) != 1:
+            return None
+        person = await self.get(platform, owners[0].owner)
+        return person.id if person.email == address.lower() else None
 
     def forget_profile(self, person_id: str) -> None:
         self._profiles.pop(person_id, None)

@@ -56,6 +56,13 @@ class Person(BaseModel, frozen=True):
     zone: ZoneInfo
     language: Language
     email: str | None = None
+    """The address that colleagues see: the platform's, or else a linked one that they share."""
+    linked_addresses: tuple[str, ...] = ()
+    """Of their linked accounts, the mailbox's first. They may be private, so never show them."""
+    mailbox: str | None = None
+    """The linked mailbox's address, or "" for the built-in one. None if it wasn't recorded."""
+    real_name: str = ""
+    """The name to sign mail with. `name` may be a nickname."""
     zone_known: bool = True
     """If not, `zone` is only the team's default."""
     hours: Hours = Hours()
@@ -63,6 +70,12 @@ class Person(BaseModel, frozen=True):
     @property
     def platform(self) -> str:
         return self.id.partition(":")[0]
+
+    @property
+    def own_addresses(self) -> list[str]:
+        """All by which their own calendar and mailbox know them, in lower case."""
+        known = (*self.linked_addresses, (self.email or "").lower())
+        return list(dict.fromkeys(filter(None, known)))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from sqlalchemy import delete
 
 from bot.accounts.linked import NOT_SET_UP, LinkedAccounts
+from bot.accounts.sharing import AddressSharing
 from bot.chat.places import Place
-from bot.chat.views import Notice
 from bot.outbox import Outbox
 from integrations.accounts.login import NAMES, Kind, Login
 from integrations.clock import Clock
@@ -46,6 +46,7 @@ class Consent:
     clock: Clock
     outbox: Outbox
     accounts: LinkedAccounts
+    sharing: AddressSharing
 
     async def begin(self, person: Person, kind: Kind, site: str) -> str:
         """Return the provider's page. `site` is where a browser can reach Nodbot."""
@@ -90,6 +91,7 @@ class Consent:
         person = attempt.person
         await self.accounts.link(person, login)
         linked = LINKED.format(service=NAMES[login.kind], address=login.address)
-        key, told = f"linked/{derive_id(attempt.verifier)}", Notice(text=linked[person.language])
+        key = f"linked/{derive_id(attempt.verifier)}"
+        told = await self.sharing.with_question(person, login.address, linked[person.language])
         await self.outbox.send(key, person.id, Place.direct(person.id), told)
         return linked

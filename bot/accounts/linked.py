@@ -67,12 +67,14 @@ class LinkedAccounts:
 
     async def calendar(self, person: Person, zone: ZoneInfo | None = None) -> Calendar:
         account = await self._account(person.id, "calendar")
-        return open_calendar(account, self._store, person.id, person.email, zone or person.zone)
+        return self._calendar(account, person, zone or person.zone)
 
     def team_calendar(self, person: Person) -> Calendar | None:
         if self._team is None:
             return None
-        return open_calendar(self._team, self._store, person.id, person.email, person.zone)
+        # The first address becomes the organiser's, and the whole team reads this calendar.
+        addresses = sorted(person.own_addresses, key=(person.email or "").lower().__ne__)
+        return open_calendar(self._team, self._store, person.id, addresses, person.zone)
 
     async def mailbox(self, person: Person) -> Mailbox:
         account = await self._account(person.id, "mail")
@@ -82,7 +84,7 @@ class LinkedAccounts:
         """Try the login, and keep it only if it works."""
         account = self._opened(person.id, login)
         if "calendar" in PURPOSES[login.kind]:
-            await open_calendar(account, self._store, person.id, person.email, person.zone).check()
+            await self._calendar(account, person, person.zone).check()
         if "mail" in PURPOSES[login.kind]:
             await self._mailbox(account, person).check()
         await self.vault.put(person.id, account.login)
@@ -91,6 +93,9 @@ class LinkedAccounts:
         if kind not in self.apps:
             raise Failure(NOT_SET_UP.format(service=NAMES[kind], setting=kind.upper()))
         return self.apps[kind]
+
+    def _calendar(self, account: Account | None, person: Person, zone: ZoneInfo) -> Calendar:
+        return open_calendar(account, self._store, person.id, person.own_addresses, zone)
 
     def _mailbox(self, account: Account | None, person: Person) -> Mailbox:
         seconds = self._settings.tool_seconds

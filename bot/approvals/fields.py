@@ -104,10 +104,11 @@ def label_for(ctx: Context, tool: Tool, name: str) -> str:
 
 def _outsiders(ctx: Context, arguments: Json, domains: Collection[str]) -> list[str]:
     """With no domain configured or known, nobody is flagged."""
-    own = {(ctx.asker.email or "").rpartition("@")[2].lower()}
+    mine = ctx.asker.own_addresses
+    own = {(ctx.asker.email or next(iter(mine), "")).rpartition("@")[2].lower()}
     team = {*domains, *own} - _PUBLIC_DOMAINS - {""}
     lists = {name: value for name, value in arguments.items() if isinstance(value, list)}
-    return [each for each in outsiders(lists, team) if each != ctx.asker.email] if team else []
+    return [each for each in outsiders(lists, team) if each.lower() not in mine] if team else []
 
 
 def last_day(end: object) -> object:

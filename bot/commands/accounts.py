@@ -4,6 +4,7 @@ import asyncio
 
 from bot.accounts.consent import LINKED
 from bot.accounts.servers import caldav_login, imap_login
+from bot.accounts.sharing import HIDE, SHARE
 from bot.chat.events import Click
 from bot.chat.menu import Option
 from bot.chat.views import PASSWORD, Button, Form, Input, Notice, View
@@ -87,11 +88,28 @@ async def connect(request: Request, service: str = "") -> list[View]:
     linked = await accounts.vault.linked(request.person.id)
     in_use = {row.purpose: f"{NAMES[row.kind]} {row.address}".strip() for row in linked}
     text = _IN_USE.format(**{"calendar": _BUILT_IN, "mail": _BUILT_IN} | in_use)
+    # Clicks on one target run in turn, and trying a server may take long. So each has their own.
     buttons = [
-        Button(label=NAMES[kind], verb="consent" if kind in accounts.apps else kind, target=kind)
+        Button(label=NAMES[kind], verb="consent", target=kind)
+        if kind in accounts.apps
+        else Button(label=NAMES[kind], verb=kind, target=request.person.id)
         for kind in kinds
     ]
-    return [Notice(text=request.say(text), buttons=buttons)]
+    sharing = await request.services.consent.sharing.states(request.person)
+    return [*sharing, Notice(text=request.say(text), buttons=buttons)]
+
+
+@button(SHARE)
+async def share_address(request: Request, click: Click) -> list[View]:
+    state = await request.services.consent.sharing.answer(request.person, click.target, shared=True)
+    return await request.redraw_or_answer(click, state)
+
+
+@button(HIDE)
+async def hide_address(request: Request, click: Click) -> list[View]:
+    sharing = request.services.consent.sharing
+    state = await sharing.answer(request.person, click.target, shared=False)
+    return await request.redraw_or_answer(click, state)
 
 
 async def _consent(request: Request, kind: Kind) -> list[View]:
@@ -115,7 +133,7 @@ async def _server_form(request: Request, click: Click) -> Form:
         Input(
             name=name,
             label=request.say(label),
-            value=(request.person.email or "") if name == "address" else "",
+            value=next(iter(request.person.own_addresses), "") if name == "address" else "",
             required=name == PASSWORD or (mail and name == "address"),
         )
         for name, label in _LABELS.items()
@@ -135,7 +153,8 @@ async def _link(request: Request, login: Login) -> list[View]:
         reason = error.text if isinstance(error, Failure) else _SLOW
         raise Failure(_NOT_SAVED.format(reason=reason)) from error
     linked = LINKED.format(service=NAMES[login.kind], address=login.address or login.username)
-    return [Notice(text=request.say(linked))]
+    sharing = request.services.consent.sharing
+    return [await sharing.with_question(request.person, login.address, request.say(linked))]
 
 
 @button("caldav", form=_server_form, secret=True)

@@ -34,9 +34,17 @@ class Vault:
 
     async def put(self, owner: str, login: Login) -> None:
         known = {"kind": login.kind, "address": login.address.lower(), "sealed": self._seal(login)}
+        answered = select(logins.c.shared).where(_at(owner, login.address))
         async with self._store.write() as tx:
+            # Consent is for one address, and doesn't pass to the next one that is linked.
+            shared = next((row.shared for row in await tx.rows(answered)), None)
             for purpose in PURPOSES[login.kind]:
-                tx.upsert(logins, owner=owner, purpose=purpose, **known)
+                tx.upsert(logins, owner=owner, purpose=purpose, shared=shared, **known)
+
+    async def share(self, owner: str, address: str, *, shared: bool) -> None:
+        """Record whether colleagues may see the address."""
+        async with self._store.write() as tx:
+            await tx.execute(update(logins).where(_at(owner, address)).values(shared=shared))
 
     async def renew(self, owner: str, login: Login) -> None:
         """Keep new tokens, unless the account has been unlinked meanwhile."""
@@ -49,7 +57,7 @@ class Vault:
         return Login.model_validate_json(self.unseal(row.sealed)) if row else None
 
     async def linked(self, owner: str) -> Sequence[Record]:
-        """Rows with `purpose`, `kind` and `address`, the calendar's first."""
+        """Rows with `purpose`, `kind`, `address` and `shared`, the calendar's first."""
         return await self._store.rows(_LINKED, who=owner)
 
     async def remove(self, owner: str, kind: Kind) -> None:
@@ -85,6 +93,10 @@ class Vault:
 
         digests = [hashlib.sha256(key.encode()).digest() for key in self._keys()]
         return MultiFernet([Fernet(urlsafe_b64encode(digest)) for digest in digests])
+
+
+def _at(owner: str, address: str) -> ColumnElement[bool]:
+    return (logins.c.owner == owner) & (logins.c.address == address.lower())
 
 
 def _of(owner: str, kind: Kind) -> ColumnElement[bool]:

@@ -1,5 +1,6 @@
 """Chooses a calendar's back end, and imports only that one."""
 
+from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from integrations.accounts.account import Account
@@ -8,13 +9,16 @@ from integrations.store.database import Store
 
 
 def open_calendar(
-    account: Account | None, store: Store, owner: str, address: str | None, zone: ZoneInfo
+    account: Account | None, store: Store, owner: str, addresses: Sequence[str], zone: ZoneInfo
 ) -> Calendar:
-    """Without an account it is the owner's built-in one. Times are given in `zone`."""
+    """Without an account it is the owner's built-in one. Times are given in `zone`.
+
+    `addresses` are the owner's, and the first is the one that they invite others from.
+    """
     if account is None:
         from integrations.calendar.builtin import BuiltinCalendar
 
-        return BuiltinCalendar(store, owner, address, zone)
+        return BuiltinCalendar(store, owner, addresses, zone)
     if account.login.kind == "google":
         from integrations.calendar.google import GoogleCalendar
 
@@ -25,4 +29,4 @@ def open_calendar(
         return GraphCalendar(account, zone)
     from integrations.calendar.caldav.calendar import CalDavCalendar
 
-    return CalDavCalendar(account, store, owner, address, zone)
+    return CalDavCalendar(account, store, owner, addresses, zone)

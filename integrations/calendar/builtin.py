@@ -25,9 +25,9 @@ _MOST_COUNTED = 1000
 class BuiltinCalendar(IcalCalendar):
     linked = False
 
-    def __init__(self, store: Store, owner: str, address: str | None, zone: ZoneInfo) -> None:
+    def __init__(self, store: Store, owner: str, addresses: Sequence[str], zone: ZoneInfo) -> None:
         super().__init__(store, owner, zone)
-        self._address = address
+        self._addresses = list(addresses)
         self._owned = events.c.owner == owner
 
     async def check(self) -> None:
@@ -64,7 +64,7 @@ class BuiltinCalendar(IcalCalendar):
         return found
 
     async def _identity(self) -> Identity:
-        return Identity([self._address] if self._address else [])
+        return Identity(self._addresses)
 
     async def _name_for(self, uid: str) -> str:
         return name_for(uid)

@@ -70,12 +70,20 @@ async def keep(tx: Transaction, owner: str, entries: Sequence[Entry], delivered:
 
 
 class BuiltinMailbox:
+    """The `Mailbox` of someone who has linked none."""
+
+    linked = False
+
     def __init__(self, store: Store, owner: str, team_sender: "SmtpServer | None") -> None:
         self._team_sender = team_sender
         self._sender = team_sender.sender if team_sender else _NOBODY
         self._store = store
         self._owner = owner
         self.address = self._sender.addr_spec
+        self.delivers = team_sender is not None
+
+    async def sender_name(self) -> str:
+        return self._sender.display_name
 
     async def check(self) -> None:
         """It needs no sign-in."""

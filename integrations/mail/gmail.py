@@ -68,11 +68,33 @@ class _Page(Shape):
     next_page_token: str = ""
 
 
+class _Alias(Shape):
+    display_name: str = ""
+    is_primary: bool = False
+
+
+class _Aliases(Shape):
+    send_as: tuple[_Alias, ...] = ()
+
+
 class GmailMailbox:
+    """The `Mailbox` of a linked Google account."""
+
+    linked = delivers = True
+
     def __init__(self, account: Account) -> None:
         self._account = account
         self._sender = parse_address(account.login.address)
         self.address = self._sender.addr_spec
+
+    async def sender_name(self) -> str:
+        remembered = self._account.remembered
+        if "name" not in remembered:
+            url = f"{GMAIL}/settings/sendAs"
+            answer = await self._account.request("GET", url, allow=(403, 404))
+            aliases = answer.read(_Aliases).send_as if answer.status == 200 else ()
+            remembered["name"] = next((a.display_name for a in aliases if a.is_primary), "")
+        return remembered["name"]
 
     async def check(self) -> None:
         await self._account.request("GET", f"{GMAIL}/profile")

@@ -97,11 +97,26 @@ class _Page(Shape):
     next_link: str = Field("", alias="@odata.nextLink")
 
 
+class _User(Shape):
+    display_name: str = ""
+
+
 class GraphMailbox:
+    """The `Mailbox` of a linked Microsoft account."""
+
+    linked = delivers = True
+
     def __init__(self, account: Account) -> None:
         self._account = account
         self._sender = parse_address(account.login.address)
         self.address = self._sender.addr_spec
+
+    async def sender_name(self) -> str:
+        remembered = self._account.remembered
+        if "name" not in remembered:
+            answer = await self._account.request("GET", f"{GRAPH}/me")
+            remembered["name"] = answer.read(_User).display_name
+        return remembered["name"]
 
     async def check(self) -> None:
         answer = await self._get(f"{GRAPH}/me/mailFolders/inbox", allow=(404,))

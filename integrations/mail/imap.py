@@ -39,6 +39,10 @@ _UNCONFIRMED = Text(
 
 
 class ImapMailbox:
+    """The `Mailbox` of a linked IMAP account."""
+
+    linked = delivers = True
+
     def __init__(self, account: Account, seconds: float) -> None:
         login = account.login
         self._sender = parse_address(login.address)
@@ -46,6 +50,9 @@ class ImapMailbox:
         self._smtp = SmtpServer(login.smtp_url, self._sender, seconds, account)
         self._seconds = seconds
         self.address = self._sender.addr_spec
+
+    async def sender_name(self) -> str:
+        return ""
 
     async def check(self) -> None:
         await self._do(Folders)

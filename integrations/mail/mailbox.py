@@ -94,9 +94,19 @@ class Stored:
 
 
 class Mailbox(Protocol):
+    """One person's mail, wherever it is kept."""
+
+    linked: bool
+    """It is their own account. Otherwise it is the built-in one."""
+    delivers: bool
+    """Otherwise what it sends is only saved."""
+
     @property
     def address(self) -> str:
         """What its mail is from."""
+
+    async def sender_name(self) -> str:
+        """The name that the service keeps beside that address, or "" if it keeps none."""
 
     async def check(self) -> None:
         """Sign in, and raise a `Failure` that says why if that can't be done."""

@@ -60,7 +60,7 @@ async def test_dates_are_on_the_askers_clock_and_the_newest_come_first(service):
     assert await service.subjects(until="2024-02-09T12:00") == ["midnight", "the 8th"]
     some, every = [await service.call.result("search_email", limit=n) for n in (4, 5)]
     assert (len(some["messages"]), "More mail" in some["note"]) == (4, True)
-    assert (len(every["messages"]), "note" in every) == (5, False)
+    assert (len(every["messages"]), "More mail" in every.get("note", "")) == (5, False)
 
 
 async def test_reading_gives_text_and_leaves_it_unread(service):

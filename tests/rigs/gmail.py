@@ -16,6 +16,7 @@ _LABELS = {"inbox": "INBOX", "sent": "SENT", "junk": "SPAM", "drafts": "DRAFT"}
 
 class FakeGmail(HostedMail):
     replaces_message_ids = False
+    display_name = ""
 
     def __init__(self, provider):
         super().__init__(provider)
@@ -26,7 +27,18 @@ class FakeGmail(HostedMail):
 
     @property
     def routes(self):
-        return [self._route(name) for name in ("list", "get", "send", "trash", "untrash", "modify")]
+        names = "list", "get", "send", "trash", "untrash", "modify"
+        users = description(_API)["resources"]["users"]["resources"]
+        aliases = users["settings"]["resources"]["sendAs"]["methods"]["list"]
+        assert "https://www.googleapis.com/auth/gmail.modify" in aliases["scopes"]
+        path = f"/{aliases['path']}".replace("{userId}", "me")
+        return [*map(self._route, names), web.get(path, self._aliases)]
+
+    async def _aliases(self, request, address):
+        primary = {"sendAsEmail": address, "displayName": self.display_name, "isPrimary": True}
+        answer = {"sendAs": [{"sendAsEmail": "desk@team.test", "displayName": "Desk"}, primary]}
+        validator(_API, "ListSendAsResponse").validate(answer)
+        return web.json_response(answer)
 
     def _route(self, name):
         method = description(_API)["resources"]["users"]["resources"]["messages"]["methods"][name]

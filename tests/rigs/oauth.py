@@ -28,6 +28,7 @@ class FakeProvider(Observable):
         self.clock = clock
         self.at_the_keyboard = "ana@team.test"
         """Who consents, when a browser comes."""
+        self.display_name = None
         self.unticked = set()
         self.refreshes = 0
         self.too_busy_for_tokens = False
@@ -91,7 +92,7 @@ class FakeProvider(Observable):
     async def _profile(self, request, address):
         google = self.kind == "google"
         me = {"emailAddress": address} if google else {"mail": None, "userPrincipalName": address}
-        return web.json_response(me)
+        return web.json_response(me | ({} if google else {"displayName": self.display_name}))
 
     async def _authorize(self, request):
         asked = request.query

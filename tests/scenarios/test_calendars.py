@@ -16,6 +16,7 @@ async def test_a_slot_is_a_button_that_leads_to_a_card_and_an_invitation(team, m
         await team.restart(**google.settings)
         ben = await team.person("ben")
         await team.app.accounts.vault.put(ben.id, google.login("ben@team.test"))
+        await team.app.accounts.vault.share(ben.id, "ben@team.test", shared=True)
         await book(team, model, "ben", "Therapy", "2027-02-10T16:00")
 
         day = {"start": "2027-02-11", "end": "2027-02-11"}

@@ -137,7 +137,7 @@ async def _guest(ctx: Context, text: str) -> _Guest:
     words = text.removeprefix("@")
     if "@" in words:
         address = parse_address(words).addr_spec
-        mine = address.lower() == (ctx.asker.email or "").lower()
+        mine = address.lower() in ctx.asker.own_addresses
         person = ctx.asker if mine else await ctx.directory.with_address(address)
         return _Guest(person.name if person else address, address, person)
     found = [ctx.mentioned[text]] if text in ctx.mentioned else await ctx.directory.named(words)

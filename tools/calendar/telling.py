@@ -10,6 +10,7 @@ from integrations.llm.model import Json
 from integrations.mail.message import Delivery, Invitation, Mail
 from integrations.wording import Text
 from tools import Context
+from tools.mail.sender import signed
 from tools.when.spelling import spell
 
 _SUBJECTS: dict[News, Text] = {
@@ -42,7 +43,8 @@ _MOST_NAMED = 5
 
 
 async def act_of(ctx: Context, step: str = "") -> Act:
-    sender = ctx.asker.email or (await ctx.accounts.mailbox(ctx.asker)).address
+    own = ctx.asker.own_addresses
+    sender = own[0] if own else (await ctx.accounts.mailbox(ctx.asker)).address
     return Act(ctx.key + step, ctx.now, sender)
 
 
@@ -50,12 +52,13 @@ async def tell(ctx: Context, calendar: Calendar, act: Act, concerned: Sequence[s
     """A result's part about it. `concerned` are those whom this run's own write was news to."""
 
     async def send(letter: Letter) -> Delivery:
-        return await (await ctx.accounts.mailbox(ctx.asker)).send(_mail(ctx, letter))
+        mailbox = await ctx.accounts.mailbox(ctx.asker)
+        return await mailbox.send(await signed(ctx, mailbox, _mail(ctx, letter)))
 
     posted = await calendar.post(act, send)
     if posted is None:
-        me = (ctx.asker.email or "").lower()
-        others = [each for each in dict.fromkeys(concerned) if each.lower() != me and "@" in each]
+        own = ctx.asker.own_addresses
+        others = [e for e in dict.fromkeys(concerned) if e.lower() not in own and "@" in e]
         note = ctx.say(_BY_SERVICE.format(to=_named(others)))
         return {"notified": True, "note": note} if others else {}
     if not posted:
@@ -86,7 +89,8 @@ def _mail(ctx: Context, letter: Letter) -> Mail:
     subject = ctx.say(_SUBJECTS[letter.news].format(title=" ".join(letter.title.split())))
     start = spell(in_zone(from_iso(letter.start), ctx.asker.zone))
     when = _ONWARD.format(start=start) if letter.repeats else start
-    heading = ctx.say(_BODY.format(subject=subject, name=ctx.asker.name, when=when))
+    name = ctx.asker.real_name or ctx.asker.name
+    heading = ctx.say(_BODY.format(subject=subject, name=name, when=when))
     return Mail(
         id=letter.id,
         to=letter.to,
@@ -94,6 +98,5 @@ def _mail(ctx: Context, letter: Letter) -> Mail:
         subject=subject,
         body="\n\n".join([heading, *letter.details]),
         date=ctx.now,
-        reply_to=ctx.asker.email,
         invitation=Invitation(letter.method, letter.calendar),
     )

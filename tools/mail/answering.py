@@ -14,6 +14,7 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText
 from tools.mail.reading import fetch, for_card, origin
+from tools.mail.sender import sender_remarks
 from tools.mail.sending import Files, attached, check_size, checked, deliver, found_in_sent
 from tools.registry import PINNED
 
@@ -40,7 +41,8 @@ _CHANGED = Text(
 
 
 async def _remarks(ctx: Context, mail: Json) -> Mapping[Text, str]:
-    return {label: mail[name] for name, label in _REMARKS.items() if mail.get(name)}
+    pinned = {label: mail[name] for name, label in _REMARKS.items() if mail.get(name)}
+    return {**await sender_remarks(ctx, mail), **pinned}
 
 
 async def _address_reply(ctx: Context, reply: Json) -> Json:
@@ -48,7 +50,7 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     stored, letter = await fetch(ctx, reply["id"])
     envelope, headers = letter.envelope, letter.headers
     mailbox = await ctx.accounts.mailbox(ctx.asker)
-    own = {mailbox.address.lower(), (ctx.asker.email or mailbox.address).lower()}
+    own = {mailbox.address.lower(), *ctx.asker.own_addresses}
     from_me = stored.folder == "sent" or envelope.sender.address.lower() in own
     asked_for = [] if from_me else headers.contacts("Reply-To")
     first = envelope.to if from_me else asked_for or [envelope.sender]

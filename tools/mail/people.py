@@ -11,7 +11,7 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.context import PERSON_ID, Person
-from tools.mail.reading import for_card, name_words
+from tools.mail.reading import BUILT_IN, for_card, name_words
 
 _RECENT = 25
 _MOST_WORDS = 6
@@ -27,6 +27,7 @@ _NOBODY = Text(
     "I found nobody called “{name}” in the team or your recent mail. What is their address?",
     "팀과 최근 메일에서 “{name}”을(를) 찾지 못했습니다. 이메일 주소를 알려 주세요.",
 )
+_BOTH = Text("{first} {second}", "{first} {second}")
 _NO_MEMBER = Text(
     "Nobody in the team is called “{name}”. Give their address, "
     "or I can look in your mail with search_email, which answers in private.",
@@ -60,11 +61,16 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
             if not members:
                 raise
             remark["note"] = ctx.say(_UNSEARCHED)
-    matches = {(m.email or m.id).lower(): Contact(m.name, m.email or "") for m in members}
+    matches = {
+        (_address(ctx, m) or m.id).lower(): Contact(m.name, _address(ctx, m)) for m in members
+    }
     for contact in correspondents:
         matches.setdefault(contact.address.lower(), contact)
     if not matches:
-        raise BadInput((_NOBODY if ctx.chat.private else _NO_MEMBER).format(name=name[:100]))
+        reason = (_NOBODY if ctx.chat.private else _NO_MEMBER).format(name=name[:100])
+        if ctx.chat.private and not (await ctx.accounts.mailbox(ctx.asker)).linked:
+            reason = _BOTH.format(first=reason, second=BUILT_IN)
+        raise BadInput(reason)
     match, *others = matches.values()
     if others:
         shown = [*map(str, [match, *others][:_MOST_SHOWN]), *["…"] * (len(matches) > _MOST_SHOWN)]
@@ -73,6 +79,12 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
         raise BadInput(_NO_ADDRESS.format(name=match.name))
     source = {"source": "team", "id": members[0].id} if members else {"source": "recent mail"}
     return {"name": match.name, "address": match.address, **source, **remark}
+
+
+def _address(ctx: Context, member: Person) -> str:
+    """In private, the asker may be told an address of their own that they don't share."""
+    own = member.own_addresses if member.id == ctx.asker.id and ctx.chat.private else []
+    return member.email or next(iter(own), "")
 
 
 async def _members(ctx: Context, words: list[str]) -> list[Person]:

@@ -30,6 +30,12 @@ _TOO_MANY_WORDS = Text(
     "검색어는 {limit}개까지 쓸 수 있습니다. 핵심 단어만 남겨 주세요.",
 )
 _BACKWARDS = Text("“until” must come after “since”.", "끝 시각은 시작 시각보다 뒤여야 합니다.")
+BUILT_IN = Text(
+    "This is Nodbot's built-in mailbox, which holds only what was imported or sent here. "
+    "To see your own mail, link it with /nod connect.",
+    "Nodbot의 내장 메일함이며, 가져온 메일과 여기서 보낸 메일만 들어 있습니다. "
+    "내 메일을 보려면 /nod connect로 연결해 주세요.",
+)
 _MORE = Text(
     "More mail may match. Narrow the search, or set “until” to go further back.",
     "일치하는 메일이 더 있을 수 있습니다. 조건을 좁히거나 until로 더 이전 메일을 찾아보세요.",
@@ -66,9 +72,11 @@ async def search_email(
     wanted = Query(
         words, senders, recipients, start, end, unread, folder, min(limit, _MOST_RESULTS)
     )
-    found = await (await ctx.accounts.mailbox(ctx.asker)).search(wanted)
-    more = {"note": ctx.say(_MORE)} if found.more else {}
-    return more | {"messages": [_row(ctx, each) for each in found.messages]}
+    mailbox = await ctx.accounts.mailbox(ctx.asker)
+    found = await mailbox.search(wanted)
+    notes = [_MORE] * found.more + [BUILT_IN] * (not mailbox.linked)
+    note = {"note": " ".join(map(ctx.say, notes))} if notes else {}
+    return note | {"messages": [_row(ctx, each) for each in found.messages]}
 
 
 @tool(category="mail", effect=Effect.READ, private=True, untrusted=True)

@@ -14,6 +14,7 @@ from integrations.mail.message import Attachment, Delivery, Mail
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, check_recipients
+from tools.mail.sender import check_unchanged, sender_remarks, signed
 
 Files = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
@@ -26,8 +27,10 @@ _TOO_LARGE = Text(
     "첨부 파일이 모두 {size:.1f}MB로 메일 한 통의 한도인 {limit:g}MB를 넘습니다.",
 )
 _SAVED = Text(
-    "The mail is in the built-in mailbox: saved, not delivered, because SMTP_URL is not set.",
-    "내장 메일함에 저장만 했고 발송하지는 않았습니다. 실제로 보내려면 SMTP_URL을 설정하세요.",
+    "The mail is in the built-in mailbox: saved, not delivered, because SMTP_URL is not set. "
+    "To send mail, link your own mailbox with /nod connect.",
+    "SMTP_URL이 설정되지 않아 내장 메일함에 저장만 했고 발송하지는 않았습니다. "
+    "실제로 보내려면 /nod connect로 메일함을 연결해 주세요.",
 )
 _SENT = Text("Sent.", "보냈습니다.")
 _PARTLY = Text(
@@ -78,10 +81,10 @@ async def deliver(
         async with asyncio.timeout(_LOOKING_SECONDS):
             if earlier := await found_in_sent(ctx, {}):
                 return earlier
-    asker = ctx.asker
-    author = "" if asker.platform == "terminal" else asker.name  # there it is only a login name
-    mail = Mail(ctx.key, to, cc or [], subject, body, ctx.now, asker.email, author=author, **more)
-    return _report(ctx, await (await ctx.accounts.mailbox(asker)).send(mail))
+    mailbox = await ctx.accounts.mailbox(ctx.asker)
+    check_unchanged(ctx, mailbox)
+    mail = Mail(ctx.key, to, cc or [], subject, body, ctx.now, **more)
+    return _report(ctx, await mailbox.send(await signed(ctx, mailbox, mail)))
 
 
 async def found_in_sent(ctx: Context, mail: Json) -> Json | None:
@@ -103,6 +106,7 @@ def _report(ctx: Context, delivery: Delivery) -> Json:
     effect=Effect.WRITE,
     title=Text("Send email", "메일 보내기"),
     resolve=checked,
+    remarks=sender_remarks,
     confirm=found_in_sent,
 )
 async def send_email(

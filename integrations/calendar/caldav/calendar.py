@@ -36,12 +36,12 @@ class CalDavCalendar(IcalCalendar):
     linked = True
 
     def __init__(
-        self, account: Account, store: Store, owner: str, address: str | None, zone: ZoneInfo
+        self, account: Account, store: Store, owner: str, addresses: Sequence[str], zone: ZoneInfo
     ) -> None:
         super().__init__(store, owner, zone)
         self._account = account
         self._dav = Dav(account)
-        self._addresses = [each.lower() for each in (account.login.address, address) if each]
+        self._addresses = [each.lower() for each in (account.login.address, *addresses) if each]
 
     async def check(self) -> None:
         self._account.remembered.pop("caldav", None)
