@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0008"
+REVISION = "0010"
 metadata = MetaData()
 
 
@@ -176,7 +176,8 @@ actions = Table(
     Index("actions_expiring", "state", "platform", "expires_at"),
 )
 
-# Triggers refuse any UPDATE or DELETE. It outlives the actions and the people that it names.
+# It outlives the actions and the people that it names. Triggers refuse any DELETE, and any UPDATE
+# but one that clears `shown` and `detail` of an action that never ran.
 audit = Table(
     "audit",
     metadata,
@@ -214,6 +215,8 @@ reminders = Table(
     required("task", Boolean),
     required("failures", Integer),
     Column("last_run", Text),
+    Column("fired_late_at", Instant),  # if this is in the future, the clock was wrong
+    Column("rewinds", Integer, nullable=False, server_default="0"),  # counts such firings
     Index("reminders_due", "state", "due_at"),
     Index("reminders_by_owner", "owner", "state"),
     sqlite_autoincrement=True,
