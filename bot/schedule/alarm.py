@@ -5,12 +5,12 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Protocol
 
 from sqlalchemy import Column, ColumnElement, Integer, Table, bindparam, select
 
-from integrations.clock import Clock, system_clock
+from integrations.clock import Clock
 from integrations.failures import StoreDown
 from integrations.store.database import Store, Transaction
 
@@ -63,7 +63,8 @@ class Alarm:
         return min(upcoming, default=None)
 
     @asynccontextmanager
-    async def running(self, hourly: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
+    async def running(self, *hourly: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
+        """The poll and the hourly work go by elapsed time, which no jump of the clock delays."""
         from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
         # By default APScheduler drops a job that is a second late.
@@ -79,7 +80,7 @@ class Alarm:
                 self._last_tick = time.monotonic()
                 try:
                     if due := await self.fire_due():
-                        when = system_clock() + (due - self._clock())
+                        when = datetime.now(UTC) + (due - self._clock())
                         scheduler.add_job(ring, run_date=when, id="next", replace_existing=True)
                 except StoreDown as error:
                     log.warning("Couldn't fire what is due (%s).", error)
@@ -87,21 +88,29 @@ class Alarm:
                     continue
                 except Exception:
                     log.exception("Couldn't fire what is due")
-                await self._rung.wait()
-
-        async def tidy() -> None:
-            with suppress(StoreDown):
-                await hourly()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(poll):
+                        await self._rung.wait()
 
         poll = _SHARED_POLL_SECONDS if self._store.shared else _POLL_SECONDS
-        scheduler.add_job(ring, "interval", seconds=poll)
-        soon = system_clock() + timedelta(minutes=1)
-        scheduler.add_job(tidy, "interval", hours=1, next_run_time=soon, max_instances=1)
         scheduler.start()
-        watcher = asyncio.create_task(watch())
+        tasks = [asyncio.create_task(each) for each in (watch(), *map(_every_hour, hourly))]
         try:
             yield
         finally:
-            watcher.cancel()
-            await asyncio.wait([watcher])
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
             scheduler.shutdown(wait=False)
+
+
+async def _every_hour(work: Callable[[], Awaitable[object]]) -> None:
+    await asyncio.sleep(60)
+    while True:
+        try:
+            await work()
+        except StoreDown as error:
+            log.warning("Couldn't do the hourly work (%s).", error)
+        except Exception:
+            log.exception("Couldn't do the hourly work")
+        await asyncio.sleep(3600)
