@@ -77,10 +77,9 @@ class Ledger:
                 once = f"cap/{key}/{since}/{limit}/{person.id}"
                 await self.outbox.put_new(tx, [Letter(once, person.id, place, warning)])
 
-    async def rows(self, since: date, person_id: str | None) -> Sequence[Record]:
+    async def rows(self, since: date) -> Sequence[Record]:
         recent = select(spend).where(spend.c.day >= since.isoformat()).order_by(spend.c.day)
-        theirs = recent.where(spend.c.person_id == person_id) if person_id else recent
-        return await self.store.rows(theirs.limit(200_000))
+        return await self.store.rows(recent.limit(200_000))
 
     def _caps(self) -> Iterator[tuple[str, float, date]]:
         for key, limit in self.caps:

@@ -25,7 +25,8 @@ _TOKENS = Text(
 _UNPRICED = Text("free or unpriced", "무료 또는 가격 미설정")
 _TOTAL = Text("In all: {seconds:.1f} s, {tokens}", "합계: {seconds:.1f}초, {tokens}")
 _NOTHING_SPENT = Text("No model was used in the last 30 days.", "최근 30일간 모델 사용이 없습니다.")
-_LAST_DAYS = Text("The last 30 days: {tokens}", "최근 30일: {tokens}")
+_YOURS = Text("You, in the last 30 days: {tokens}", "최근 30일 본인 사용량: {tokens}")
+_TEAM = Text("The team, in the last 30 days: {tokens}", "최근 30일 팀 사용량: {tokens}")
 _BY_DAY = Text("By day", "날짜별")
 _GROUPINGS = {
     "day": _BY_DAY,
@@ -85,16 +86,21 @@ def _tokens(usages: Sequence[Json]) -> Text:
 @command("usage", Text("Show spend by day, person and model", "날짜, 사람, 모델별 사용량 보기"))
 async def usage(request: Request) -> list[View]:
     ledger = request.services.ledger
-    policy = request.services.gate.policy
-    everyones = not policy.has_admins or await policy.is_admin(request.person)
+    admin = await request.services.gate.policy.is_admin(request.person)
     since = ledger.today - timedelta(days=_DAYS - 1)
-    rows = await ledger.rows(since, None if everyones else request.person.id)
-    if not rows:
+    everyones = await ledger.rows(since)
+    if not everyones:
         return [Notice(text=request.say(_NOTHING_SPENT))]
-    lines = [request.say(_LAST_DAYS.format(tokens=_tokens([row._asdict() for row in rows])))]
+    rows = [row for row in everyones if admin or row.person_id == request.person.id]
+    totals = [(_TEAM, everyones)] if admin else [(_YOURS, rows), (_TEAM, everyones)]
+    lines = [
+        request.say(whose.format(tokens=_tokens([row._asdict() for row in counted])))
+        for whose, counted in totals
+    ]
     for column, heading in _GROUPINGS.items():
-        lines += ["", request.say(heading), *_lines_by(request, rows, column)]
-    chart = [await _chart(request, rows)] if find_spec("matplotlib") else []
+        if rows and (admin or column != "person_id"):
+            lines += ["", request.say(heading), *_lines_by(request, rows, column)]
+    chart = [await _chart(request, rows)] if rows and find_spec("matplotlib") else []
     return [Notice(text="\n".join(lines)), *chart]
 
 

@@ -97,7 +97,7 @@ async def test_caps_warn_then_economise_then_stop_the_model_alone(team, model, c
 
 async def test_trace_and_usage(team, model, configure):
     team.chat.users["ben"]["profile"]["display_name"] = "Ana"  # a namesake has a line of her own
-    await configure(main=PRICE)
+    await configure(main=PRICE, toml='[roles.a]\npeople = ["UANA"]\n[policy]\nadmins = ["a"]')
     model.will(uses("calculate", expression="6*7"), "42!", "Hi.")
     await team.mention("ana", "6 times 7")
     await team.dm("ben", "hello")
