@@ -2,7 +2,9 @@
 
 from argparse import Namespace
 from contextlib import AsyncExitStack, suppress
+from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
 from rich.console import Console
 
@@ -15,14 +17,22 @@ from bot.platforms.terminal.chat import Chat
 from bot.platforms.terminal.screen import Screen
 from bot.settings import Settings, load_settings
 from integrations.failures import Failure
+from integrations.private_files import create_private
 from tools.builtin import BUILTIN
+
+
+class _PrivateLog(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        """It is called again each time that the log is rotated."""
+        create_private(Path(self.baseFilename))
+        return super()._open()
 
 
 async def main(options: Namespace) -> int:
     settings = load_settings()
     screen = Screen(Console(highlight=False, markup=False, emoji=False), settings.home)
     with only_process_for(screen.name, settings):
-        log = RotatingFileHandler(settings.home / "nodbot.log", "a", 1_000_000, 1, "utf-8")
+        log = _PrivateLog(settings.home / "nodbot.log", "a", 1_000_000, 1, "utf-8")
         log_to(log, settings.secrets)
         if smtp := smtp_server(settings):
             await smtp.check()

@@ -9,6 +9,7 @@ from pathlib import Path
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Profile
 from bot.chat.views import File, Notice, View
+from integrations.private_files import write_private
 
 LOCAL_PERSON = "terminal:local"
 
@@ -22,8 +23,8 @@ class Local(Platform):
     async def save(self, file: File, tag: str) -> str:
         """A terminal can't show a file, so it gets the path of a copy."""
         path = self._folder / tag[:8] / Path(file.name).name
-        await asyncio.to_thread(path.parent.mkdir, parents=True, exist_ok=True)
-        await asyncio.to_thread(path.write_bytes, file.content)
+        await asyncio.to_thread(self._folder.mkdir, 0o700, parents=True, exist_ok=True)
+        await asyncio.to_thread(write_private, path, file.content)
         return str(path)
 
     async def profile(self, person_id: str) -> Profile:

@@ -18,6 +18,7 @@ from integrations.llm.model import Json
 from integrations.mcp.connection import Connection, Unreachable
 from integrations.mcp.entry import McpEntry
 from integrations.mcp.results import result_of, text_of
+from integrations.private_files import write_private
 from integrations.wording import Text
 
 log = logging.getLogger(__name__)
@@ -133,10 +134,9 @@ class McpServer:
 
     def _remember(self, tools: list[RemoteTool]) -> None:
         with suppress(OSError):  # it only helps a later start, and the store reports a bad folder
-            for folder in (self._last_listing.parent.parent, self._last_listing.parent):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._last_listing.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             listing = ListToolsResult(tools=tools).model_dump_json(by_alias=True)
-            self._last_listing.write_bytes(listing.encode())
+            write_private(self._last_listing, listing.encode())
 
     def _recall(self) -> list[RemoteTool]:
         with suppress(OSError, ValueError):

@@ -9,6 +9,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from integrations.failures import Failure
+from integrations.private_files import PRIVATE
 from integrations.store.tables import REVISION
 
 _ONE_AT_A_TIME = threading.Lock()  # Alembic keeps its state in a module
@@ -41,10 +42,11 @@ def upgrade_file(path: Path) -> None:
     by_hand = {"timeout": 30, "isolation_level": None}
     url = URL.create("sqlite", database=str(path))
     engine = create_engine(url, connect_args=by_hand, poolclass=NullPool)
+    lock = FileLock(f"{path}.migrate.lock", 120, mode=PRIVATE)
     # Processes that start together take turns: SQLite refuses, rather than queues, a change
     # of journal mode.
     try:
-        with _ONE_AT_A_TIME, FileLock(f"{path}.migrate.lock", 120), engine.begin() as connection:
+        with _ONE_AT_A_TIME, lock, engine.begin() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             upgrade(connection)

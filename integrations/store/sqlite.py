@@ -1,6 +1,8 @@
 """The store in one SQLite file: one connection writes, and a few read beside it."""
 
 import asyncio
+import glob
+import os
 import sqlite3
 import time
 from collections import deque
@@ -12,6 +14,7 @@ from typing import TypeVar
 from sqlalchemy import Executable
 
 from integrations.failures import Failure
+from integrations.private_files import create_private, make_private
 from integrations.store.database import Record, Store, Transaction, Values
 from integrations.store.migrate import is_current, upgrade_file
 from integrations.store.sqlite_calls import Call, Compiled, Connection, call_of, connect
@@ -173,15 +176,24 @@ class Sqlite(Store):
 async def open_sqlite(path: Path) -> AsyncIterator[Store]:
     async with AsyncExitStack() as stack:
         try:
+            await asyncio.to_thread(_keep_private, path)
             writer = await stack.enter_async_context(connect(path))
             if not is_current(await writer.run(_revision), str(path)):
                 await asyncio.to_thread(upgrade_file, path)
             readers = [await stack.enter_async_context(connect(path)) for _ in range(_READERS)]
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise Failure(
                 f"Can't open the store at {path} ({error}). Check NODBOT_HOME and DATABASE_URL."
             ) from error
         yield Sqlite(path, writer, readers)
+
+
+def _keep_private(path: Path) -> None:
+    """SQLite gives its side files the store's own mode when it makes them."""
+    create_private(real := Path(os.path.realpath(path)))
+    if real.is_file():
+        logs = [Path(f"{real}{ending}") for ending in ("-wal", "-shm", "-journal")]
+        make_private([real, *logs, *path.parent.glob(f"{glob.escape(path.name)}.*.lock")])
 
 
 def _revision(connection: sqlite3.Connection) -> str:
