@@ -32,7 +32,7 @@ from bot.commands.registry import Services
 from bot.courier import Courier
 from bot.desk import FrontDesk
 from bot.dispatch import Dispatcher
-from bot.inbox import QUICK, TURNS, Inbox
+from bot.inbox import BACKGROUND, IN_BACKGROUND, QUICK, TURNS, Inbox
 from bot.lanes import Lanes, Queue
 from bot.leading import Leading
 from bot.offers import Offers
@@ -142,10 +142,12 @@ class App:
         sender, slow, handle = inbox.c.sender, inbox.c.needs_model, dispatcher.handle
         queues = (
             Queue(inbox, sender, served, handle, settings.max_conversations, TURNS, slow),
-            Queue(inbox, sender, attended, handle, 100, QUICK, ~slow),
+            Queue(inbox, sender, attended, handle, 100, QUICK, ~slow & ~IN_BACKGROUND),
+            Queue(inbox, sender, attended, handle, 10, BACKGROUND, IN_BACKGROUND, background=True),
             Queue(outbox, outbox.c.owner, attended, courier.deliver, 50),
         )
-        self._turns, self._quick, self._posts = (Lanes(store, clock, each) for each in queues)
+        lanes = (Lanes(store, clock, each) for each in queues)
+        self._turns, self._quick, self._background, self._posts = lanes
         self._served = served
         self._settings = settings
 
@@ -160,6 +162,7 @@ class App:
             await enter(self._posts.running(grace * 0.2))
             await enter(self._quick.running(grace * 0.6))
             await enter(self._turns.running(grace * 0.1))
+            await enter(self._background.running(0))
             await enter(self.alarm.running(lambda: sweep(self.store, self.clock(), days)))
             for platform in self._served.values():
                 await enter(self.leading.listening(platform, self.desk))
@@ -168,7 +171,8 @@ class App:
     async def idle(self) -> None:
         """Do all that is due, and return when there is no more."""
         await self.alarm.fire_due()
-        while any([await lanes.drain() for lanes in (self._quick, self._turns, self._posts)]):
+        queues = self._quick, self._background, self._turns, self._posts
+        while any([await lanes.drain() for lanes in queues]):
             pass
 
 
@@ -217,9 +221,11 @@ def _contact(settings: Settings) -> str:
 def smtp_server(settings: Settings) -> "SmtpServer | None":
     if not settings.smtp_url:
         return None
+    from integrations.mail.servers import team_server
     from integrations.mail.smtp import SmtpServer
 
-    return SmtpServer(settings.smtp_url, parse_address(settings.mail_from), settings.tool_seconds)
+    server = team_server(settings.smtp_url, settings.allowed_networks)
+    return SmtpServer(server, parse_address(settings.mail_from), settings.tool_seconds)
 
 
 @contextmanager

@@ -40,6 +40,7 @@ from bot.outbox import Outbox
 from bot.schedule.tasks import TaskRuns
 from bot.toolbox import NO_MODEL
 from integrations.failures import BadInput, Failure, StoreDown
+from integrations.slots import release_slot
 from integrations.store.database import Record
 from integrations.wording import Text
 from tools.context import Person, ZoneNeeded
@@ -85,6 +86,8 @@ class Dispatcher:
         overdue = row.attempts > 10 and self.services.gate.clock() - row.created_at > GIVE_UP_AFTER
         if row.strikes >= _MOST_STRIKES or overdue:
             return await self._set_aside(row, event)
+        if row.strikes >= _ALONE_FROM:
+            release_slot()  # the suspect that is running may need it
         # Suspects run one by one, so that only the one that ends the process collects strikes.
         async with self._one_suspect if row.strikes >= _ALONE_FROM else nullcontext():
             if row.strikes:
@@ -187,7 +190,8 @@ class Dispatcher:
         elif click.source and (action := await self.decisions.action_of(click)):
             await request.redraw(click, *await self.decisions.actions.cards([action]))
         if click.source and click.source.home:
-            await self._show_home(request, click.source)
+            redraw = Visit(key=f"{click.key}/home", sender=click.sender, place=click.source)
+            await self.services.inbox.accept(redraw)  # it reads a calendar, which may be slow
 
     async def _run_command(self, request: Request, event: Command) -> Sequence[View]:
         commands = self.services.commands

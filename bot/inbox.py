@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, or_, select, update
 
 from bot.chat.events import Click, Event, Message, Resume
 from bot.chat.platform import Unavailable
@@ -17,8 +17,11 @@ _MOST_FROM_ONE = 2000
 _MOST_SENDERS = 500
 _PARKED_FOR = timedelta(days=1)
 _UNCOUNTED = 50
-TURNS, QUICK = "turns", "quick"
-"""The topics of its news: events that need the model, and the rest."""
+TURNS, QUICK, BACKGROUND = "turns", "quick", "background"
+"""The topics of its news: events that need the model, clicks and commands, and the rest."""
+_BACKGROUND_LANES = ("nudge/", "visit/", "move/")
+IN_BACKGROUND = or_(*map(inbox.c.lane.startswith, _BACKGROUND_LANES))
+"""The rows that nobody is waiting on."""
 
 _KNOWN = select(inbox.c.id).where(inbox.c.lane == bindparam("lane")).limit(1)
 _WAITING = select(func.count(), func.count().filter(inbox.c.sender == bindparam("sender"))).where(
@@ -66,7 +69,8 @@ class Inbox:
             needs_model=needs_model,
             event=event.model_dump(mode="json"),
         )
-        tx.notify(inbox, TURNS if needs_model else QUICK)
+        background = lane.startswith(_BACKGROUND_LANES)
+        tx.notify(inbox, TURNS if needs_model else BACKGROUND if background else QUICK)
 
     def finish(self, tx: Transaction, row: Record) -> None:
         """The key stays, to recognise a late redelivery. A nudge comes too often for that."""

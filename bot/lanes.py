@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequ
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from sqlalchemy import (
@@ -24,6 +25,7 @@ from sqlalchemy import (
 
 from integrations.clock import Clock
 from integrations.failures import StoreDown
+from integrations.slots import SLOT, Slot
 from integrations.store.database import Record, Store
 from integrations.store.lease import EPOCH
 from integrations.store.lists import among
@@ -34,6 +36,7 @@ _POLL_SECONDS = 2.0  # for rows that another process wrote into a SQLite file
 _SHARED_POLL_SECONDS = 10.0  # PostgreSQL notifies
 _PAUSE_SECONDS = 1.0
 _MOST_FOR_ONE = 10
+_MAX_WITHOUT_SLOT = 1000
 GIVE_UP_AFTER = timedelta(hours=24)
 
 
@@ -52,9 +55,12 @@ class Queue:
     """It ends by changing its row's `state` or `not_before`. Until then it may be run again.
     If it leaves the row waiting, it notifies."""
     width: int
+    """How many rows are worked on at once, not counting those that wait for an outside server."""
     topic: str = ""
     only: ColumnElement[bool] = field(default_factory=true)
     """Which of the table's rows the topic stands for."""
+    background: bool = False
+    """Nobody is waiting on its rows."""
 
 
 class Lanes:
@@ -63,6 +69,8 @@ class Lanes:
         self._clock = clock
         self._queue = queue
         self._busy: dict[asyncio.Task[None], Record] = {}
+        self._slots: set[Slot] = set()
+        self._capacity = asyncio.Semaphore(queue.width)
         self._to_release: set[int] = set()
         self._alone = False
         """The one row in hand was the only one waiting, so its end needs no new look."""
@@ -133,7 +141,7 @@ class Lanes:
                 busy=[row.lane for row in self._busy.values()],
                 sated=[who for who, count in people.items() if count >= _MOST_FOR_ONE],
                 finished=list(self._to_release),
-                room=self._queue.width - len(self._busy),
+                room=self._room(),
             )
             pause = _SHARED_POLL_SECONDS if self._store.shared else _POLL_SECONDS
             for row in heads:
@@ -147,13 +155,24 @@ class Lanes:
                 else:
                     due.append(row)
             for row in await self._claim(due):
-                task = asyncio.create_task(self._attempt(row))
-                task.add_done_callback(self._ended)
+                slot = Slot(self._capacity, self._look_again, background=self._queue.background)
+                self._slots.add(slot)
+                task = asyncio.create_task(self._attempt(row, slot))
+                task.add_done_callback(partial(self._ended, slot))
                 self._busy[task] = row
             self._alone = len(due) == 1 == due[0].waiting and not self._store.shared
             return pause
 
-    def _ended(self, _: object) -> None:
+    def _room(self) -> int:
+        counted = max(sum(s.wanted for s in self._slots), len(self._busy) - _MAX_WITHOUT_SLOT)
+        return max(self._queue.width - counted, 0)
+
+    def _ended(self, slot: Slot, _: object) -> None:
+        slot.close()
+        self._slots.remove(slot)
+        self._look_again()
+
+    def _look_again(self) -> None:
         if not self._alone:
             self._changed.set()
 
@@ -185,9 +204,11 @@ class Lanes:
             asyncio.get_running_loop().call_later(0.05, self._changed.set)
         return rows
 
-    async def _attempt(self, row: Record) -> None:
+    async def _attempt(self, row: Record, slot: Slot) -> None:
         EPOCH.set(row.holder)
+        SLOT.set(slot)
         try:
+            await slot.take()
             await self._queue.work(row)
             return
         except StoreDown as error:

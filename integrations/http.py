@@ -5,6 +5,7 @@ import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlsplit
 
 from cachetools import TTLCache
 from pydantic import BaseModel
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.guard import Guard
+from integrations.limits import ConcurrencyLimit
 from integrations.wording import Text
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ log = logging.getLogger(__name__)
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
+_MAX_PER_SERVER = 64
 _CACHE_BYTES = 16_000_000
 _CACHE_SECONDS = 60
 _DOWN = Text(
@@ -74,6 +77,7 @@ class Response:
 class Http:
     def __init__(self, clock: Clock) -> None:
         self._sessions: dict[Guard | None, aiohttp.ClientSession] = {}
+        self._servers = ConcurrencyLimit(_MAX_PER_SERVER)
         self._cache: TTLCache[str, Response] = TTLCache(
             _CACHE_BYTES,
             _CACHE_SECONDS,
@@ -118,7 +122,10 @@ class Http:
             self._sessions[guard] = open_session(guard, user_agent())
         timeout, body = aiohttp.ClientTimeout(total=seconds, connect=seconds / 2), bytearray()
         try:
-            async with self._sessions[guard].request(method, url, timeout=timeout, **options) as it:
+            async with (
+                self._servers.admitted(urlsplit(url).netloc.lower(), service, seconds / 2),
+                self._sessions[guard].request(method, url, timeout=timeout, **options) as it,
+            ):
                 async for chunk in it.content.iter_any():
                     body += chunk
                     if max(len(body), it.content_length or 0) > largest:

@@ -5,12 +5,12 @@ import socket
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from integrations.guard import Guard
+from integrations.guard import Guard, Resolve, system_resolver
 
 
-class _GuardedResolver(AbstractResolver):
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+class _Resolver(AbstractResolver):
+    def __init__(self, addresses: Resolve) -> None:
+        self._addresses = addresses
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -24,7 +24,7 @@ class _GuardedResolver(AbstractResolver):
                 proto=0,
                 flags=socket.AI_NUMERICHOST,
             )
-            for address in await self._guard.addresses(host)
+            for address in await self._addresses(host)
         ]
 
     async def close(self) -> None:
@@ -32,10 +32,18 @@ class _GuardedResolver(AbstractResolver):
 
 
 def open_session(guard: Guard | None, headers: dict[str, str]) -> aiohttp.ClientSession:
-    """Everyone shares it, so it keeps no cookies. A proxy would hide addresses from a guard."""
+    """Everyone shares it, so it keeps no cookies. A proxy would hide addresses from a guard.
+
+    Its pool has no overall limit, which one hung server would use up. `Http` bounds each server.
+    """
     no_cookies = aiohttp.DummyCookieJar()
     if guard is None:
-        return aiohttp.ClientSession(headers=headers, cookie_jar=no_cookies, trust_env=True)
+        return aiohttp.ClientSession(
+            headers=headers,
+            cookie_jar=no_cookies,
+            connector=aiohttp.TCPConnector(resolver=_Resolver(system_resolver), limit=0),
+            trust_env=True,
+        )
 
     async def check(
         request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
@@ -46,6 +54,8 @@ def open_session(guard: Guard | None, headers: dict[str, str]) -> aiohttp.Client
     return aiohttp.ClientSession(
         headers=headers,
         cookie_jar=no_cookies,
-        connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), use_dns_cache=False),
+        connector=aiohttp.TCPConnector(
+            resolver=_Resolver(guard.addresses), use_dns_cache=False, limit=0
+        ),
         middlewares=[check],
     )

@@ -52,8 +52,10 @@ class LinkedAccounts:
         self._smtp = smtp
         self._guard = Guard(settings.allowed_networks)
         self._open: TTLCache[tuple[str, Kind], Account] = TTLCache(1000, 600)
-        team = settings.team_calendar
-        self._team = Account(team, http, None, setting="NODBOT_TEAM_CALENDAR_URL") if team else None
+        self._team: Account | None = None
+        if team := settings.team_calendar:
+            setting, networks = "NODBOT_TEAM_CALENDAR_URL", settings.allowed_networks
+            self._team = Account(team, http, None, setting=setting, networks=networks)
         registered = (
             (GOOGLE, settings.google_id, settings.google_secret, settings.google_url),
             (

@@ -15,6 +15,7 @@ from bot.config import Routing
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.llm.model import Ask, Completion, ContextOverflow, ModelFailure, Outage
+from integrations.slots import retake_slot
 from integrations.wording import Text
 from tools.context import Person
 
@@ -70,6 +71,7 @@ class Router:
         self, person: Person, task: Task, preferred: Sequence[str | None], build: Build
     ) -> tuple[Completion, str]:
         """Return the answer and its vendor. The caller enters its `usage` in the ledger."""
+        await retake_slot()
         nearly_spent = await self.ledger.check(person)
         chain = self._chain("budget" if nearly_spent and self._routing.budget else task, preferred)
         failure: ModelFailure | None = None

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,13 +12,16 @@ from urllib.parse import urlsplit
 from integrations.accounts.login import NAMES, Login
 from integrations.accounts.oauth import OAuthApp, Revoked, with_api_on
 from integrations.failures import Failure, Unconfirmed
-from integrations.guard import Guard
+from integrations.guard import LOOPBACK, Guard, Network
 from integrations.http import Http, Interrupted, Response, down
+from integrations.limits import ConcurrencyLimit
+from integrations.slots import release_slot
 from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
-_AT_ONCE = 4  # Microsoft's limit for one mailbox
+_MAX_AT_ONCE = 4  # Microsoft's limit for one mailbox
+_MAX_WAIT_SECONDS = 15
 _TRIES = 4
 _LONGEST_PAUSE = 8
 _EARLY = timedelta(minutes=1)
@@ -45,6 +49,8 @@ _UNCONFIRMED = Text(
 
 
 class Account:
+    """A login in use, which signs its HTTP requests and bounds how many are under way."""
+
     def __init__(
         self,
         login: Login,
@@ -54,10 +60,12 @@ class Account:
         keep: Callable[[Login], Awaitable[None]] | None = None,
         *,
         setting: str = "",
+        networks: tuple[Network, ...] = (),
     ) -> None:
         """`guard` is for a server that a person named. `keep` stores refreshed tokens.
 
-        `setting` names where the operator gave the login, if no person linked it.
+        `setting` names where the operator gave the login, if no person linked it. Its password may
+        go without TLS only to loopback and to `networks`.
         """
         self.login = login
         self.guard = guard
@@ -67,7 +75,8 @@ class Account:
         self._app = app
         self._keep = keep
         self._setting = setting
-        self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._cleartext_guard = replace(guard or Guard((*LOOPBACK, *networks)), cleartext=True)
+        self._limit = ConcurrencyLimit(_MAX_AT_ONCE)
         self._refreshing = asyncio.Lock()
 
     async def request(
@@ -88,12 +97,15 @@ class Account:
         """
         service, writes = NAMES[self.login.kind], not (reads or method in _READS)
         url, refused = self._located(url), None
-        options |= {"guard": self.guard, "largest": largest, "allow_redirects": False}
+        guard = (
+            self.guard if self._app or urlsplit(url).scheme == "https" else self._cleartext_guard
+        )
+        options |= {"guard": guard, "largest": largest, "allow_redirects": False}
         for attempt in range(1, _TRIES + 1):
             proof = await self._proof(refused)
             signed = {**(headers or {}), "Authorization": proof}
             try:
-                async with self._turns:
+                async with self._limit.admitted(None, service, _MAX_WAIT_SECONDS):
                     answer = await self._http.request(
                         service, method, url, headers=signed, seconds=20, **options
                     )
@@ -143,6 +155,7 @@ class Account:
         if self.login.tokens is None or self._app is None:
             pair = f"{self.login.username}:{self.login.password}"
             return f"Basic {b64encode(pair.encode()).decode()}"
+        release_slot()  # another request's refresh may hang
         async with self._refreshing:
             tokens = self.login.tokens
             if (

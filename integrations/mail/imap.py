@@ -22,7 +22,7 @@ from integrations.mail.imap_folders import Folders, key_of
 from integrations.mail.imap_search import ENVELOPE, WHOLE, Fetched, command, fetch, newest, search
 from integrations.mail.mailbox import Found, Listed, NoSuchMail, Query, Stored
 from integrations.mail.message import Delivery, Mail, message_id, parse_address
-from integrations.mail.servers import server_at
+from integrations.mail.servers import linked_server
 from integrations.mail.smtp import SmtpServer
 from integrations.wording import Text
 
@@ -44,10 +44,9 @@ class ImapMailbox:
     linked = delivers = True
 
     def __init__(self, account: Account, seconds: float) -> None:
-        login = account.login
-        self._sender = parse_address(login.address)
-        self._imap = server_at(login.url, "imap", account)
-        self._smtp = SmtpServer(login.smtp_url, self._sender, seconds, account)
+        self._sender = parse_address(account.login.address)
+        self._imap = linked_server(account, "imap")
+        self._smtp = SmtpServer(linked_server(account, "smtp"), self._sender, seconds)
         self._seconds = seconds
         self.address = self._sender.addr_spec
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import imaplib
+import re
 import socket
 import ssl
 from collections.abc import Callable
@@ -14,13 +15,15 @@ from imap_tools.errors import ImapToolsError, MailboxLoginError
 
 from integrations.failures import Failure
 from integrations.mail.mailbox import LARGEST
-from integrations.mail.servers import NO_TLS, Server
+from integrations.mail.servers import Server
 from integrations.wording import Text
 
 Result = TypeVar("Result")
 
-# Of their own, so that slow servers can't take the threads that everything else shares.
-_THREADS = ThreadPoolExecutor(16, "imap")
+# RFC 5530's codes, and the words of Dovecot and Gmail, which use none of them for this.
+_BUSY = re.compile(
+    r"\[(LIMIT|INUSE)\]|maximum number of connections|too many (\w+ )?connections", re.I
+)
 
 # A search answers with all its UIDs on one line, and imaplib's own limit is about 140,000 of them.
 imaplib._MAXLINE = 8_000_000  # type: ignore[attr-defined]
@@ -29,7 +32,7 @@ _TOO_LARGE = Text(
     "That mail is larger than {megabytes:g} MB, the most that I read.",
     "메일이 읽을 수 있는 한도인 {megabytes:g}MB를 넘습니다.",
 )
-REFUSED = Text("refused that request", "에서 요청을 거부했습니다")
+_REFUSED = Text("refused that request", "에서 요청을 거부했습니다")
 
 
 class _Client(imaplib.IMAP4):
@@ -59,6 +62,8 @@ class _Client(imaplib.IMAP4):
 
 
 class Connection(BaseMailBox):
+    """An imap-tools mailbox on a socket that the guard has approved."""
+
     def __init__(self, server: Server, connection: socket.socket) -> None:
         self.server = server
         self._connection = connection
@@ -75,8 +80,10 @@ class Connection(BaseMailBox):
         server, offered = self.server, self.client.capabilities
         if server.security != "tls" and "STARTTLS" in offered:
             self.client.starttls(ssl.create_default_context())
-        elif server.security == "starttls" or "LOGINDISABLED" in offered:
-            raise server.failure(NO_TLS)
+        elif "LOGINDISABLED" in offered:
+            raise server.no_tls()
+        elif server.security != "tls":
+            server.check_without_tls(self._connection.getpeername()[0])
         both = server.username + server.password
         log_in = self.login if both.isascii() and both.isprintable() else self.login_utf8
         try:
@@ -84,24 +91,34 @@ class Connection(BaseMailBox):
         except imaplib.IMAP4.abort:
             raise
         except (MailboxLoginError, imaplib.IMAP4.error) as error:
+            if _BUSY.search(str(error)):
+                raise server.busy() from None
             down = "[UNAVAILABLE]" in str(error)
             raise (server.unreachable(error) if down else server.bad_login()) from None
         # Servers say most of what they can do only now.
         said = self.client.capability()[1][-1] or b""
         self.client.capabilities = tuple(said.decode("ascii", "replace").upper().split())
 
+    def refusal(self, answer: object) -> Failure:
+        """What a command's NO means."""
+        return self.server.busy() if _BUSY.search(str(answer)) else self.server.failure(_REFUSED)
+
     def can(self, capability: str) -> bool:
         return capability in self.client.capabilities
 
 
 async def connected(server: Server, seconds: float, work: Callable[[Connection], Result]) -> Result:
-    with await server.connect(seconds / 5) as connection:
-        try:
-            running = asyncio.get_running_loop().run_in_executor
-            return await running(_THREADS, _run, server, connection, seconds / 2, work)
-        finally:
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)  # ends the thread, if we were cancelled
+    """Do the work on a new connection, in a thread that no other server's work waits for."""
+    async with server.admitted(seconds / 3):
+        with await server.connect(seconds / 5) as connection:
+            thread = ThreadPoolExecutor(1, "imap")
+            try:
+                running = asyncio.get_running_loop().run_in_executor
+                return await running(thread, _run, server, connection, seconds / 2, work)
+            finally:
+                thread.shutdown(wait=False)
+                with suppress(OSError):
+                    connection.shutdown(socket.SHUT_RDWR)  # ends the thread, if we were cancelled
 
 
 def _run(
@@ -120,7 +137,9 @@ def _run(
             finally:
                 with suppress(OSError):
                     connection.client.shutdown()
-    except (OSError, imaplib.IMAP4.abort, ValueError) as error:
-        raise server.unreachable(error) from error
-    except (imaplib.IMAP4.error, ImapToolsError) as error:
-        raise server.failure(REFUSED) from error
+    except (OSError, ValueError, imaplib.IMAP4.error, ImapToolsError) as error:
+        if _BUSY.search(str(error)):
+            raise server.busy() from None
+        if isinstance(error, OSError | ValueError | imaplib.IMAP4.abort):
+            raise server.unreachable(error) from error
+        raise server.failure(_REFUSED) from error

@@ -10,7 +10,7 @@ from typing import Any
 from imap_tools import AND
 from imap_tools.utils import quote
 
-from integrations.mail.imap_connection import REFUSED, Connection
+from integrations.mail.imap_connection import Connection
 from integrations.mail.mailbox import Query
 from integrations.store.database import derive_id
 from integrations.wording import Text
@@ -80,8 +80,9 @@ def search(connection: Connection, criteria: str, literal: str = "") -> list[int
 def command(connection: Connection, name: str, *arguments: str) -> list[Any]:
     status, answer = connection.client.uid(name, *arguments)
     if status != "OK":
-        charset = "BADCHARSET" in str(answer).upper()
-        raise connection.server.failure(_ONLY_ASCII if charset else REFUSED)
+        if "BADCHARSET" in str(answer).upper():
+            raise connection.server.failure(_ONLY_ASCII)
+        raise connection.refusal(answer)
     return answer
 
 

@@ -4,13 +4,16 @@ import asyncio
 import logging
 import socket
 import ssl
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from integrations.accounts.account import Account
 from integrations.failures import BadInput, Failure
-from integrations.guard import Guard, system_resolver
+from integrations.guard import Guard, Network, allows_cleartext, system_resolver
+from integrations.limits import ConcurrencyLimit
 from integrations.wording import Text
 
 log = logging.getLogger(__name__)
@@ -26,6 +29,9 @@ _SCHEMES: dict[str, tuple[Security, int]] = {
     "imap": ("if offered", 143),
 }
 _MOST_ADDRESSES = 4
+_PER_SERVER = ConcurrencyLimit(32)
+# Servers allow an account ten or fifteen connections, and its owner's own programs use some.
+_PER_ACCOUNT = ConcurrencyLimit(3)
 
 _BAD_TEAM_URL = (
     "SMTP_URL must look like smtp+starttls://user:password@host:587 (or smtp:// or smtps://), "
@@ -60,14 +66,27 @@ _UNTRUSTED = Text(
     "has a TLS certificate that can't be verified, so I didn't sign in",
     "의 TLS 인증서를 확인할 수 없어 로그인하지 않았습니다",
 )
-NO_TLS = Text(
+_NO_TLS = Text(
     "offers no TLS, so I didn't send it the password",
     "에서 TLS를 지원하지 않아 비밀번호를 보내지 않았습니다",
+)
+_CLEARTEXT = Text(
+    "offers no TLS, so I didn't send it the password (whoever runs Nodbot can allow that for a "
+    "trusted network with NODBOT_ALLOWED_NETWORKS)",
+    "에서 TLS를 지원하지 않아 비밀번호를 보내지 않았습니다(믿을 수 있는 네트워크라면 운영자가 "
+    "NODBOT_ALLOWED_NETWORKS로 허용할 수 있습니다)",
+)
+_BUSY = Text(
+    "The mail server {host} is busy, or this account has too many connections open. "
+    "Try again in a minute.",
+    "메일 서버({host})가 바쁘거나 이 계정의 연결이 너무 많습니다. 잠시 후 다시 시도해 주세요.",
 )
 
 
 @dataclass(frozen=True)
 class Server:
+    """A mail server, with the login for it."""
+
     host: str
     port: int
     security: Security
@@ -76,6 +95,26 @@ class Server:
     own: bool = False
     """A person linked it. Otherwise it is the team's."""
     guard: Guard | None = None
+    networks: tuple[Network, ...] = ()
+    """Where, beside loopback, the password may go without TLS."""
+
+    @asynccontextmanager
+    async def admitted(self, seconds: float) -> AsyncIterator[None]:
+        """Hold this for as long as a connection is open."""
+        where = self.host, self.port
+        async with AsyncExitStack() as held:
+            if self.own:
+                account = *where, self.username
+                await held.enter_async_context(_PER_ACCOUNT.admitted(account, self.host, seconds))
+            await held.enter_async_context(_PER_SERVER.admitted(where, self.host, seconds))
+            yield
+
+    def check_without_tls(self, peer: str) -> None:
+        """Call before signing in, if the connection to the IP address `peer` is unencrypted."""
+        if self.security != "if offered":
+            raise self.no_tls()
+        if self.username and not allows_cleartext(peer, self.networks):
+            raise BadInput(self.failure(_CLEARTEXT).text)
 
     async def connect(self, seconds: float) -> socket.socket:
         """The socket goes to an address that the guard has seen. TLS must still check the name."""
@@ -98,6 +137,12 @@ class Server:
     def failure(self, fault: Text) -> Failure:
         return Failure((_OWN if self.own else _TEAM).format(host=self.host, fault=fault))
 
+    def no_tls(self) -> Failure:
+        return self.failure(_NO_TLS)
+
+    def busy(self) -> Failure:
+        return Failure(_BUSY.format(host=self.host))
+
     def bad_login(self) -> BadInput:
         return BadInput(_OWN_LOGIN.format(host=self.host) if self.own else _TEAM_LOGIN)
 
@@ -109,23 +154,31 @@ class Server:
         return self.failure(_UNTRUSTED if untrusted else _UNREACHABLE)
 
 
-def server_at(url: str, protocol: Literal["imap", "smtp"], account: Account | None) -> Server:
-    """Without an account it is the team's, and the URL holds the login."""
+def team_server(url: str, networks: tuple[Network, ...]) -> Server:
+    """The server in SMTP_URL, which holds the login too."""
+    where, parts = _located(url, "smtp", _BAD_TEAM_URL), urlsplit(url)
+    username, password = unquote(parts.username or ""), unquote(parts.password or "")
+    return Server(*where, username, password, networks=networks)
+
+
+def linked_server(account: Account, protocol: Literal["imap", "smtp"]) -> Server:
+    """One of the two servers of a person's IMAP login."""
+    login, guard = account.login, account.guard
+    complaint = _BAD_OWN_URL.format(name=protocol.upper(), scheme=protocol)
+    where = _located(login.url if protocol == "imap" else login.smtp_url, protocol, complaint)
+    username, networks = login.username or login.address, guard.allowed if guard else ()
+    return Server(*where, username, login.password, own=True, guard=guard, networks=networks)
+
+
+def _located(url: str, protocol: str, complaint: Text | str) -> tuple[str, int, Security]:
     try:
         parts = urlsplit(url)
         security, usual_port = _SCHEMES[parts.scheme]
         if not (parts.hostname and parts.scheme.startswith(protocol)):
             raise ValueError(parts.scheme)
-        where = parts.hostname, parts.port or usual_port, security
+        return parts.hostname, parts.port or usual_port, security
     except (ValueError, KeyError):
-        own = _BAD_OWN_URL.format(name=protocol.upper(), scheme=protocol)
-        raise BadInput(
-            own if account else _BAD_TEAM_URL
-        ) from None  # the cause may quote a password
-    if account is None:
-        return Server(*where, unquote(parts.username or ""), unquote(parts.password or ""))
-    login = account.login
-    return Server(*where, login.username or login.address, login.password, True, account.guard)
+        raise BadInput(complaint) from None  # the cause may quote a password
 
 
 async def _connected(address: str, port: int) -> socket.socket:

@@ -8,10 +8,9 @@ from email.headerregistry import Address
 
 import aiosmtplib
 
-from integrations.accounts.account import Account
 from integrations.failures import BadInput, Failure, Unconfirmed
 from integrations.mail.message import Delivery
-from integrations.mail.servers import NO_TLS, server_at
+from integrations.mail.servers import Server
 from integrations.wording import Text
 
 log = logging.getLogger(__name__)
@@ -35,20 +34,19 @@ _UNCONFIRMED = Text(
 
 
 class SmtpServer:
-    def __init__(
-        self, url: str, sender: Address, seconds: float, account: Account | None = None
-    ) -> None:
-        """With an account it is that person's own server. Without, it is the team's."""
+    """Sends as one address, through the team's server or a person's own."""
+
+    def __init__(self, server: Server, sender: Address, seconds: float) -> None:
         self.sender = sender
-        self._server = server_at(url, "smtp", account)
+        self._server = server
         self._seconds = seconds
 
     async def sign_in(self) -> None:
-        async with self._session():
+        async with self._server.admitted(self._seconds / 6), self._session():
             pass
 
     async def check(self) -> bool:
-        """Refuse a wrong password. A server that is merely down must not stop start-up."""
+        """Refuse a wrong or unsafe login. A server that is merely down must not stop start-up."""
         try:
             await self.sign_in()
         except BadInput:
@@ -59,7 +57,7 @@ class SmtpServer:
         return True
 
     async def send(self, source: bytes, recipients: Sequence[str]) -> Delivery:
-        async with self._session() as client:
+        async with self._server.admitted(self._seconds / 6), self._session() as client:
             limit = client.esmtp_extensions.get("size", "")
             if limit.isdecimal() and 0 < int(limit) < len(source):
                 raise Failure(_TOO_LARGE.format(size=len(source) / 1e6, limit=int(limit) / 1e6))
@@ -115,8 +113,8 @@ class SmtpServer:
 
     async def _log_in(self, client: aiosmtplib.SMTP) -> None:
         server = self._server
-        if server.security == "starttls" and client.get_transport_info("ssl_object") is None:
-            raise server.failure(NO_TLS)
+        if client.get_transport_info("ssl_object") is None:
+            server.check_without_tls(client.get_transport_info("peername")[0])
         if server.username:
             await client.login(server.username, server.password)
         elif client.is_ehlo_or_helo_needed:
