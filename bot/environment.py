@@ -10,14 +10,20 @@ from tzlocal import get_localzone
 from integrations.failures import BadInput
 from tools.when.zones import read_zone
 
+_NOT_UTF_8 = ".env isn't UTF-8 text. Save it again as UTF-8."
+
 
 def read_dotenv() -> dict[str, str]:
     try:
         values = dotenv_values(".env", encoding="utf-8-sig", interpolate=False)
     except ValueError as error:
-        raise BadInput(".env isn't UTF-8 text. Save it again as UTF-8.") from error
+        raise BadInput(_NOT_UTF_8) from error
     except OSError as error:
         raise BadInput(f".env can't be read ({error.strerror}). Check its permissions.") from error
+    if any(
+        "\0" in f"{name}{value}" for name, value in values.items()
+    ):  # as `>>` in PowerShell adds
+        raise BadInput(_NOT_UTF_8)
     return {name: value or "" for name, value in values.items()}
 
 

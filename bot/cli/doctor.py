@@ -8,6 +8,7 @@ from bot import extensions
 from bot.agent.brains import open_brain
 from bot.app import open_app, smtp_server
 from bot.chat.platform import Unavailable, Undeliverable
+from bot.cli.dotenv_faults import dotenv_faults
 from bot.cli.stored import operator_settings
 from bot.environment import read_dotenv
 from bot.findings import Finding
@@ -19,11 +20,18 @@ from integrations.llm.model import Ask
 from tools.builtin import BUILTIN
 from tools.context import Person
 
+_NO_PLATFORM = (
+    "No platform is set, so `nodbot run` won't start and only the terminal works. Run "
+    "`nodbot init`, or put SLACK_BOT_TOKEN or DISCORD_TOKEN in .env in this folder."
+)
 _WEATHER_SETTINGS = {"weather_url", "geocoding_url", "weather_key"}
 
 
 async def main(options: Namespace) -> int:
-    settings, healthy = operator_settings(), True
+    # First, since a setting that was lost may be why the others don't load.
+    for fault in (faults := list(dotenv_faults())):
+        print("FAIL", fault, flush=True)
+    settings, healthy = operator_settings(), not faults
     for examination in (
         _spelling,
         _store,
@@ -37,6 +45,8 @@ async def main(options: Namespace) -> int:
         async for finding in _caught(examination(settings)):
             print("ok  " if finding.healthy else "FAIL", finding.text, flush=True)
             healthy &= finding.healthy
+    if not (settings.uses_slack or settings.uses_discord):
+        print("warn", _NO_PLATFORM)
     return 0 if healthy else 1
 
 
