@@ -1,9 +1,10 @@
 """SQLite, in a child process: its limit on memory is per process, and only a kill ends anything."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from integrations.failures import BadInput, Failure
@@ -41,6 +42,7 @@ _LISTINGS = {
     *("index_info", "index_xinfo", "index_list"),
 }
 _READINGS = {"data_version", "page_size", "page_count", "user_version"}
+_REPLACES = re.compile(r"\breplace\b(?!\s*\()", re.I)  # and not the function
 _CATALOG = "SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY name"
 
 _NOT_NUMBERS = Text(
@@ -77,15 +79,44 @@ def read(source: Path | bytes, seconds: float, sql: str, most_rows: int) -> Rows
 def change(source: Path | bytes, seconds: float, sql: str, approved: Reach | None) -> Reach:
     """With nothing approved it only counts: closing rolls back, row ids and triggers included."""
     with _open(source, seconds, writes=True) as connection:
+        table, inserts = _replacing_in(connection, sql)
+        before = _count(connection, table)
         for _ in _execute(connection, sql):
             pass  # RETURNING's rows must be taken before the count is known
         rows, total = connection.execute("SELECT changes(), total_changes()").fetchone()
+        if table:  # SQLite counts none of the rows that REPLACE deletes
+            total += max(0, before + rows * inserts - _count(connection, table))
         if approved:
             approved.check(rows, total - rows)
             connection.set_authorizer(None)
             connection.set_progress_handler(None, 0)
             connection.execute("COMMIT")
         return Reach(rows, further_rows=total - rows)
+
+
+def _replacing_in(connection: sqlite3.Connection, sql: str) -> tuple[str | None, bool]:
+    """The table in which the statement may replace rows, and whether it inserts there."""
+    writes: list[tuple[str, bool]] = []
+
+    def note(action: int, table: str | None, *others: str | None) -> int:
+        if action in (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE) and table in definitions:
+            writes.append((str(table), action == sqlite3.SQLITE_INSERT))
+        return _authorize(action, table, *others)
+
+    definitions = dict(connection.execute(_CATALOG))
+    connection.set_authorizer(note)
+    with suppress(sqlite3.Error):  # it shows again when the statement runs
+        connection.execute(f"EXPLAIN {sql}").close()
+    connection.set_authorizer(_authorize)
+    if writes and _REPLACES.search(f"{sql} {definitions[writes[0][0]]}"):
+        return writes[0]
+    return None, False
+
+
+def _count(connection: sqlite3.Connection, table: str | None) -> int:
+    if table is None:
+        return 0
+    return int(connection.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone()[0])  # noqa: S608
 
 
 def _compact(definition: str) -> str:

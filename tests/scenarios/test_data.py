@@ -1,6 +1,7 @@
 """The school example: queries, statistics, a change and a chart."""
 
 import io
+import re
 import runpy
 import shutil
 import statistics
@@ -62,6 +63,25 @@ async def test_a_member_is_added_only_after_a_nod(team, model):
     model.will(uses("query_database", sql="SELECT count(*), max(id) FROM users"), "Added.")
     await team.click("ana", card, "Approve")
     assert "[[7, 7]]" in model.prompt
+
+
+@pytest.mark.parametrize(
+    ("sql", "deleted"),
+    [
+        ("INSERT OR REPLACE INTO seats VALUES ('a', 2)", "2"),
+        ("INSERT OR REPLACE INTO seats VALUES ('a', 9), ('c', 3)", "1"),
+        ("UPDATE OR REPLACE seats SET seat = 2 WHERE name = 'a'", "1"),
+        ("INSERT OR REPLACE INTO seats VALUES ('c', 3)", None),
+    ],
+)
+async def test_a_card_counts_the_rows_that_replace_deletes(team, model, school, sql, deleted):
+    table = "CREATE TABLE seats (name TEXT UNIQUE, seat INT UNIQUE)"
+    for each in (table, "INSERT INTO seats VALUES ('a', 1), ('b', 2)"):
+        run_sqlite(school / "school.db", each)
+    model.will(uses("change_database", sql=sql))
+    (card,) = team.thread(await team.mention("ana", "move her"))
+    found = re.search(r"or REPLACE\D+(\d+)", card.text)
+    assert (found and found[1]) == deleted
 
 
 async def test_a_change_that_has_grown_since_its_card_is_rolled_back(team, model, school):

@@ -20,7 +20,9 @@ _WHICH = Text(
 )
 _ROWS = Text("Rows affected", "변경되는 행")
 _AT_MOST = Text("at most {rows:,}", "최대 {rows:,}")
-_FURTHER_ROWS = Text("⚠️ More rows, by cascades and triggers", "⚠️ 연쇄 변경과 트리거로 바뀌는 행")
+_FURTHER_ROWS = Text(
+    "⚠️ More rows, by cascades, triggers or REPLACE", "⚠️ 연쇄 변경, 트리거, REPLACE로 바뀌는 행"
+)
 _FURTHER = Text("⚠️ May reach more rows, through", "⚠️ 다른 행도 바꿀 수 있는 테이블과 트리거")
 _DONE = Text("Rows changed: {rows:,}.", "{rows:,}행을 변경했습니다.")
 
