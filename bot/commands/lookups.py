@@ -25,6 +25,7 @@ _DAY = Text(
     "{precipitation_chance_percent}% chance of rain or snow",
     "{date} {weekday}: {condition}, {low}~{high}{unit}, 강수 확률 {precipitation_chance_percent}%",
 )
+_DAYS_BETWEEN = Text("{result} days ({from} → {to})", "{result}일 ({from} → {to})")
 _SOURCE = Text("Source: {source}", "출처: {source}")
 _UNITS = {"celsius": "°C", "fahrenheit": "°F"}
 _UNIT_AT_THE_END = re.compile(r"(.+?),?\s+(?:in\s+)?(°?[cf]|celsius|fahrenheit|섭씨|화씨)", re.I)
@@ -91,4 +92,7 @@ async def weather(request: Request, city: str, unit: str = "") -> list[Notice]:
 )
 async def calc(request: Request, expression: str) -> list[Notice]:
     answer = await request.read("calculate", expression=expression)
-    return [Notice(text=f"{expression} {'≈' if answer.get('rounded') else '='} {answer['result']}")]
+    sign, result = "≈" if answer.get("rounded") else "=", answer["result"]
+    if "unit" in answer:
+        result = request.say(_DAYS_BETWEEN.format(**answer))
+    return [Notice(text=f"{expression} {sign} {result} {answer.get('weekday', '')}".strip())]

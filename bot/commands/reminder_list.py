@@ -132,7 +132,8 @@ async def _new_time(request: Request, click: Click) -> str | None:
 async def change(request: Request, click: Click) -> list[View]:
     when, text = await _new_time(request, click), (click.values or {}).get("text")
     await request.call("update_reminder", id=item_of(click), when=when, text=text)
-    return await _redrawn(request, click)
+    on_a_page = "." in click.target  # and not on a receipt, which the new one follows
+    return await _redrawn(request, click) if on_a_page else []
 
 
 async def offer_to_move(request: Request) -> None:

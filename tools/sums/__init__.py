@@ -1,0 +1,1 @@
+"""Sums as people write them: with percentages, amounts of money and dates."""
