@@ -117,7 +117,8 @@ class _Walk:
         elif _is_percentage(node.right):
             unclear, right = False, left * right
         else:  # 80 - 10% * 3, unless it is in brackets or is 80 - 10% * 80
-            first, factor = node.right, None
+            first: ast.expr = node.right
+            factor = None
             while isinstance(first, ast.BinOp) and isinstance(first.op, ast.Mult | ast.Div):
                 first, factor = first.left, first.right
             bare = "(" not in self._source[node.left.end_col_offset : node.right.col_offset]

@@ -45,7 +45,8 @@ _HOW_MANY = r"(?: ?(?:남은 )?(?:며칠|몇 ?일|일수|날짜)[\w ]*)"
 # Nobody writes arithmetic like these: 2027-03-17, 2027/03/17, 3/17/2027, 2027/3/17 + 14.
 _SURELY_A_DATE = re.compile(
     rf"(?<![\d.])(?:{_YEAR}(?:-[01]\d-[0-3]\d|/0\d/\d\d?|/\d\d?/0\d|\.\d\d?\.\d\d?)"
-    rf"|\d\d?([-/.])\d\d?\1{_YEAR}|{_YEAR}/(?:1[0-2]|\d)/[1-3]?\d(?= ?[-+]))(?![\d.])"
+    rf"|\d\d?([-/.])\d\d?\1{_YEAR}|{_YEAR}/(?:1[0-2]|\d)/[1-3]?\d(?= ?[-+])"
+    rf"|{_YEAR}-(?:1[0-2]|\d)-[1-3]?\d(?= [-+])|0[1-9]/[0-3]\d)(?![\d.])"
     rf"|\b{_MONTH} \d\d?|\d\d?월 ?\d\d?일|today|오늘"
 )
 
@@ -85,7 +86,10 @@ def without_dates(text: str, today: Today) -> str:
 
 def _span(text: str, today: Today) -> Span | None:
     if found := re.fullmatch(rf"{_DATE} ?(?:-|minus|빼기) ?{_DATE}(?: in days)?", text):
-        return _between(found[2], found[1], today)
+        span = _between(found[2], found[1], today)
+        if _lacks_year(found[1]) and span.start.year != span.end.year:  # or is the dash a range's?
+            raise BadInput(_UNCLEAR.format(text=found[1]))
+        return span
     if found := (
         re.fullmatch(rf"(?:{_DAYS} )?(?:between |from )?{_DATE} (?:and|to|until) {_DATE}", text)
         or re.fullmatch(rf"{_DATE} ?(?:부터|에서|~) ?{_DATE}(?:까지)?{_HOW_MANY}?", text)
@@ -115,7 +119,7 @@ def _between(first: str, second: str, today: Today) -> Span:
 
 
 def _shifted(text: str, today: Today) -> date | None:
-    if found := re.fullmatch(rf"{_DATE}((?: ?(?:[-+]|plus|minus) ?{_LENGTH})+)", text):
+    if found := re.fullmatch(rf"{_DATE}((?: ?(?:[-+]|plus|minus) ?{_LENGTH}){{1,5}})", text):
         day = _day(found[1], today)
         for sign, length in re.findall(rf"([-+]|plus|minus) ?{_LENGTH}", found[2]):
             day += _length(length) * (1 if sign in ("+", "plus") else -1)
