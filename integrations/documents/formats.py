@@ -5,6 +5,7 @@ import zipfile
 from pathlib import PurePath
 from typing import Literal
 
+from integrations import charsets
 from integrations.documents.worker import DAMAGED
 from integrations.failures import BadInput
 from integrations.wording import Text
@@ -89,13 +90,9 @@ def kind_of(name: str, content: bytes, largest: int) -> Kind:
 
 
 def decode(name: str, content: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
-    if not matches:
+    if not (codec := charsets.detect(content, among=_ENCODINGS)):
         raise BadInput(_UNKNOWN_ENCODING.format(name=name))
-    text = str(min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return charsets.decode(content, codec).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_unpacks(name: str, content: bytes) -> None:

@@ -6,22 +6,16 @@ from contextlib import suppress
 from email.message import Message
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, UnicodeDammit
+from bs4 import BeautifulSoup
 from bs4.dammit import EncodingDetector
 
+from integrations.charsets import decode, detect
 from integrations.failures import BadInput
 from integrations.html_text import html_text
 from integrations.wording import Text, well_formed
 
 _HTML = ("text/html", "application/xhtml+xml")
 _TEXT = re.compile(r"text/.+|application/(?:.+\+|x-)?(?:json|ndjson|xml|yaml|toml|javascript)")
-# On the web, these names stand for larger character sets.
-_SUPERSETS = {
-    **dict.fromkeys(["iso-8859-1", "latin1", "us-ascii"], "cp1252"),
-    **dict.fromkeys(["euc-kr", "ks_c_5601-1987"], "cp949"),
-    "shift_jis": "cp932",
-    "gb2312": "gb18030",
-}
 _FURNITURE = ["nav", "iframe", "select", "title"]
 _NOT_TEXT = Text(
     "That address holds {kind}, and I read only web pages, text and JSON there. "
@@ -42,8 +36,7 @@ def title_and_text(url: str, body: bytes, content_type: str) -> tuple[str, str]:
     if not (kind in _HTML or _TEXT.fullmatch(kind)):
         raise BadInput(_NOT_TEXT.format(kind=kind[:80]))
     charset = charset or EncodingDetector.find_declared_encoding(body, kind in _HTML)
-    declared = [_SUPERSETS.get(charset, charset) if charset else "utf-8"]
-    title, text = "", UnicodeDammit(body, user_encodings=declared).unicode_markup or ""
+    title, text = "", decode(body, detect(body, charset))
     if kind in _HTML:
         title, text = _from_html(text, url)
     elif kind.endswith("json"):

@@ -4,7 +4,6 @@ The standard library's newer parser raises on headers that real mail has, and ga
 is labelled `ks_c_5601-1987`. So this uses its lenient one, and decodes the bytes itself.
 """
 
-import codecs
 import re
 from datetime import UTC, datetime
 from email import utils
@@ -14,28 +13,14 @@ from email.message import Message
 from email.parser import BytesParser
 from email.policy import Compat32
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from integrations.charsets import codec_called, decode, detect
 from integrations.mail.mailbox import Contact, Envelope
-from integrations.wording import well_formed
-
-if TYPE_CHECKING:
-    from bs4 import UnicodeDammit
 
 HOPELESS = RecursionError, TypeError, ValueError
 """What even the lenient parser raises, on such things as a thousand nested brackets."""
 
 _LONGEST = 20_000
-# Mail programs put the older name on text in the larger set that replaced it.
-_SUPERSETS = {
-    "euc_kr": "cp949",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "big5": "cp950",
-    "shift_jis": "cp932",
-    "iso2022_jp": "iso2022_jp_ext",
-    "iso8859-1": "cp1252",
-}
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[ ->@-~]*\?=(?:\s+(?==\?))?)+", re.I)
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,500}>")
 # Newer Pythons drop a whole list for one flaw in it, unless told not to.
@@ -75,29 +60,6 @@ def content_of(part: Message) -> bytes:
         part.replace_header("Content-Transfer-Encoding", encoding.strip(" \t;\"'"))
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
-
-
-def decode(data: bytes, charset: str | None) -> str:
-    """Go by the label. Much mail has none, or says ASCII whatever it holds."""
-    if codec := _codec(charset):
-        return well_formed(data.decode(codec, "replace"))
-    return _unlabelled(data).unicode_markup or ""
-
-
-def _unlabelled(data: bytes) -> "UnicodeDammit":
-    from bs4 import UnicodeDammit
-
-    return UnicodeDammit(data, ["utf-8"])
-
-
-def _codec(charset: str | None) -> str | None:
-    label = re.sub(r"^(x-)?windows-?(?=\d)", "cp", (charset or "").lower()).removeprefix("x-")
-    try:
-        name = codecs.lookup(label.partition("*")[0]).name  # a language may follow the star
-        b"\xff".decode(name, "replace")
-    except (LookupError, ValueError):  # unknown, or one of Python's that is no character set
-        return None
-    return None if name == "ascii" else _SUPERSETS.get(name, name)
 
 
 class Headers:
@@ -154,10 +116,10 @@ class Headers:
     def _charset(self) -> str | None:
         """A name or a subject is too short to tell from by itself."""
         texts = [part for part in self._message.walk() if part.get_content_maintype() == "text"]
-        labels = filter(_codec, (part.get_content_charset() for part in texts))
+        labels = filter(codec_called, (part.get_content_charset() for part in texts))
         head = " ".join(self._message.values()).encode("utf-8", "surrogateescape")
         sample = b"\n".join([head, *map(content_of, texts[:1])])
-        return next(labels, None) or _unlabelled(sample[:_LONGEST]).original_encoding
+        return next(labels, None) or detect(sample[:_LONGEST])
 
 
 def read_envelope(head: bytes) -> Envelope:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from email.message import Message
 
+from integrations.charsets import decode
 from integrations.failures import BadInput
 from integrations.html_text import html_text
-from integrations.mail.headers import HOPELESS, Headers, content_of, decode, parse
+from integrations.mail.headers import HOPELESS, Headers, content_of, parse
 from integrations.mail.mailbox import Envelope
 from integrations.mail.message import Attachment
 from integrations.wording import Text, well_formed
