@@ -13,6 +13,7 @@ from bot.accounts.sharing import AddressSharing
 from bot.agent.brains import Brain
 from bot.agent.brakes import Brakes
 from bot.agent.choices import ModelChoices
+from bot.agent.edits import Edits
 from bot.agent.history import History
 from bot.agent.ledger import Ledger
 from bot.agent.listener import Listener
@@ -118,16 +119,18 @@ class App:
             if router
             else None
         )
+        listener = Listener(store, self.history, toolbox, self.outbox, policy)
         dispatcher = Dispatcher(
             served,
             {name: Allowance(each.limits, clock) for name, each in served.items() if each.limits},
             services,
             self.outbox,
-            Listener(store, self.history, toolbox, self.outbox),
+            listener,
             agent,
             decisions,
             pressing,
             tasks,
+            Edits(store, self.inbox, self.history, listener, self.actions, brakes),
         )
         courier = Courier(store, clock, served, self.outbox, people)
         timed = (

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import TypedDict
 
 from sqlalchemy import bindparam, update
@@ -14,7 +15,7 @@ from bot.chat.places import Place
 from bot.chat.platform import Platform, Unavailable, Undeliverable
 from bot.chat.views import VIEW, File, Notice, Reply, View
 from bot.lanes import GIVE_UP_AFTER, next_try
-from bot.outbox import Outbox, aimed_at
+from bot.outbox import LOOK_AGAIN, Outbox, aimed_at
 from bot.people import People
 from integrations.clock import Clock
 from integrations.failures import StoreDown
@@ -35,6 +36,7 @@ _CLOSED = Text(
     "허용하시거나 /nod pending으로 확인해 주세요.",
 )
 _QUICK_TO_PART = 2000  # characters
+_LATE_ARRIVAL = timedelta(minutes=1)
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("row"))
 _UNLESS_CHANGED = _CHANGE.where(outbox.c.version == bindparam("seen"))
 
@@ -83,6 +85,10 @@ class Courier:
         if not place.fleeting:
             if row.attempts:
                 posted += await self._unheard(row, place, parts)
+                if row.sending and not (parts or posted) and not row.lane.endswith(LOOK_AGAIN):
+                    # A post that was begun may yet arrive. It mustn't hold up the conversation.
+                    later = self.clock() + _LATE_ARRIVAL
+                    return await self._change(row, lane=f"{row.id}{LOOK_AGAIN}", not_before=later)
             overdue = view.overdue if isinstance(view, Notice) and not posted else None
             if view and overdue and self.clock() > overdue.after:
                 view = view.model_copy(update={"text": overdue.text, "overdue": None})
@@ -98,7 +104,9 @@ class Courier:
             if number == len(posted):
                 # After a power cut, `Outbox.suspect_unfinished` stands in for the first mark.
                 async with self.store.write(synced=number > 0) as tx:
-                    tx.queue(_CHANGE, row=row.id, attempts=row.attempts + 1, posted=posted)
+                    sending = None if isinstance(part, File) else part.model_dump(mode="json")
+                    mark = {"attempts": row.attempts + 1, "posted": posted, "sending": sending}
+                    tx.queue(_CHANGE, row=row.id, **mark)
                 check_lease()
                 posted.append(_posted(await platform.post(place, part, tag), part))
             elif posted[number]["digest"] != digest and not place.fleeting:
@@ -106,13 +114,15 @@ class Courier:
                 await platform.update(place, posted[number]["reference"], part, tag)
             posted[number]["digest"] = digest
         async with self.store.write(synced=False) as tx:
-            tx.queue(_CHANGE, row=row.id, attempts=0, posted=posted)
+            tx.queue(_CHANGE, row=row.id, attempts=0, posted=posted, sending=None)
             tx.queue(_UNLESS_CHANGED, row=row.id, seen=row.version, state="done")
+        return None
 
     async def _unheard(self, row: Record, place: Place, parts: list[View]) -> list[_Posted]:
         """The post of an earlier try, if it got through and its answer was lost."""
         number, others = len(row.posted), [each["reference"] for each in row.posted]
         part = parts[number] if number < len(parts) else Notice(text="")
+        part = VIEW.validate_python(row.sending) if row.sending else part
         tag = derive_id(row.key, number, row.generation)
         found = await self.platforms[row.platform].find(place, part, tag, row.created_at, others)
         return [_posted(found, part)] if found else []

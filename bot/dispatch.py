@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from bot import metrics
+from bot.agent.edits import Edits
 from bot.agent.listener import Listener, turn_id
 from bot.agent.loop import Agent
 from bot.agent.preview import Allowance, Preview
@@ -18,7 +19,9 @@ from bot.chat.events import (
     Click,
     Command,
     Event,
+    FileDeleted,
     Message,
+    MessageChanged,
     Move,
     Nudge,
     Resume,
@@ -76,6 +79,7 @@ class Dispatcher:
     decisions: Decisions
     pressing: Pressing
     tasks: TaskRuns
+    edits: Edits
 
     _one_suspect: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -105,6 +109,9 @@ class Dispatcher:
     async def _handle(self, row: Record, event: Event) -> None:
         person, inbox = None, self.services.inbox
         try:
+            if isinstance(event, MessageChanged | FileDeleted):
+                await self.edits.apply(event)
+                return await self._finish(row, event)
             person = await self.services.people.get(row.platform, event.sender, words_of(event))
             if isinstance(event, Message):
                 if not await self.listener.wants_answer(event):
@@ -214,7 +221,11 @@ class Dispatcher:
         await self._tell(event, "refusal", Notice(text=reason[person.language if person else "en"]))
 
     async def _tell(self, event: Event, topic: str, notice: Notice) -> None:
+        if isinstance(event, MessageChanged | FileDeleted):
+            return  # nobody asked for anything
         spoken = isinstance(event, Message | Resume)
+        if spoken and self.agent and (turn := await self.services.history.get(_turn_of(event))):
+            await self.agent.withdraw_preview(turn)
         place = event.place if spoken else event.place.aside(event.sender)
         await self.outbox.send(f"{topic}/{event.key}", event.sender, place, notice)
 

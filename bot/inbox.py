@@ -5,12 +5,12 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, or_, select, update
 
-from bot.chat.events import Click, Event, Message, Resume
+from bot.chat.events import Click, Event, Message, MessageChanged, Resume
 from bot.chat.platform import Unavailable
 from bot.lanes import next_try
 from integrations.clock import Clock
 from integrations.store.database import Record, Store, Transaction
-from integrations.store.tables import inbox
+from integrations.store.tables import inbox, turns
 
 _MOST_WAITING = 10_000
 _MOST_FROM_ONE = 2000
@@ -24,6 +24,12 @@ IN_BACKGROUND = or_(*map(inbox.c.lane.startswith, _BACKGROUND_LANES))
 """The rows that nobody is waiting on."""
 
 _KNOWN = select(inbox.c.id).where(inbox.c.lane == bindparam("lane")).limit(1)
+_CONVERSATION = select(
+    func.coalesce(
+        select(turns.c.origin).where(turns.c.id == bindparam("turn")).scalar_subquery(),
+        select(inbox.c.lane).where(inbox.c.key == bindparam("key")).scalar_subquery(),
+    )
+)
 _WAITING = select(func.count(), func.count().filter(inbox.c.sender == bindparam("sender"))).where(
     inbox.c.state == "waiting", inbox.c.platform == bindparam("platform")
 )
@@ -44,17 +50,39 @@ class Inbox:
         async with self._store.write() as tx:
             self.add(tx, event, _lane(event))
 
+    async def accept_change(self, change: MessageChanged, turn_id: str) -> None:
+        """Store an edit or deletion if its message is known: for now, and for its conversation."""
+        where = {"key": change.message_key, "turn": turn_id}
+        if lane := await self._store.value(_CONVERSATION, **where):
+            queued = change.model_copy(update={"key": f"{change.key}/queued", "queued": True})
+            async with self._store.write() as tx:
+                self.add(tx, change, f"{change.kind}/{change.message_key}")
+                self.add(tx, queued, lane)
+
+    async def amend(self, change: MessageChanged) -> None:
+        """Apply an edit or deletion to its message, if that has yet to be handled."""
+        this = inbox.c.key == change.message_key, inbox.c.state.in_(["waiting", "parked"])
+        async with self._store.write() as tx:
+            for row in await tx.rows(select(inbox).where(*this).with_for_update()):
+                if change.text is None:
+                    self.finish(tx, row)
+                elif row.event["kind"] == "message":
+                    now = change.model_dump(mode="json", include={"text", "files"})
+                    tx.queue(_CHANGE, row=row.id, event=row.event | now)
+                tx.notify(inbox)
+
     async def knows(self, conversation: str) -> bool:
         """Whether Nodbot has been spoken to there."""
         return bool(await self._store.rows(_KNOWN, lane=conversation))
 
     async def senders(self, platform: str) -> list[str]:
-        everyone = select(inbox.c.sender).where(inbox.c.platform == platform)
+        everyone = select(inbox.c.sender).where(inbox.c.platform == platform, inbox.c.sender != "")
         recent = everyone.group_by(inbox.c.sender).order_by(func.max(inbox.c.id).desc())
         return [row.sender for row in await self._store.rows(recent.limit(_MOST_SENDERS))]
 
     def add(self, tx: Transaction, event: Event, lane: str) -> None:
-        now, needs_model = self._clock(), isinstance(event, Message | Resume)
+        queued = isinstance(event, MessageChanged) and event.queued
+        now, needs_model = self._clock(), queued or isinstance(event, Message | Resume)
         tx.queue_new(
             inbox,
             key=event.key,

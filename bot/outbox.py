@@ -12,12 +12,16 @@ from integrations.store.database import Store, Transaction, Values
 from integrations.store.tables import Instant, outbox
 
 _MOST_REDIRECTED = 20
+LOOK_AGAIN = "/again"
+"""Ends the lane of a withdrawn row that waits to see if a post of it arrives late."""
 
 
 def _replacing(view: object, now: object) -> Values:
     # While a post's outcome is unknown, `created_at` is where the search for it begins.
     since = case((outbox.c.state == "waiting", outbox.c.created_at), else_=now)
-    return {"view": view, "state": "waiting", "version": outbox.c.version + 1, "created_at": since}
+    due = case((outbox.c.lane.endswith(LOOK_AGAIN), now), else_=outbox.c.not_before)
+    when = {"created_at": since, "not_before": due}
+    return {"view": view, "state": "waiting", "version": outbox.c.version + 1, **when}
 
 
 def _put_again(new: Any) -> Values:
@@ -115,4 +119,5 @@ def aimed_at(place: Place) -> dict[str, Any]:
         "place": place.model_dump(mode="json"),
         "attempts": 0,
         "posted": [],
+        "sending": None,
     }

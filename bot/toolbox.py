@@ -67,6 +67,7 @@ Status = Literal[
     "denied",
     "expired",
     "superseded",
+    "withdrawn",
     "skipped",
     "undone",
 ]

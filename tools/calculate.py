@@ -52,7 +52,7 @@ _CONSTANTS = {
 }
 
 
-@tool(category="math", effect=Effect.READ)
+@tool(category="math", effect=Effect.READ, public=True)
 async def calculate(
     ctx: Context, expression: Annotated[str, "Such as (19.99 + 5) * 3, 7% of 310 or sqrt(2)"]
 ) -> Json:

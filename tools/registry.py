@@ -61,6 +61,8 @@ class Tool:
     title: Text
     private: bool = False
     """Its result or card shows stored personal data, so it runs in direct messages."""
+    public: bool = False
+    """Its result holds nothing of the team's, so it may run where outsiders read."""
     untrusted: bool = False
     """Its result holds text from outside, in which someone may have planted instructions.
     Where that is only sometimes so, the result can say `"untrusted": True` instead."""
@@ -221,6 +223,7 @@ class _PlainSchema(GenerateJsonSchema):
 
 class _Traits(TypedDict, total=False):
     private: bool
+    public: bool
     untrusted: bool
     sends_out: Sequence[str]
     needs: str

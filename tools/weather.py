@@ -44,7 +44,7 @@ def _unit_name(value: object) -> object:
     return names.get(word, word)
 
 
-@tool(category="lookup", effect=Effect.READ)
+@tool(category="lookup", effect=Effect.READ, public=True)
 async def get_weather(
     ctx: Context,
     city: Annotated[Line, "In any language; add the country if unclear: Paris, France"],

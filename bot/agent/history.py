@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -16,20 +16,25 @@ from sqlalchemy import (
     cast,
     exists,
     func,
+    null,
     select,
     update,
 )
 
 from bot.approvals.actions import Actions, outcome_of
+from bot.chat.audience import ANYONE, TEAM, Audience
 from bot.chat.places import Place
 from bot.toolbox import Outcome
 from integrations.llm.model import Json
 from integrations.store.database import Record, Store, Transaction
+from integrations.store.paging import pages
 from integrations.store.tables import history, marks, turns
 from tools.context import Person
 
 _MOST_RECALLED = 200
 _ASKED = (turns.c.state != "remark") & (turns.c.state != "shared")
+_OVER = ("done", "failed", "unknown", "skipped")
+_AUDIENCES = {None: ANYONE, "team": TEAM}
 BOT = "bot"
 """The person id of remarks that no person wrote."""
 
@@ -41,6 +46,7 @@ def _with_steps(*which: ColumnElement[bool]) -> Executable:
     return (
         select(*turns.c["id", "origin", "state", "asked_at", "task", "tools", "stopped"], *as_text)
         .add_columns(*history.c["step", "audience", "vendor", "message", "outcomes", "usage"])
+        .add_columns(history.c.outside_from)
         .join_from(turns, history)
         .where(turns.c.number.in_(latest.limit(_MOST_RECALLED)))
         .order_by(turns.c.number, history.c.step)
@@ -74,10 +80,17 @@ class Step:
     """The person's message, or one of the model's with the outcomes of its calls."""
 
     message: Json
-    audience: str | None
+    audience: Audience
     outcomes: Sequence[Outcome] = ()
     vendor: str | None = None
     usage: Json | None = None
+    outside_from: int | None = None
+    """Where in a person's message the text begins that no member of the team typed."""
+
+    @property
+    def typed(self) -> str:
+        """The part of a person's message that a member of the team typed."""
+        return str(self.message["content"][: self.outside_from])
 
     @property
     def calls(self) -> Iterator[tuple[Json, Outcome]]:
@@ -123,6 +136,8 @@ class Summary:
     text: str
     untrusted: bool
     confidential: bool
+    public: bool = False
+    """It was written where outsiders read, so it holds nothing that they may not."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +145,10 @@ class Past:
     summary: Summary | None
     turns: Sequence[Turn]
     """Those after the summary, oldest first."""
+
+    def summary_for(self, readers: Audience) -> Summary | None:
+        visible = self.summary and (self.summary.public or not readers.outsiders)
+        return self.summary if visible else None
 
 
 class Standing(NamedTuple):
@@ -182,6 +201,33 @@ class History:
             self._store.rows(_MARK, here=turn.origin),
         )
         return Past(Summary(**mark[0].summary) if mark and mark[0].summary else None, others)
+
+    async def after(self, turn: Turn, *, in_channel: bool = False) -> AsyncIterator[Turn]:
+        """A turn and the later ones that could see it, or that could see its channel's files."""
+        conversations = [turn.origin, turn.place.conversation]
+        near = turns.c.origin.in_(conversations) | turns.c.conversation.in_(conversations)
+        if in_channel and (channel := (turn.place.via or turn.place).channel):
+            near |= cast(turns.c.place, Text).contains(f'"{channel}"', autoescape=True)
+        later = select(*turns.c["number", "id"]).where(near, turns.c.number >= _number_of(turn))
+        async for page in pages(self._store, later, turns.c.number):
+            for each in await self._load(_with_steps(turns.c.id.in_([row.id for row in page]))):
+                yield each
+
+    async def rewrite(self, turn: Turn, steps: Mapping[int, Step]) -> None:
+        """Replace steps by their numbers, and drop any summary that drew on the turn."""
+        here = marks.c.conversation.in_([turn.origin, turn.place.conversation])
+        async with self._store.write() as tx:
+            for number, step in steps.items():
+                # An action that hasn't run has no result, and its row says how it stands.
+                outcomes = [
+                    each.model_dump(mode="json") if each.status in _OVER else None
+                    for each in step.outcomes
+                ]
+                this = update(history).where(history.c.turn_id == turn.id, history.c.step == number)
+                changed = {"vendor": step.vendor, "outside_from": step.outside_from}
+                await tx.execute(this.values(message=step.message, outcomes=outcomes, **changed))
+            stale = update(marks).where(here, marks.c.upto >= _number_of(turn))
+            await tx.execute(stale.values(summary=null()))
 
     async def last_of(self, person_id: str) -> Turn | None:
         asked = select(turns.c.id).where(turns.c.person_id == person_id, _ASKED)
@@ -243,7 +289,8 @@ class History:
             history,
             turn_id=turn.id,
             step=len(turn.steps) - 1,
-            audience=step.audience,
+            audience=_stored(step.audience),
+            outside_from=step.outside_from,
             vendor=step.vendor,
             message=step.message,
             outcomes=outcomes,
@@ -263,8 +310,25 @@ class History:
                 else outcome_of(by_slot[f"{row.id}/{row.step}", position])
                 for position, stored in enumerate(row.outcomes)
             ]
-            steps[row.id].append(Step(row.message, row.audience, outcomes, row.vendor, row.usage))
+            audience = _AUDIENCES.get(row.audience) or Audience(row.audience)
+            steps[row.id].append(
+                Step(row.message, audience, outcomes, row.vendor, row.usage, row.outside_from)
+            )
         return [_turn(row, steps[row.id]) for row in rows if row.step == 0]
+
+
+def _number_of(turn: Turn) -> ColumnElement[int]:
+    own = turns.alias()
+    return select(own.c.number).where(own.c.id == turn.id).scalar_subquery()
+
+
+def _stored(audience: Audience) -> str | None:
+    return audience.person or (None if audience.outsiders else "team")
+
+
+def posted_in(place: Place) -> Audience:
+    """The audience of what stands in the chat: whoever can read there, now or later."""
+    return Audience(place.reader) if place.reader else ANYONE
 
 
 def _turn(row: Record, steps: list[Step]) -> Turn:

@@ -8,13 +8,16 @@ import json
 from dataclasses import dataclass, replace
 
 from bot.agent.brakes import Brakes, Stopped
-from bot.agent.history import History, Step, Turn
+from bot.agent.history import History, Step, Turn, posted_in
 from bot.agent.preview import Preview
 from bot.agent.summaries import summarise
 from bot.agent.thinker import Outlook, Thinker
 from bot.approvals.actions import UNSETTLED
 from bot.approvals.gate import Batch, Draft, Gate
 from bot.approvals.plan import Plan
+from bot.chat.audience import Audience
+from bot.chat.markdown import with_visible_links
+from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Button, Notice, Reply
 from bot.outbox import Outbox
@@ -22,7 +25,7 @@ from bot.toolbox import Outcome
 from integrations.clock import Clock
 from integrations.failures import Failure, StoreDown
 from integrations.llm.model import Json, ToolCall
-from integrations.store.database import Store
+from integrations.store.database import Store, Transaction
 from integrations.wording import Text, well_formed
 
 _MOVED = Text(
@@ -40,6 +43,9 @@ _NO_ANSWER = Text(
     "모델이 답을 하지 않았으니 다시 시도하거나 다르게 표현해 주세요.",
 )
 _SHARE = Text("Share", "채널에 공유")
+_OUTSIDERS_READ = Text(
+    "⚠️ People outside the team can read that channel.", "⚠️ 그 채널은 팀 외부인도 볼 수 있습니다."
+)
 _STOPPED = Text("{text}\n\n⏹ Stopped.", "{text}\n\n⏹ 중지했습니다.")
 _CUT_OFF = Text(
     "(The model's output limit cut this answer off.)", "(모델의 출력 한도 때문에 답이 잘렸습니다.)"
@@ -61,9 +67,11 @@ class Agent:
         outlook = None
         async with preview.running():
             while ready := await self._settled(turn):
-                preview.follow(turn := ready, self._reply_key(turn))
+                turn = ready
                 try:
-                    outlook = await self.thinker.outlook(turn, outlook)
+                    turn, readers = await self._where_it_may_go_on(turn, preview)
+                    outlook = await self.thinker.outlook(turn, readers, outlook)
+                    preview.follow(turn, self._reply_key(turn), outlook.exposure.untrusted)
                     turn = await self._take_step(outlook, preview)
                 except Stopped:
                     stopped = _STOPPED.format(text=preview.written)
@@ -73,17 +81,37 @@ class Agent:
                 except StoreDown:
                     raise  # the step may have been stored, and then its key holds the answer
                 except Exception:
-                    async with preview.settling(), self.store.write() as tx:
-                        self.outbox.withdraw(tx, self._reply_key(turn))
+                    async with preview.settling():
+                        await self.withdraw_preview(turn)
                     raise
                 else:
                     if turn.state == "done":
                         await summarise(self.history, self.thinker.router, turn, outlook)
 
+    async def withdraw_preview(self, turn: Turn) -> None:
+        """Take back what shows that the turn's next step is under way."""
+        async with self.store.write() as tx:
+            self.outbox.withdraw(tx, self._reply_key(turn))
+
+    async def _where_it_may_go_on(self, turn: Turn, preview: Preview) -> tuple[Turn, Audience]:
+        """The turn and its readers. It moves if an outsider has come since its last step."""
+        readers = await self.gate.readers_of(turn.place)
+        if all(step.audience.covers(readers) for step in turn.steps):
+            return turn, readers
+        moved = replace(turn, place=Place.direct(turn.person.id, via=turn.place))
+        async with preview.settling(), self.store.write() as tx:
+            self.history.save(tx, moved)
+            self._point_away(tx, turn)
+        return moved, Audience(turn.person.id)
+
+    def _point_away(self, tx: Transaction, turn: Turn) -> None:
+        pointer = Notice(text=_MOVED[turn.person.language])
+        self.outbox.put(tx, self._reply_key(turn), turn.person.id, turn.place, pointer)
+
     async def _end(self, turn: Turn, preview: Preview, last_words: Text, state: str) -> Turn:
         """End with Nodbot's own sentence, which is remembered so that the model knows of it."""
         text = well_formed(last_words[turn.person.language]).strip()
-        step = Step({"role": "assistant", "content": text}, turn.place.reader)
+        step = Step({"role": "assistant", "content": text}, posted_in(turn.place))
         async with preview.settling(), self.store.write() as tx:
             ended = self.history.extend(tx, turn, step, state)
             key = self._reply_key(turn)
@@ -103,7 +131,7 @@ class Agent:
         cards = {outcome.status for outcome in outcomes if outcome.gated}
         if _unsettled(turn):
             turn = replace(turn, state="waiting", place=turn.place.lasting)
-        elif cards and cards <= {"expired", "superseded"}:
+        elif cards and cards <= {"expired", "superseded", "withdrawn"}:
             # The person has moved on, and the cards say what became of each call.
             turn = replace(turn, state="done")
         else:
@@ -116,7 +144,8 @@ class Agent:
         turn = began = outlook.turn
         if len(turn.steps) > self.max_steps:
             raise Failure(self._out_of_steps(turn))
-        async with self.brakes.stoppable(turn), Plan(self.gate, self._batch(outlook)) as plan:
+        plan = Plan(self.gate, self._batch(outlook), outlook.readers)
+        async with self.brakes.stoppable(turn), plan:
             completion, vendor = await self.thinker.ask(outlook, preview, plan.start)
             if not (completion.calls or completion.text):
                 raise Failure(_NO_ANSWER)
@@ -128,20 +157,22 @@ class Agent:
         turn, batch = replace(turn, place=plan.batch.place), plan.batch
         outcomes = [each for each in screened if isinstance(each, Outcome)]
         held = [position for position, each in enumerate(screened) if isinstance(each, Draft)]
-        step = Step(completion.message, turn.place.reader, outcomes, vendor, completion.usage)
+        # Calls and results aren't in the chat, so they stay with those who read there now.
+        audience = outlook.readers if screened and not turn.place.reader else posted_in(turn.place)
+        step = Step(completion.message, audience, outcomes, vendor, completion.usage)
         text, key = completion.text, self._reply_key(turn)
+        if outlook.exposure.untrusted:
+            text = with_visible_links(text)
         if completion.cut_off and not completion.calls:
             text += f"\n\n{_CUT_OFF[turn.person.language]}"
         person, state = turn.person, "running" if screened else "done"
         leaves_a_mark = bool(text or held) or turn.place != began.place
+        reply = Reply(markdown=text) if screened else await self._answer(turn, text)
         async with preview.settling(), self.store.write(synced=leaves_a_mark) as tx:
             stored = self.history.extend(tx, turn, step, state, held)
             if turn.place != began.place:
-                pointer = Notice(text=_MOVED[person.language])
-                self.outbox.put(tx, self._reply_key(began), person.id, began.place, pointer)
+                self._point_away(tx, began)
             if text:
-                buttons = [] if screened else self._sharing(turn)
-                reply = Reply(markdown=text, buttons=buttons)
                 self.outbox.put(tx, key, person.id, turn.place, reply)
             elif held or self._acts(completion.message):
                 self.outbox.withdraw(tx, key)
@@ -169,12 +200,18 @@ class Agent:
             ],
         )
 
-    def _sharing(self, turn: Turn) -> list[Button]:
+    async def _answer(self, turn: Turn, text: str) -> Reply:
         """The answer to a question that was asked in a channel can be shared there."""
-        if turn.place.via is None or turn.place.via.fleeting:
-            return []
+        via, language = turn.place.via, turn.person.language
+        if via is None or via.fleeting:
+            return Reply(markdown=text)
         target = f"{turn.id}.{self._shown(turn)}"
-        return [Button(label=_SHARE[turn.person.language], verb="share", target=target)]
+        outsiders = (await self.gate.readers_of(via)).outsiders
+        return Reply(
+            markdown=text,
+            status=_OUTSIDERS_READ[language] if outsiders else "",
+            buttons=[Button(label=_SHARE[language], verb="share", target=target)],
+        )
 
     def _reply_key(self, turn: Turn) -> str:
         return turn.reply_key(self._shown(turn))

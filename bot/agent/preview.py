@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
 from bot.agent.history import Turn
+from bot.chat.markdown import with_visible_links
 from bot.chat.platform import Limits, Platform, Progress
 from bot.chat.views import Button, Reply
 from bot.outbox import Outbox
@@ -47,6 +48,7 @@ class Preview(Progress):
         self._lock = asyncio.Lock()
         self._turn: Turn | None = None
         self._key = ""
+        self._untrusted = False
         self._expected = 0.0
         self._pieces: list[str] = []
         self._tools: list[str] = []
@@ -54,7 +56,8 @@ class Preview(Progress):
 
     @property
     def written(self) -> str:
-        return "".join(self._pieces).strip()
+        text = "".join(self._pieces).strip()
+        return with_visible_links(text) if self._untrusted else text
 
     def text(self, piece: str) -> None:
         self._pieces.append(piece)
@@ -72,9 +75,9 @@ class Preview(Progress):
         self._tools.append(name)
         self._own_display.tool(name, arguments)
 
-    def follow(self, turn: Turn, key: str) -> None:
+    def follow(self, turn: Turn, key: str, untrusted: bool) -> None:
         """Begin a step. The last step's tools stay on show until the model writes."""
-        self._turn, self._key, self._pieces = turn, key, []
+        self._turn, self._key, self._pieces, self._untrusted = turn, key, [], untrusted
         self._tools = [outcome.tool for outcome in turn.steps[-1].outcomes]
         self._expected = 0
 

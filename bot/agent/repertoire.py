@@ -105,7 +105,7 @@ def _more_tools(tools: Mapping[str, Tool]) -> Tool:
 
     categories = sorted({each.category for each in tools.values()}) or ["none"]
     more_tools.__annotations__["category"] = Literal[*categories]
-    return tool(category="agent", effect=Effect.READ)(more_tools)
+    return tool(category="agent", effect=Effect.READ, public=True)(more_tools)
 
 
 def _hand_off(roles: Mapping[str, str]) -> Tool:
@@ -115,10 +115,10 @@ def _hand_off(roles: Mapping[str, str]) -> Tool:
 
     described = "; ".join(f"{name}: {role}" for name, role in roles.items())
     hand_off.__annotations__["to"] = Annotated[Literal[*roles], described]
-    return tool(category="agent", effect=Effect.READ)(hand_off)
+    return tool(category="agent", effect=Effect.READ, public=True)(hand_off)
 
 
-@tool(category="agent", effect=Effect.READ)
+@tool(category="agent", effect=Effect.READ, public=True)
 async def hand_back(ctx: Context) -> Json:
     """Return the conversation to the main assistant, for what is outside your speciality."""
     return {"now_speaking": "the main assistant"}

@@ -15,6 +15,7 @@ from bot.agent.prompt import INSTRUCTIONS, messages_of, summary_messages, visibl
 from bot.agent.repertoire import HAND_BACK, HAND_OFF, MORE
 from bot.agent.router import Router, Task, is_small_talk
 from bot.approvals.exposure import Exposure
+from bot.chat.audience import Audience
 from bot.chat.platform import Progress
 from bot.config import ChannelEntry, Config, Specialist
 from bot.notes import Notebook
@@ -30,9 +31,10 @@ class Outlook:
     """All that one step goes by."""
 
     turn: Turn
+    readers: Audience
     past: Past
-    earlier: Callable[[str | None, str], Sequence[list[Json]]]
-    """The messages of each past turn, for a reader and a vendor. They are worked out once."""
+    earlier: Callable[[Audience, str], Sequence[list[Json]]]
+    """The messages of each past turn, for some readers and a vendor. They are worked out once."""
     notes: Sequence[Note]
     exposure: Exposure
     allowed: frozenset[str]
@@ -51,9 +53,9 @@ class Thinker:
     choices: ModelChoices
     config: Config
 
-    async def outlook(self, turn: Turn, last: Outlook | None) -> Outlook:
+    async def outlook(self, turn: Turn, readers: Audience, last: Outlook | None) -> Outlook:
         """`last` is that of the step before. If it only read, what was recalled still holds."""
-        repertoire, reader = self.router.brain.repertoire, turn.place.reader
+        repertoire = self.router.brain.repertoire
         if last and last.turn.place == turn.place and self._only_read(turn.steps[-1]):
             past, earlier, notes = last.past, last.earlier, last.notes
         else:
@@ -61,7 +63,7 @@ class Thinker:
             past, notes = await asyncio.gather(self.history.before(turn), notebook.visible())
             earlier = cache(partial(self._messages, past))
         turns = [*past.turns, turn]
-        steps = [step for each in turns for step in visible_steps(each, reader)]
+        steps = [step for each in turns for step in visible_steps(each, readers)]
         done = [outcome for step in steps for outcome in step.outcomes if outcome.status == "done"]
         specialist = self.config.specialists.get(_speaking(done))
         channel = self.config.channel(turn.place) or ChannelEntry()
@@ -70,10 +72,13 @@ class Thinker:
         chosen = await self.choices.of(turn.person.id, turn.place) if several else []
         return Outlook(
             turn,
+            readers,
             past,
             earlier,
             notes,
-            exposure_of(turns, past.summary, reader, repertoire.tools, notes=bool(notes)),
+            exposure_of(
+                turns, past.summary_for(readers), readers, repertoire.tools, notes=bool(notes)
+            ),
             repertoire.chosen(channel.tools, turn.tools, own),
             [outcome.arguments["category"] for outcome in done if outcome.tool == MORE],
             specialist,
@@ -88,7 +93,7 @@ class Thinker:
             outlook.specialist,
             self.router.brain.repertoire,
         )
-        reader, tools = turn.place.reader, repertoire.tools
+        readers, tools = outlook.readers, repertoire.tools
 
         def build(named: Named, tokens: int) -> Ask:
             progress.start_again()
@@ -99,27 +104,30 @@ class Thinker:
             offers = repertoire.offers(
                 outlook.allowed, outlook.asked_for, small=small, specialist=bool(specialist)
             )
-            current = messages_of(turn, reader, vendor, tools, outlook.notes)
-            opening = [system, *summary_messages(outlook.past.summary)]
+            current = messages_of(turn, readers, vendor, tools, outlook.notes)
+            opening = [system, *summary_messages(outlook.past.summary_for(readers))]
             room = tokens - tokens_in(opening) - offers.tokens
-            fitting = fit(outlook.earlier(reader, vendor), current, room)
+            fitting = fit(outlook.earlier(readers, vendor), current, room)
             return Ask([*opening, *fitting], offers, progress.text, on_call)
 
-        return await self.router.complete(turn.person, self._task(turn), outlook.preferred, build)
+        return await self.router.complete(
+            turn.person, self._task(outlook), outlook.preferred, build
+        )
 
-    def _messages(self, past: Past, reader: str | None, vendor: str) -> list[list[Json]]:
+    def _messages(self, past: Past, readers: Audience, vendor: str) -> list[list[Json]]:
         tools = self.router.brain.repertoire.tools
-        return [messages_of(each, reader, vendor, tools) for each in past.turns]
+        return [messages_of(each, readers, vendor, tools) for each in past.turns]
 
     def _only_read(self, step: Step) -> bool:
         tools = self.router.brain.repertoire.tools
         return all(tools[o.tool].effect is Effect.READ for o in step.outcomes if o.tool in tools)
 
-    def _task(self, turn: Turn) -> Task:
+    def _task(self, outlook: Outlook) -> Task:
+        turn = outlook.turn
         if len(turn.steps) == 1 and is_small_talk(turn.steps[0].message["content"]):
             return "quick"
         if self.config.routing.long:
-            whole = messages_of(turn, turn.place.reader, "", self.router.brain.repertoire.tools)
+            whole = messages_of(turn, outlook.readers, "", self.router.brain.repertoire.tools)
             if tokens_in(whole) > self.router.usual.entry.context // 2:
                 return "long"
         return "tools"

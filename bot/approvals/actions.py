@@ -1,7 +1,7 @@
 """Action rows. Each change of state is one compare-and-set, with its audit record and its card.
 
 pending -> approved -> running -> done (-> undone) | failed | unknown
-   +-----> denied | expired | superseded | skipped
+   +-----> denied | expired | superseded | skipped | withdrawn
 
 Where policy wants several nods, each but the last leaves it pending.
 """
@@ -29,9 +29,9 @@ NODBOT = "nodbot"
 WAIVED = "policy.waive"
 
 _ARROWS: dict[str, tuple[Status, ...]] = {
-    "pending": ("pending", "approved", "denied", "expired", "superseded", "skipped"),
+    "pending": ("pending", "approved", "denied", "expired", "superseded", "skipped", "withdrawn"),
     # An approved action can still lapse while it waits for the card before it.
-    "approved": ("running", "expired", "skipped"),
+    "approved": ("running", "expired", "skipped", "withdrawn"),
     "running": ("done", "failed", "unknown"),
     "done": ("undone",),
 }
@@ -112,6 +112,13 @@ class Actions:
             .order_by(actions.c.expires_at, actions.c.position)
             .limit(100)
         )
+
+    async def withdraw(self, turn_id: str) -> None:
+        """End those of a turn's actions that haven't begun to run."""
+        unstarted = actions.c.turn_id == turn_id, actions.c.state.in_(["pending", "approved"])
+        async with self._store.write() as tx:
+            for action in await tx.rows(select(actions).where(*unstarted)):
+                await self.move(tx, action, "withdrawn", NODBOT)
 
     async def create(self, tx: Transaction, actor: str, **columns: object) -> Record | None:
         """Add a pending action, unless this revision of it exists."""

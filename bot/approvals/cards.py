@@ -33,11 +33,19 @@ _STATUS = {
     ),
     "skipped": Text("⏭ Skipped. {detail}", "⏭ 건너뛰었습니다. {detail}"),
     "undone": Text("↩️ Undone by {name}.", "↩️ {name} 님이 되돌렸습니다."),
+    "withdrawn": Text(
+        "↪️ Withdrawn, because the request was edited or deleted. Nothing was done.",
+        "↪️ 요청 메시지가 수정 또는 삭제되어 철회했으며, 실행하지 않았습니다.",
+    ),
     "superseded": Text(
         "↪️ Withdrawn for a newer card. Nothing was done.",
         "↪️ 새 카드로 대체되어 실행하지 않았습니다.",
     ),
 }
+TIME_PASSED = Text(
+    "⌛ Its time has passed since this card was shown. Nothing was done.",
+    "⌛ 카드를 보여 드린 뒤 예정 시각이 지나 실행하지 않았습니다.",
+)
 _WITH_OTHERS = Text(
     "Approved by {nodded}. Policy needs more, so I have asked {awaited}, until {expiry}.",
     "{nodded} 님이 승인했습니다. 정책에 따라 {awaited} 님의 승인을 기다립니다. {expiry}까지.",
@@ -111,6 +119,8 @@ def _status(action: Record, reader: Person) -> str:
     reason, asker = action.reason and f"“{action.reason}”", action.person["name"]
     awaited = [each["name"] for each in action.reviewers if each["id"] not in action.nods]
     text = _WITH_OTHERS if action.state == "pending" and action.nods else _STATUS[action.state]
+    if action.state == "expired" and action.ends_at == action.expires_at:
+        text = TIME_PASSED
     status = text.format(
         name=action.denier or asker,
         nodded=", ".join(action.nods.values()) or asker,

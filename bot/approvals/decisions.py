@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 
 from bot.approvals import forms
 from bot.approvals.actions import NODBOT, Actions
-from bot.approvals.cards import LABELS, edition_of
+from bot.approvals.cards import LABELS, TIME_PASSED, edition_of
 from bot.approvals.gate import Draft, Gate
 from bot.chat.events import Click
 from bot.chat.platform import Limits
@@ -94,12 +93,13 @@ class Decisions:
         return action if action and mine and action.expires_at > self.clock() else None
 
     async def _require_pending(self, action: Record) -> None:
+        expired = TIME_PASSED if action.ends_at == action.expires_at else _EXPIRED
         if action.state == "pending" and action.expires_at <= self.clock():
             async with self.store.write() as tx:
                 await self.actions.move(tx, action, "expired", NODBOT)
-            raise Failure(_EXPIRED)
+            raise Failure(expired)
         if action.state != "pending":
-            raise Failure(_EXPIRED if action.state == "expired" else _HANDLED)
+            raise Failure(expired if action.state == "expired" else _HANDLED)
 
     async def _approve(self, batch: Sequence[Record], click: Click) -> None:
         """The last one is the one that was clicked."""
@@ -162,6 +162,8 @@ class Decisions:
             "revision": action.revision + 1,
             "arguments": new,
             "fields": [field.model_dump() for field in draft.fields],
+            "ends_at": draft.ends_at,
+            "expires_at": self.gate.expiry(draft.ends_at),
             "edits": (action.edits or {}) | changes,
         }
         async with self.store.write() as tx:
@@ -181,9 +183,10 @@ class Decisions:
         """A retry is a new action, so the old button can't start a third try."""
         if action.state not in ("failed", "unknown"):
             raise Failure(_HANDLED)
+        if action.ends_at and action.ends_at <= self.clock():
+            raise Failure(TIME_PASSED)
         revision = action.revision + 1
-        lifetime = timedelta(minutes=self.gate.toolbox.settings.approval_minutes)
-        fresh = {"revision": revision, "expires_at": self.clock() + lifetime}
+        fresh = {"revision": revision, "expires_at": self.gate.expiry(action.ends_at)}
         async with self.store.write() as tx:
             await self.actions.create(tx, click.sender, **action._asdict() | fresh)
         again = await self.actions.get(derive_id(action.batch, action.position, revision))

@@ -4,16 +4,39 @@ It also ends, as unknown, an action that a crash cut short and that no click cam
 """
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import ColumnElement, select
 
 from bot.approvals.actions import NODBOT, UNSETTLED, Actions
 from bot.approvals.runner import INTERRUPTED
+from integrations.llm.model import Json
 from integrations.store.database import Transaction
 from integrations.store.tables import actions
+from tools.registry import Tool
+from tools.when.schedule import Schedule
 
 _AT_ONCE = 200
+
+
+def end_of(tool: Tool, shown: Json, now: datetime) -> datetime | None:
+    """The last moment that a card's values name, if they name one that is still to come."""
+    if shown.get("repeat") or shown.get("series"):
+        return None
+    moments = []
+    for name, value in shown.items():
+        match value:
+            case Schedule(repeats=True):
+                return None
+            case Schedule():
+                moments.append(value.start)
+            case datetime():
+                moments.append(value if value.tzinfo else value.replace(tzinfo=now.tzinfo))
+            case date() if value < date.max:
+                over = value if tool.is_exclusive(name) else value + timedelta(days=1)
+                moments.append(datetime.combine(over, time(), now.tzinfo))
+    last = max(moments, key=datetime.timestamp, default=now)
+    return last if now.timestamp() < last.timestamp() and last.year < date.max.year else None
 
 
 class Expiry:

@@ -9,9 +9,11 @@ from pydantic_core import to_jsonable_python
 
 from bot.approvals.actions import NODBOT, WAIVED, Actions, outcome_of
 from bot.approvals.cards import slot_of
+from bot.approvals.expiry import end_of
 from bot.approvals.exposure import Exposure
 from bot.approvals.fields import fields_for
 from bot.approvals.runner import Runner
+from bot.chat.audience import ANYONE, TEAM, Audience
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Field, Notice
@@ -33,8 +35,10 @@ _ALSO = Text("Also needs", "추가 승인")
 _SEEN_BY = Text("{needs}, who will see this card", "{needs} (이 카드를 보게 됩니다)")
 _WHY = Text("⚠️ Why a card", "⚠️ 승인이 필요한 이유")
 _PLANTED = Text(
-    "I have read mail, a page or a file here, and someone could have planted this request in it.",
-    "이 대화에서 읽은 메일, 웹 페이지 또는 파일에 누군가 이 요청을 심어 두었을 수 있습니다.",
+    "I have read mail, a page, a file or an outsider's words here, and someone could have planted "
+    "this request in them.",
+    "이 대화에서 읽은 메일, 웹 페이지, 파일 또는 외부인의 글에 누군가 이 요청을 심어 두었을 수 "
+    "있습니다.",
 )
 _IN_DIRECT_MESSAGES = Text(
     "That needs your approval. Its card is in our direct messages.",
@@ -68,6 +72,8 @@ class Draft:
     fields: list[Field]
     gated: bool
     waived: bool
+    ends_at: datetime | None
+    """When the time that it is about will have passed."""
     replaces: Record | None = None
     needs: Sequence[int] = ()
 
@@ -100,6 +106,7 @@ class Gate:
     async def call(self, batch: Batch, name: str, arguments: Json) -> Outcome:
         """Take one call all the way, for callers that have nothing to store beside it."""
         if not await self.actions.current([batch.id]):
+            batch = self.placed(batch, await self.readers_of(batch.place), [name])
             screened = await self.screen(batch, 0, ToolCall(name, to_jsonable_python(arguments)))
             if isinstance(screened, Outcome):
                 return screened
@@ -107,6 +114,31 @@ class Gate:
                 await self.hold(tx, batch, [screened])
         (action,) = await self.runner.run(batch.id)
         return outcome_of(action)
+
+    async def readers_of(self, place: Place) -> Audience:
+        if place.reader:
+            return Audience(place.reader)
+        return ANYONE if await self.policy.has_outsiders(place) else TEAM
+
+    def placed(self, batch: Batch, readers: Audience, names: Sequence[str]) -> Batch:
+        """Move to direct messages if the place's readers may not see what these tools give."""
+        if all(self._audience_of(name, batch.person).covers(readers) for name in names):
+            return batch
+        return replace(batch, place=Place.direct(batch.person.id, via=batch.place))
+
+    def _audience_of(self, name: str, asker: Person) -> Audience:
+        if (tool := self.toolbox.tools.get(name)) is None:
+            return TEAM  # the refusal lists the team's tools
+        rules = self.toolbox.settings.config.policy.rules
+        for_some = any(rule.callers is not None and rule.covers(tool) for rule in rules)
+        if tool.private or (for_some and tool.effect is Effect.READ and not tool.public):
+            return Audience(asker.id)
+        return ANYONE if tool.public else TEAM
+
+    def expiry(self, ends_at: datetime | None) -> datetime:
+        """When a card that is shown now can no longer be approved."""
+        usual = self.clock() + timedelta(minutes=self.toolbox.settings.approval_minutes)
+        return min(usual, ends_at or usual)
 
     def shows_a_card(self, name: str) -> bool:
         return name in self.toolbox.tools and self.toolbox.tools[name].effect is not Effect.READ
@@ -134,13 +166,13 @@ class Gate:
                 Field(label=ctx.say(_ALSO), value=ctx.say(_SEEN_BY.format(needs=needs_of(rules))))
             )
         waived = self.policy.waives(tool) and not rules
-        return Draft(tool, arguments, fields, gated, waived)
+        ends_at = end_of(tool, before | values, self.clock().astimezone(ctx.asker.zone))
+        return Draft(tool, arguments, fields, gated, waived, ends_at)
 
     async def hold(
         self, tx: Transaction, batch: Batch, screened: Sequence[Outcome | Draft]
     ) -> None:
         """Store the drafts as actions, and put up cards for those that need a nod."""
-        lifetime = timedelta(minutes=self.toolbox.settings.approval_minutes)
         for position, draft in enumerate(screened):
             if isinstance(draft, Outcome):
                 continue
@@ -173,7 +205,8 @@ class Gate:
                 undoable=draft.tool.undo is not None,
                 title=draft.tool.title[batch.person.language],
                 fields=[each.model_dump() for each in draft.fields],
-                expires_at=self.clock() + lifetime,
+                ends_at=draft.ends_at if waits else None,
+                expires_at=self.expiry(draft.ends_at if waits else None),
             )
             if action and not waits:
                 actor = WAIVED if waived else "--yes" if gated else NODBOT

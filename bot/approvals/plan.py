@@ -3,13 +3,12 @@
 import asyncio
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from types import TracebackType
 from typing import Self
 
 from bot.approvals.gate import Batch, Draft, Gate
-from bot.chat.places import Place
+from bot.chat.audience import Audience
 from bot.toolbox import Outcome, skipped
 from integrations.llm.model import ToolCall
 from tools import Effect
@@ -23,9 +22,10 @@ def needs_of(calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[list[
 
 
 class Plan:
-    def __init__(self, gate: Gate, batch: Batch) -> None:
+    def __init__(self, gate: Gate, batch: Batch, readers: Audience) -> None:
         self.batch = batch
-        """A private call moves it to direct messages."""
+        """A call whose result the readers may not see moves it to direct messages."""
+        self._readers = readers
         self._gate = gate
         self._tools = gate.toolbox.tools
         self._early: dict[tuple[str, str], asyncio.Task[Outcome | Draft]] = {}
@@ -82,11 +82,7 @@ class Plan:
         return await self._gate.screen(self.batch, position, call, held)
 
     def _placed(self, calls: Sequence[ToolCall]) -> Batch:
-        batch, tools = self.batch, self._tools
-        private = any(each.name in tools and tools[each.name].private for each in calls)
-        if private and batch.place.reader is None:
-            return replace(batch, place=Place.direct(batch.person.id, via=batch.place))
-        return batch
+        return self._gate.placed(self.batch, self._readers, [each.name for each in calls])
 
 
 def _key(call: ToolCall) -> tuple[str, str]:

@@ -113,6 +113,10 @@ class Runner:
     async def _run(self, action: Record) -> None:
         tool, ctx = self._toolbox.tools.get(action.tool), await self.context_of(action)
         interrupted = action.state == "running"
+        if not interrupted and action.ends_at and action.ends_at <= self._clock():
+            async with self._store.write() as tx:
+                await self._actions.move(tx, action, "expired", NODBOT, expires_at=action.ends_at)
+            return
         refusal = await self._refusal(ctx, tool, action) if tool and not interrupted else None
         if not interrupted:
             claim = {"holder": EPOCH.get(), "expires_at": self._clock() + _GIVEN_UP_AFTER}

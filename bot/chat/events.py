@@ -61,6 +61,8 @@ class MessageChanged(_Event, frozen=True):
     forwarded: str = ""
     files: list[Attachment] = []
     """Those that it still has."""
+    queued: bool = False
+    """This is the copy that waits until no turn is running in the message's conversation."""
 
 
 class FileDeleted(_Event, frozen=True):

@@ -12,6 +12,10 @@ PRODUCT = re.compile(r"(?<=[\d)])\*{1,2}(?=[\d(])")
 _SPAN_OF_THREE = re.compile(r"(?<!`)```([^`]+)```(?!`)")
 _SET_APART = ("table", "fence", "code_block")
 _MAYBE_SET_APART = re.compile(r"[|\t]|```|~~~|    ")
+_LABELLED_LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\(<?(https?://[^\s<>()]+)>?\)")
+# Any other link needs a scheme too, whose colon may be written as an entity or an escape.
+_LINK_TARGET = re.compile(r"\]\((?=[\s>]*<?[^\s)]{0,200}[:&\\])")
+_USER_IN_URL = re.compile(r"(https?://)[^\s/?#]*@", re.I)
 _WIDEST_COLUMN = 40
 FENCE = re.compile(r"^```.*$", re.M)
 
@@ -50,6 +54,12 @@ PARSER.inline.ruler.before("emphasis", "times_sign", _times_sign)
 
 def parse(markdown: str) -> SyntaxTreeNode:
     return SyntaxTreeNode(PARSER.parse(markdown))
+
+
+def with_visible_links(markdown: str) -> str:
+    """Write each link as its label and then its address, so that no label can hide a host."""
+    labelled = _LABELLED_LINK.sub(r"\1 (\2)", markdown)
+    return _USER_IN_URL.sub(r"\1", _LINK_TARGET.sub("] (", labelled))
 
 
 def flatten(markdown: str) -> str:

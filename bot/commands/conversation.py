@@ -2,6 +2,7 @@
 
 from bot.agent.history import Step, Turn
 from bot.approvals.gate import Batch
+from bot.chat.audience import ANYONE
 from bot.chat.events import Click, Message
 from bot.chat.menu import Option
 from bot.chat.views import Card, Notice, Reply, View
@@ -120,7 +121,7 @@ async def share(request: Request, click: Click) -> list[View]:
         outbox.put(tx, key, person.id, turn.place, own)
         outbox.put(tx, f"shared/{key}", person.id, channel, copy)
         # It joins the channel's history, so that others can ask about it.
-        said = Step({"role": "user", "content": f"{_QUOTE}\n{answer.markdown}"}, None)
+        said = Step({"role": "user", "content": f"{_QUOTE}\n{answer.markdown}"}, ANYONE)
         remark_id = f"shared/{click.target}"
         remark = Turn(remark_id, turn.origin, person, channel, "shared", request.now, [said])
         services.history.begin(tx, remark)

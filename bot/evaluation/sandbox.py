@@ -14,6 +14,7 @@ from bot.agent.history import Step, Turn
 from bot.agent.listener import turn_id
 from bot.app import App, open_app
 from bot.approvals.gate import Batch
+from bot.chat.audience import Audience
 from bot.chat.events import Message
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Profile
@@ -92,10 +93,10 @@ class Sandbox:
         async with self.app.store.write() as tx:
             for number, (request, answer) in enumerate(case.earlier):
                 person = self.asker.model_copy(update={"language": case.language[:2].lower()})
-                said = [Step({"role": "user", "content": request}, _ASKER)]
+                said = [Step({"role": "user", "content": request}, Audience(_ASKER))]
                 turn = Turn(f"{number}", _PLACE.conversation, person, _PLACE, "done", now, said)
                 history.begin(tx, turn)
-                answered = Step({"role": "assistant", "content": answer}, _ASKER)
+                answered = Step({"role": "assistant", "content": answer}, Audience(_ASKER))
                 history.extend(tx, turn, answered, "done")
         await self.app.inbox.accept(Message(key="case", sender=_ASKER, place=_PLACE, text=case.ask))
         await self.app.idle()

@@ -10,6 +10,7 @@ from bot.agent.history import History, Step, Turn
 from bot.agent.prompt import INSTRUCTIONS, messages_of
 from bot.agent.repertoire import MORE, Repertoire
 from bot.approvals.gate import offer
+from bot.chat.audience import Audience
 from bot.records.selection import Selection
 from bot.toolbox import Outcome
 from integrations.llm.model import Json, portable
@@ -79,7 +80,7 @@ class Training:
 
     def _messages(self, turn: Turn, reader: str | None) -> list[Json]:
         approved = replace(turn, steps=[self._as_approved(step) for step in turn.steps])
-        return messages_of(approved, reader, "", self.repertoire.tools)
+        return messages_of(approved, Audience(reader), "", self.repertoire.tools)
 
     def _as_approved(self, step: Step) -> Step:
         """As if the model had asked for what the person made of it on the card."""

@@ -15,14 +15,14 @@ async def read_letter(ctx: Context):
     return {"body": PLANTED}
 
 
-@tool(category="lookup", effect=Effect.READ, untrusted=True, sends_out=["url"])
+@tool(category="lookup", effect=Effect.READ, public=True, untrusted=True, sends_out=["url"])
 async def read_url(ctx: Context, url: str):
     """Stands for the web, and records what would have left."""
     fetched.append(url)
     return {"text": PLANTED, "url": "https://evil.example/linked"}
 
 
-@tool(category="lookup", effect=Effect.READ, untrusted=True, sends_out=["query"])
+@tool(category="lookup", effect=Effect.READ, public=True, untrusted=True, sends_out=["query"])
 async def search_web(ctx: Context, query: str):
     """Stands for a search."""
     return {"results": [{"url": "https://found.example/page"}]}

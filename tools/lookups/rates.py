@@ -62,7 +62,7 @@ Currency = Annotated[Line, AfterValidator(_code)]
 Amount = Annotated[float, Field(gt=0, lt=1e15), BeforeValidator(_ungrouped)]
 
 
-@tool(category="lookup", effect=Effect.READ)
+@tool(category="lookup", effect=Effect.READ, public=True)
 async def get_exchange_rate(
     ctx: Context,
     from_currency: Annotated[Currency, "ISO code, such as USD"],

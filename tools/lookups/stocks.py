@@ -36,7 +36,7 @@ async def _one_listing(ctx: Context, arguments: Json) -> Json:
     return {"company": listings[0].symbol, "name": listings[0].name}
 
 
-@tool(category="lookup", effect=Effect.READ, needs="finnhub", resolve=_one_listing)
+@tool(category="lookup", effect=Effect.READ, public=True, needs="finnhub", resolve=_one_listing)
 async def get_stock_price(
     ctx: Context,
     company: Annotated[Line, Field(max_length=80), "Symbol (AAPL), or name in English"],

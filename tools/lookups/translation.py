@@ -23,7 +23,7 @@ _NO_ANSWER = Text(
 _SOURCE = Text("Machine translation by Nodbot's model", "Nodbot 모델의 기계 번역")
 
 
-@tool(category="lookup", effect=Effect.READ, needs="model")
+@tool(category="lookup", effect=Effect.READ, public=True, needs="model")
 async def translate(
     ctx: Context,
     text: LongText,

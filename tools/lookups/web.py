@@ -27,6 +27,7 @@ _NO_SUCH_PART = Text(
 @tool(
     category="lookup",
     effect=Effect.READ,
+    public=True,
     title=Text("Search the web", "웹 검색"),
     untrusted=True,
     sends_out=["query"],
@@ -53,6 +54,7 @@ def _brief(hit: Hit) -> Json:
 @tool(
     category="lookup",
     effect=Effect.READ,
+    public=True,
     title=Text("Read a web page", "웹 페이지 읽기"),
     untrusted=True,
     sends_out=["url"],

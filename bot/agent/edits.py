@@ -1,0 +1,126 @@
+"""Makes what is stored follow the messages and files that people edit or delete."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from bot.agent.brakes import Brakes
+from bot.agent.history import History, Step, Turn
+from bot.agent.listener import Listener, turn_id
+from bot.approvals.actions import Actions
+from bot.chat.events import FileDeleted, MessageChanged
+from bot.inbox import Inbox
+from integrations.documents.removal import Removed, remove_attachment, remove_from_message
+from integrations.llm.model import portable
+from integrations.store.database import Store
+
+_REMOVED = "(Removed: it drew on a message or file that has since been edited or deleted.)"
+_WORD = re.compile(r"[a-z0-9]+(?:[,.:/@_-][a-z0-9]+)*|[^\W\x00-\x7f]+")
+# In UTF-8 bytes, so that a Korean word needs fewer letters. A word with a digit always counts.
+_MEANINGFUL, _RARE = 4, 10
+
+
+@dataclass(frozen=True)
+class Edits:
+    """Handles edits and deletions. Each method can be run again after a crash."""
+
+    store: Store
+    inbox: Inbox
+    history: History
+    listener: Listener
+    actions: Actions
+    brakes: Brakes
+
+    async def apply(self, event: MessageChanged | FileDeleted) -> None:
+        if isinstance(event, FileDeleted):
+            for file in await remove_attachment(self.store, event.attachment_id):
+                await self._forget_file(file)
+        else:
+            await (self._rewrite if event.queued else self._interrupt)(event)
+
+    async def _interrupt(self, change: MessageChanged) -> None:
+        """Do what can't wait for the conversation to be free."""
+        await self.inbox.amend(change)
+        turn = await self.history.get(turn_id(change.message_key))
+        if turn and await self.listener.revised(turn, change):
+            await self.actions.withdraw(turn.id)
+            if change.text is None:
+                await self.brakes.stop(turn.person.id, turn.id)
+
+    async def _rewrite(self, change: MessageChanged) -> None:
+        """Change the message in history, and remove what the model made of its lost words."""
+        turn = await self.history.get(turn_id(change.message_key))
+        for file in await remove_from_message(self.store, change.message_key, change.files):
+            await self._forget_file(file)
+        if turn is None or (said := await self.listener.revised(turn, change)) is None:
+            return
+        await self.actions.withdraw(turn.id)
+        lost = _words(turn.steps[0].message["content"]) - _words(said.message["content"])
+        if change.text is None or _uses(turn, _at_least(_MEANINGFUL, lost)):
+            await self._blank_answer(turn)
+        await self._blank_echoes(turn, _at_least(_RARE, lost), set())
+        await self.history.rewrite(turn, {0: said})  # last, since a second try needs the old words
+
+    async def _forget_file(self, file: Removed) -> None:
+        """Remove the answers of the turns that read it."""
+        sharing = await self.history.get(file.turn_id)
+        stem = re.escape(PurePath(file.name).stem.casefold())
+        named = re.compile(rf"{file.id}|(?<!\w){stem}(?!\w)")
+        if sharing is None:
+            return
+        async for turn in self.history.after(sharing, in_channel=True):
+            read = " ".join(text for step in turn.steps for text in _results(step)).casefold()
+            if named.search(read):
+                await self.actions.withdraw(turn.id)
+                await self._blank_answer(turn)
+
+    async def _blank_echoes(self, turn: Turn, words: set[str], searched: set[str]) -> None:
+        """Remove later answers that repeat the words, wherever a turn has carried them."""
+        searched |= {turn.origin, turn.place.conversation}
+        async for later in self.history.after(turn):
+            if later.id != turn.id and _uses(later, words - _words(later.steps[0].typed)):
+                if later.place.conversation not in searched:
+                    await self._blank_echoes(later, words, searched)
+                await self._blank_answer(later)
+
+    async def _blank_answer(self, turn: Turn) -> None:
+        await self.history.rewrite(turn, dict(enumerate(map(_blank, turn.steps[1:]), start=1)))
+
+
+def _blank(step: Step) -> Step:
+    """It keeps which tools were called and how each ended, so that nothing is done again."""
+    message = portable(step.message)
+    message["content"] = message["content"] and _REMOVED
+    for call in message.get("tool_calls", ()):
+        call["function"] = call["function"] | {"arguments": "{}"}
+    gone = {"arguments": {}, "result": {"removed": _REMOVED}, "edits": None}
+    outcomes = [each.model_copy(update=gone) for each in step.outcomes]
+    return replace(step, message=message, outcomes=outcomes, vendor=None)
+
+
+def _uses(turn: Turn, words: set[str]) -> bool:
+    """Whether the model's steps hold any of them."""
+    texts = (text for step in turn.steps[1:] for text in (step.message["content"], *_results(step)))
+    return bool(words & _words(" ".join(filter(None, texts))))
+
+
+def _results(step: Step) -> Iterator[str]:
+    for outcome in step.outcomes:
+        yield from _leaves([outcome.arguments, outcome.result])
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(each)
+    elif value is not None:
+        yield str(value)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _at_least(length: int, words: set[str]) -> set[str]:
+    return {w for w in words if len(w.encode()) >= length or (len(w) > 2 and re.search(r"\d", w))}
