@@ -5,6 +5,7 @@ import asyncio
 from bot.accounts.consent import LINKED
 from bot.accounts.servers import caldav_login, imap_login
 from bot.accounts.sharing import HIDE, SHARE
+from bot.accounts.unlinking import unlink
 from bot.chat.events import Click
 from bot.chat.menu import Option
 from bot.chat.views import PASSWORD, Button, Form, Input, Notice, View
@@ -63,12 +64,6 @@ _PRIVATE_NETWORK = Text(
 )
 _SLOW = Text("The server didn't answer in time.", "서버가 제때 응답하지 않았습니다.")
 _NOT_SAVED = Text("Nothing was saved. {reason}", "저장하지 않았습니다. {reason}")
-_UNLINKED = Text(
-    "Unlinked {services}, and deleted the sign-in. You can also withdraw Nodbot's access in that "
-    "account's own settings.",
-    "{services} 연결을 끊고 로그인 정보를 삭제했습니다. 해당 계정의 설정에서도 Nodbot의 권한을 "
-    "해제하실 수 있습니다.",
-)
 _NOT_LINKED = Text("You have no such account linked.", "연결된 계정이 없습니다.")
 
 
@@ -169,10 +164,6 @@ async def imap(request: Request, click: Click) -> list[View]:
 
 @command("disconnect", Text("Unlink your accounts", "계정 연결 끊기"), _SERVICE)
 async def disconnect(request: Request, service: str = "") -> list[View]:
-    vault, owner = request.services.consent.accounts.vault, request.person.id
-    linked = dict.fromkeys(row.kind for row in await vault.linked(owner))
-    kinds = [kind for kind in linked if not service or kind == _kind(service)]
-    for kind in kinds:
-        await vault.remove(owner, kind)
-    services = ", ".join(NAMES[kind] for kind in kinds)
-    return [Notice(text=request.say(_UNLINKED.format(services=services) if kinds else _NOT_LINKED))]
+    accounts, only = request.services.consent.accounts, _kind(service) if service else None
+    told = await unlink(accounts, request.person.id, only) or [_NOT_LINKED]
+    return [Notice(text="\n".join(map(request.say, told)))]

@@ -25,10 +25,10 @@ _CUT = Text(
     "받을 수 있습니다: nodbot export --data-of {id}",
 )
 _WHAT_STAYS = Text(
-    "These stay: the audit of your actions, with your name and what each card showed; your model "
-    "spend, without your name; files that you shared in channels; the chat's own messages; and "
-    "any backups.",
-    "다음은 남습니다: 이름과 카드 내용을 포함한 작업 감사 기록, 이름을 뺀 모델 사용량, 채널에 "
+    "These stay: the audit of your actions, with your name, and the content of those that ran; "
+    "your model spend, without your name; files that you shared in channels; the chat's own "
+    "messages; and any backups.",
+    "다음은 남습니다: 이름과 실행된 작업의 내용을 포함한 감사 기록, 이름을 뺀 모델 사용량, 채널에 "
     "공유한 파일, 채팅에 올라간 메시지, 백업.",
 )
 _SURE = Text(
@@ -39,12 +39,7 @@ _SURE = Text(
     "삭제합니다. 되돌릴 수 없으며, /nod export로 먼저 사본을 받을 수 있습니다.\n{stays}",
 )
 _CONFIRM = Text("Delete my data", "내 데이터 삭제")
-_FORGOTTEN = Text(
-    "I have deleted your data. You can also withdraw Nodbot's access in the settings of any "
-    "account that you had linked.\n{stays}",
-    "본인의 데이터를 삭제했습니다. 연결했던 계정의 설정에서도 Nodbot의 권한을 해제하실 수 "
-    "있습니다.\n{stays}",
-)
+_FORGOTTEN = Text("I have deleted your data.", "본인의 데이터를 삭제했습니다.")
 _NOT_YOURS = Text("That button is someone else's.", "다른 분의 버튼입니다.")
 
 
@@ -75,8 +70,8 @@ async def forget_me(request: Request) -> list[View]:
 async def erase(request: Request, click: Click) -> list[View]:
     if click.target != click.sender:
         raise Failure(_NOT_YOURS)
-    gate = request.services.gate
-    forgetting = Forgetting(gate.store, gate.actions, request.services.brakes, click)
-    await forgetting.run(patience=gate.toolbox.settings.tool_seconds)
-    done = Notice(text=request.say(_FORGOTTEN.format(stays=_WHAT_STAYS)))
+    gate, brakes = request.services.gate, request.services.brakes
+    forgetting = Forgetting(gate.store, gate.actions, brakes, gate.toolbox.accounts, click)
+    unlinked = await forgetting.run(patience=gate.toolbox.settings.tool_seconds)
+    done = Notice(text="\n".join(map(request.say, [_FORGOTTEN, *unlinked, _WHAT_STAYS])))
     return await request.redraw_or_answer(click, done)

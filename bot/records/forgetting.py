@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from itertools import count
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, String, cast, exists, select, update
+from sqlalchemy import ColumnElement, String, cast, exists, null, select, update
 
+from bot.accounts.linked import LinkedAccounts
+from bot.accounts.unlinking import unlink
 from bot.agent.brakes import Brakes
 from bot.approvals.actions import Actions
 from bot.chat.events import Event
 from bot.records.deleting import delete_all
+from bot.records.halting import halt_requests
 from bot.records.holdings import holdings, sources_of_work
 from bot.records.retention import NOBODY
 from integrations.failures import Failure
 from integrations.store.database import Record, Store
 from integrations.store.paging import pages
-from integrations.store.tables import actions, inbox, outbox, spend, turns
+from integrations.store.tables import actions, audit, inbox, outbox, spend
 from integrations.wording import Text
 from tools.context import Person
 
@@ -38,13 +41,18 @@ class Forgetting:
     store: Store
     actions: Actions
     brakes: Brakes
+    accounts: LinkedAccounts
     asked: Event
     """Its sender is forgotten. Its own row stays, so that a crash brings it back."""
 
-    async def run(self, patience: float) -> None:
-        """Work under way would write their data again, so it gets `patience` seconds to end."""
+    async def run(self, patience: float) -> list[Text]:
+        """Work under way would write their data again, so it gets `patience` seconds to end.
+
+        Return what became of each of their sign-ins.
+        """
         await self._bring_to_rest(patience)
         person = self.asked.sender
+        unlinked = await unlink(self.accounts, person)
         async with self.store.write() as tx:
             await tx.execute(
                 update(inbox).where(self._other_events, inbox.c.needs_model).values(_BLANK)
@@ -53,8 +61,23 @@ class Forgetting:
                 update(spend).where(spend.c.person_id == person).values(name=_NAMELESS)
             )
         await self._unname_as_approver()
+        await self._erase_drafts()
         for key, theirs in holdings(person):
             await delete_all(self.store, key, self._other_events if key.table is inbox else theirs)
+        return unlinked
+
+    async def _erase_drafts(self) -> None:
+        """Of what never ran, the audit loses their cards' fields and the reasons that they gave."""
+        person, other = self.asked.sender, audit.alias()
+        ran = exists().where(other.c.action_id == audit.c.action_id, other.c.new_state == "running")
+        theirs = (audit.c.asker == person) | (audit.c.actor == person)
+        worded = audit.c.shown.is_not(None) | audit.c.detail.is_not(None)
+        # A refusal's detail is the policy's own sentence.
+        drafts = theirs, worded, ~ran, audit.c.new_state != "refused"
+        async for page in pages(self.store, select(audit.c.id).where(*drafts), audit.c.id):
+            these = update(audit).where(audit.c.id.in_([row.id for row in page]), ~ran)
+            async with self.store.write() as tx:
+                await tx.execute(these.values(shown=null(), detail=null()))
 
     async def _unname_as_approver(self) -> None:
         """Their id stays in other people's actions, so that a nod which they gave still counts."""
@@ -80,7 +103,6 @@ class Forgetting:
             await asyncio.sleep(_PAUSE)
 
     async def _halt(self) -> None:
-        """Only a write that has begun goes on, since its outcome belongs in the audit."""
         person, ahead = self.asked.sender, inbox.alias()
         for key, theirs in sources_of_work(person):
             await delete_all(self.store, key, theirs)
@@ -88,16 +110,10 @@ class Forgetting:
             ahead.c.lane == inbox.c.lane, ahead.c.state == "waiting", ahead.c.id < inbox.c.id
         )
         unstarted = self._other_events, inbox.c.state == "waiting", behind_another
-        unfinished = turns.c.person_id == person, turns.c.state.in_(["running", "waiting"])
         async with self.store.write() as tx:
             await tx.execute(update(inbox).where(*unstarted).values(_BLANK))
-            await tx.execute(update(turns).where(*unfinished).values(stopped=True))
-            for action in await tx.rows(select(actions).where(self._acts("pending", "approved"))):
-                await self.actions.move(tx, action, "expired", person)
+            await halt_requests(tx, self.actions, person, person)
         await self.brakes.stop(person)
-
-    def _acts(self, *states: str) -> ColumnElement[bool]:
-        return actions.c.state.in_(states) & (actions.c.asker == self.asked.sender)
 
     @property
     def _other_events(self) -> ColumnElement[bool]:
@@ -108,7 +124,8 @@ class Forgetting:
         """On this platform: nobody takes up what a killed script left."""
         platform = self.asked.place.platform
         queued = self._other_events, inbox.c.state == "waiting", inbox.c.platform == platform
-        running = self._acts("running"), actions.c.platform == platform
+        theirs = actions.c.asker == self.asked.sender
+        running = theirs, actions.c.state == "running", actions.c.platform == platform
         return exists().where(*queued) | exists().where(*running)
 
     @property

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from integrations.accounts.login import NAMES, Kind, Login, Tokens
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.http import Http, Response
+from integrations.http import Http, Response, down
 from integrations.wording import Text
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 GOOGLE_CALENDAR = "https://www.googleapis.com/calendar/v3"
 GMAIL = "https://gmail.googleapis.com/gmail/v1/users/me"
+_GOOGLE_REVOKE = "https://oauth2.googleapis.com/revoke"
 GRAPH = "https://graph.microsoft.com/v1.0"
 
 _RECONNECT = Text(
@@ -149,6 +150,14 @@ class OAuthApp:
             refresh_token=old.refresh, client_id=self.client_id, client_secret=self.client_secret
         )
         return self._tokens(await self._grant(body), old.refresh)
+
+    async def revoke(self, tokens: Tokens) -> None:
+        """Only Google offers this. A token that is invalid already counts as revoked."""
+        assert self.provider.kind == "google"
+        service, url = NAMES["google"], self.locate(_GOOGLE_REVOKE)
+        answer = await self.http.request(service, "POST", url, data={"token": tokens.refresh})
+        if answer.status != 200 and not (answer.status == 400 and b"invalid_token" in answer.body):
+            raise Failure(down(service))
 
     def _client(self) -> "WebApplicationClient":
         from oauthlib.oauth2 import WebApplicationClient

@@ -60,6 +60,12 @@ class Vault:
         """Rows with `purpose`, `kind`, `address` and `shared`, the calendar's first."""
         return await self._store.rows(_LINKED, who=owner)
 
+    async def is_also_anothers(self, row: Record) -> bool:
+        """Whether someone else has linked the account of this row of `linked`."""
+        same = logins.c.kind == row.kind, logins.c.address == row.address
+        others = select(logins.c.owner).where(*same, logins.c.owner != row.owner)
+        return bool(await self._store.rows(others.limit(1)))
+
     async def remove(self, owner: str, kind: Kind) -> None:
         async with self._store.write() as tx:
             await tx.execute(delete(logins).where(_of(owner, kind)))

@@ -44,6 +44,7 @@ class FakeProvider(Observable):
         """Each route's handler is called with the request and the signed-in address."""
         authorize, token, profile = _PATHS[self.kind]
         routes = [web.get(authorize, self._authorize), web.post(token, self._token)]
+        routes += [web.post("/revoke", self._revoke)] if self.kind == "google" else []
         routes += [self._guarded(each) for each in (web.get(profile, self._profile), *api)]
         async with loopback(*routes, *unguarded) as self.url:
             name = self.kind.upper()
@@ -113,6 +114,19 @@ class FakeProvider(Observable):
         if grant is None:
             return web.json_response({"error": "invalid_grant"}, status=400)
         return web.json_response(grant | {"token_type": "Bearer", "expires_in": 3600})
+
+    def accepts(self, login):
+        return login.tokens.refresh in self._refresh or login.tokens.access in self._access
+
+    async def _revoke(self, request):
+        """It ends the account's whole grant."""
+        if self.too_busy_for_tokens:
+            return web.Response(status=503)
+        if not (address := self._refresh.get((await request.post())["token"])):
+            return web.json_response({"error": "invalid_token"}, status=400)
+        self._refresh = {token: a for token, a in self._refresh.items() if a != address}
+        self._access = {token: a for token, a in self._access.items() if a[0] != address}
+        return web.json_response({})
 
     def _redeemed(self, form):
         address, asked = self._codes.pop(form["code"], (None, None))

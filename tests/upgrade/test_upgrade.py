@@ -86,6 +86,7 @@ async def test_everything_works_after_the_upgrade(team, model, smtp, google, cap
     assert b"A rude heron." in team.chat.files[-1][1]
     await team.command("ana", "forget-me")
     await team.click("ana", team.asides("ana")[-1], "Delete my data")
-    assert await tables_holding(team.app.store, "quince") == set()
+    for word in ("quince", "heron"):
+        assert await tables_holding(team.app.store, word) == set()
     assert await tables_holding(team.app.store, "marmot") == {"audit"}
     assert not [each for each in caplog.records if each.levelname == "ERROR"]
