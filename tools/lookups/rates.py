@@ -13,17 +13,10 @@ from integrations.lookup.frankfurter import SERVICE
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
+from tools.sums.amounts import CURRENCIES
 from tools.when.compiling import compile_grammar_for
 from tools.when.phrases import read_moment
 
-_NAMES = {
-    "USD": ("$", "us$", "dollar", "dollars", "us dollar", "us dollars", "달러", "미국 달러"),
-    "KRW": ("₩", "won", "korean won", "원", "원화"),
-    "EUR": ("€", "euro", "euros", "유로", "유로화"),
-    "JPY": ("yen", "japanese yen", "엔", "엔화"),
-    "GBP": ("£", "pound", "pounds", "파운드"),
-    "CNY": ("yuan", "rmb", "위안", "위안화"),
-}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _SAME = Text(
     "Both currencies are {code}. Name two different ones.",
@@ -47,7 +40,7 @@ _OTHER_DAY = Text(
 
 
 def _code(name: str) -> str:
-    code = next((code for code, names in _NAMES.items() if name.lower() in names), name.upper())
+    code = next((code for code, names in CURRENCIES.items() if name.lower() in names), name.upper())
     if not re.fullmatch("[A-Z]{3}", code):
         raise ValueError("must be a three-letter currency code, such as USD or KRW")
     return code
