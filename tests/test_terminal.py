@@ -104,6 +104,13 @@ async def test_pending_brings_back_a_card_that_was_put_off(chat_with, model, smt
     assert len(smtp.mails) == 1
 
 
+async def test_a_reminders_time_is_changed_from_its_receipt(chat_with, model):
+    model.will(uses("list_reminders"), "Here.")
+    changed = ("/change\r", "\x15tomorrow 4pm\r", "\r")
+    await chat_with("/remind tomorrow 3pm tea\r", *changed, "my reminders?\r")
+    assert [each["when"][:16] for each in model.results[0]["reminders"]] == ["2027-02-11T16:00"]
+
+
 async def test_every_command_is_taken_for_one(chat_with, model):
     await chat_with(*(f"/{name}\r" for name in COMMANDS if name != "usage"))
     assert model.requests == []

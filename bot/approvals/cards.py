@@ -60,9 +60,11 @@ LABELS = {
     "explain": Text("Deny with reason", "사유와 함께 거절"),
     "retry": Text("Retry", "다시 시도"),
     "undo": Text("Undo", "되돌리기"),
+    "change": Text("Change time", "시각 변경"),
 }
 """Buttons, by verb."""
 _LONGEST_DETAIL = 500
+_GIVE_A_REMINDER = ("set_reminder", "schedule_task", "update_reminder")
 
 
 def slot_of(batch: str, position: int) -> str:
@@ -81,16 +83,19 @@ def card_for(action: Record, others: Sequence[Record]) -> Card:
     edited = _EDITED[person.language] if action.edits and action.state == "pending" else ""
     batch = [other for other in others if other.batch == action.batch]
     everything = f"{action.id}.{edition_of(batch)}"
+    buttons = [
+        _button(verb, everything if verb == "approve_all" else action.id, person)
+        for verb in _verbs(action, batch)
+    ]
+    if action.state == "done" and action.tool in _GIVE_A_REMINDER and action.result:
+        buttons.append(_button("change", str(action.result["id"]), person))
     return Card(
         id=slot_of(action.batch, action.position),
         group=action.batch,
         title=action.title,
         fields=action.fields,
         status=edited + _status(action, person),
-        buttons=[
-            _button(verb, everything if verb == "approve_all" else action.id, person)
-            for verb in _verbs(action, batch)
-        ],
+        buttons=buttons,
     )
 
 
