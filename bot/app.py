@@ -143,11 +143,12 @@ class App:
         self.leading = Leading(store, served)
         inbox, outbox, attended = tables.inbox, tables.outbox, self.leading.attended
         sender, slow, handle = inbox.c.sender, inbox.c.needs_model, dispatcher.handle
+        unasked = outbox.c.key.startswith("nudge/") | outbox.c.key.startswith("home/")
         queues = (
             Queue(inbox, sender, served, handle, settings.max_conversations, TURNS, slow),
             Queue(inbox, sender, attended, handle, 100, QUICK, ~slow & ~IN_BACKGROUND),
             Queue(inbox, sender, attended, handle, 10, BACKGROUND, IN_BACKGROUND, background=True),
-            Queue(outbox, outbox.c.owner, attended, courier.deliver, 50),
+            Queue(outbox, outbox.c.owner, attended, courier.deliver, 50, last=unasked),
         )
         lanes = (Lanes(store, clock, each) for each in queues)
         self._turns, self._quick, self._background, self._posts = lanes

@@ -17,6 +17,7 @@ from sqlalchemy import (
     Select,
     Table,
     bindparam,
+    case,
     func,
     select,
     true,
@@ -61,6 +62,8 @@ class Queue:
     """Which of the table's rows the topic stands for."""
     background: bool = False
     """Nobody is waiting on its rows."""
+    last: ColumnElement[bool] | None = None
+    """Which of its rows start only once no other is due."""
 
 
 class Lanes:
@@ -142,6 +145,7 @@ class Lanes:
                 sated=[who for who, count in people.items() if count >= _MOST_FOR_ONE],
                 finished=list(self._to_release),
                 room=self._room(),
+                now=self._clock(),
             )
             pause = _SHARED_POLL_SECONDS if self._store.shared else _POLL_SECONDS
             for row in heads:
@@ -234,6 +238,9 @@ def _heads(queue: Queue, *, shared: bool) -> Select[*tuple[Any, ...]]:
     if shared:
         held = table.c.holder.is_not(None) & ~among(table.c.id, "finished")
         free = free.where(table.c.lane.not_in(select(table.c.lane).where(held)))
+    if queue.last is not None:
+        put_off = (table.c.attempts > 0) & (table.c.not_before > bindparam("now"))
+        free = free.order_by(case((put_off, 2), (queue.last, 1), else_=0))
     return free.order_by(table.c.not_before, table.c.id).limit(bindparam("room"))
 
 

@@ -19,6 +19,7 @@ from integrations.mcp.connection import Connection, Unreachable
 from integrations.mcp.entry import McpEntry
 from integrations.mcp.results import result_of, text_of
 from integrations.private_files import write_private
+from integrations.slots import release_slot
 from integrations.wording import Text
 
 log = logging.getLogger(__name__)
@@ -80,6 +81,7 @@ class McpServer:
 
     async def call(self, tool: str, arguments: Json, *, acts: bool) -> Json:
         """A call is never sent twice. If it `acts` and its answer is lost, it is `Unconfirmed`."""
+        release_slot()
         connection, client = await self._working()
         self._calls += 1
         try:

@@ -8,6 +8,8 @@ import pytest
 
 from bot.chat.events import Command, Visit
 from bot.chat.places import Place
+from bot.chat.views import Notice
+from bot.outbox import Letter
 from integrations.accounts.login import Login
 from integrations.failures import Failure
 from integrations.guard import system_resolver
@@ -83,6 +85,22 @@ async def test_turns_on_a_hung_calendar_leave_their_slots_to_others(team, slack,
         await slack.until(lambda: any("Hello." in each.text for each in slack.thread(thread)))
         assert hung.open == first
     await team.app.idle()
+
+
+async def test_an_answer_is_posted_before_the_nudges_that_wait(team, monkeypatch):
+    posted = []
+
+    async def post(place, view, tag):
+        posted.append(view.text)
+        return tag
+
+    monkeypatch.setattr(team.app.people.platforms["slack"], "post", post)
+    keys = {f"slack:U{n}": f"nudge/{n}" for n in range(60)} | {"slack:UANA": "answer/1"}
+    letters = [Letter(key, who, Place.direct(who), Notice(text=key)) for who, key in keys.items()]
+    async with team.app.store.write() as tx:
+        await team.app.outbox.put_new(tx, letters)
+    await team.app.idle()
+    assert (posted.index("answer/1") < 50, len(posted)) == (True, 61)
 
 
 async def test_work_that_comes_back_waits_for_a_slot():
