@@ -120,7 +120,7 @@ class _Walk:
             first: ast.expr = node.right
             factor = None
             while isinstance(first, ast.BinOp) and isinstance(first.op, ast.Mult | ast.Div):
-                first, factor = first.left, first.right
+                factor, first = first.right, first.left
             bare = "(" not in self._source[node.left.end_col_offset : node.right.col_offset]
             unclear = bool(bare and factor and _is_percentage(first) and self.value(factor) != left)
         if unclear:
