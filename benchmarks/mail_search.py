@@ -18,7 +18,7 @@ from sqlalchemy import select
 from integrations.mail.builtin import BuiltinMailbox
 from integrations.mail.importing import import_mail
 from integrations.mail.mailbox import Query
-from integrations.mail.reading import read_letter
+from integrations.mail.reading import parse_mail
 from integrations.mail.tables import sources
 from integrations.store.database import Store, open_store
 
@@ -65,7 +65,7 @@ async def median_seconds(query: Query, *stores: Store) -> list[float]:
 async def seconds_to_read_all(store: Store) -> float:
     started = time.perf_counter()
     rows = await store.rows(select(sources.c.source))
-    assert sum("zeppelin" in read_letter(row.source).body for row in rows) == 1
+    assert sum("zeppelin" in parse_mail(row.source).body for row in rows) == 1
     return time.perf_counter() - started
 
 

@@ -15,7 +15,7 @@ from bot.notes import Notebook
 from integrations.calendar.events import Event
 from integrations.calendar.tables import events
 from integrations.llm.model import Json
-from integrations.mail.reading import read_letter
+from integrations.mail.reading import parse_mail
 from integrations.mail.tables import mailbox, sources
 from tools.context import Person
 from tools.when.schedule import Schedule
@@ -86,9 +86,9 @@ class Inventory:
 
     def _sent(self, source: bytes) -> Json:
         """A note above a forwarded mail is the sender's own affair."""
-        letter = read_letter(source)
-        envelope, answered = letter.envelope, letter.headers.message_ids("In-Reply-To")
-        body = letter.body.strip()
+        parsed = parse_mail(source)
+        envelope, answered = parsed.envelope, parsed.headers.message_ids("In-Reply-To")
+        body = parsed.body.strip()
         if envelope.subject.startswith("Fwd:") and _FORWARDED in body:
             body = body.partition(_FORWARDED)[2].lstrip(" -\n")
         return {

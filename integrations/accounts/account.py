@@ -1,4 +1,4 @@
-"""Requests made as one person: signed in, refreshed, patient with throttling, and never doubled."""
+"""Makes HTTP requests as one person, renewing tokens and waiting out throttling."""
 
 import asyncio
 import logging
@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 
 _MAX_AT_ONCE = 4  # Microsoft's limit for one mailbox
 _MAX_WAIT_SECONDS = 15
-_TRIES = 4
-_LONGEST_PAUSE = 8
-_EARLY = timedelta(minutes=1)
+_MAX_TRIES = 4
+_MAX_PAUSE_SECONDS = 8
+_REFRESH_MARGIN = timedelta(minutes=1)
 _READS = ("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT")
 _OAUTH_HOSTS = ("www.googleapis.com", "gmail.googleapis.com", "graph.microsoft.com")
 _UPLOAD_HOSTS = ("outlook.office.com", "outlook.office365.com", "outlook.live.com")
@@ -101,8 +101,8 @@ class Account:
             self.guard if self._app or urlsplit(url).scheme == "https" else self._cleartext_guard
         )
         options |= {"guard": guard, "largest": largest, "allow_redirects": False}
-        for attempt in range(1, _TRIES + 1):
-            proof = await self._proof(refused)
+        for attempt in range(1, _MAX_TRIES + 1):
+            proof = await self._authorization(refused)
             signed = {**(headers or {}), "Authorization": proof}
             try:
                 async with self._limit.admitted(None, service, _MAX_WAIT_SECONDS):
@@ -121,7 +121,7 @@ class Account:
                 refused = proof
             elif (pause := _pause_asked(answer, writes, attempt)) is None:
                 return _checked(with_api_on(answer), allow, writes)
-            elif pause > _LONGEST_PAUSE or attempt == _TRIES:
+            elif pause > _MAX_PAUSE_SECONDS or attempt == _MAX_TRIES:
                 break
             else:
                 await asyncio.sleep(pause)
@@ -151,7 +151,7 @@ class Account:
             return self._app.locate(url)
         raise Failure(down(NAMES[self.login.kind]))
 
-    async def _proof(self, refused: str | None) -> str:
+    async def _authorization(self, refused: str | None) -> str:
         if self.login.tokens is None or self._app is None:
             pair = f"{self.login.username}:{self.login.password}"
             return f"Basic {b64encode(pair.encode()).decode()}"
@@ -160,7 +160,7 @@ class Account:
             tokens = self.login.tokens
             if (
                 f"Bearer {tokens.access}" == refused
-                or tokens.expires_at - _EARLY < self._app.clock()
+                or tokens.expires_at - _REFRESH_MARGIN < self._app.clock()
             ):
                 tokens = await self._app.refreshed(tokens)
                 self.login = self.login.model_copy(update={"tokens": tokens})

@@ -1,4 +1,4 @@
-"""What it takes to act as someone at a service. It is stored encrypted, and never shown."""
+"""The credentials of a linked account. They are stored encrypted, and never shown."""
 
 from datetime import datetime
 from typing import Literal
@@ -23,12 +23,16 @@ PURPOSES: dict[Kind, tuple[Purpose, ...]] = {
 
 
 class Tokens(BaseModel, frozen=True):
+    """An OAuth access token, and the refresh token that renews it."""
+
     access: str = Field(repr=False)
     refresh: str = Field(repr=False)
     expires_at: datetime
 
 
 class Login(BaseModel, frozen=True, hide_input_in_errors=True):
+    """The address and the credentials of one linked account."""
+
     kind: Kind
     address: str
     """The person's email address there. It may be empty for CalDAV."""

@@ -42,7 +42,7 @@ _TOO_LITTLE = Text(
 
 
 class Revoked(Failure):
-    """Only the person can mend this, by linking the account again."""
+    """The service refuses the sign-in, so its owner must link the account again."""
 
     def __init__(self, kind: Kind) -> None:
         super().__init__(_RECONNECT.format(service=NAMES[kind]))
@@ -57,6 +57,8 @@ def with_api_on(answer: Response) -> Response:
 
 @dataclass(frozen=True)
 class Provider:
+    """The addresses and scopes of one OAuth service."""
+
     kind: Kind
     authorize: str
     token: str

@@ -1,4 +1,4 @@
-"""Logins at rest, encrypted."""
+"""Stores logins, encrypted."""
 
 import hashlib
 from base64 import urlsafe_b64encode
@@ -25,7 +25,7 @@ _UNREADABLE = Text(
 
 
 class Vault:
-    """A person has one login for each purpose, and a newer one takes its purposes over."""
+    """Keeps one login for each person and purpose. A newer one takes its purposes over."""
 
     def __init__(self, store: Store, keys: Callable[[], Sequence[str]]) -> None:
         """The first key encrypts, and any of them decrypts."""

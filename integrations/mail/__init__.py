@@ -1,1 +1,1 @@
-"""Mail."""
+"""Mailboxes on each service, and the reading and writing of mail."""

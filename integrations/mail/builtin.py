@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, insert, select, update
 from integrations.failures import StoreDown
 from integrations.mail.mailbox import Envelope, Folder, Found, Listed, NoSuchMail, Query, Stored
 from integrations.mail.message import Delivery, Mail
-from integrations.mail.reading import read_letter
+from integrations.mail.reading import parse_mail
 from integrations.mail.tables import mailbox, sources, words
 from integrations.store.database import Store, Transaction, derive_id
 from integrations.store.terms import terms
@@ -37,19 +37,19 @@ class Entry:
 
 def entry_for(key: object, source: bytes, folder: Folder, at: datetime) -> Entry:
     """`at` is the date of a mail that has none. It reads the whole mail, so call it in a thread."""
-    letter = read_letter(source)
-    envelope = letter.envelope
+    parsed = parse_mail(source)
+    envelope = parsed.envelope
     recipients = ", ".join(map(str, envelope.to + envelope.cc))
     columns = {
         "id": _id_for(key),
         "folder": folder,
-        "unread": folder == "inbox" and "R" not in letter.headers.text("Status"),
-        "date": letter.headers.date() or at,
+        "unread": folder == "inbox" and "R" not in parsed.headers.text("Status"),
+        "date": parsed.headers.date() or at,
         "sender": _folded(str(envelope.sender)),
         "recipients": _folded(recipients),
         "envelope": asdict(envelope),
     }
-    text = [envelope.subject, str(envelope.sender), recipients, *letter.file_names, letter.body]
+    text = [envelope.subject, str(envelope.sender), recipients, *parsed.file_names, parsed.body]
     return Entry(columns, source, terms(" \n".join(text)))
 
 

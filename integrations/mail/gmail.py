@@ -13,7 +13,7 @@ from integrations.accounts.oauth import GMAIL
 from integrations.accounts.shape import Shape
 from integrations.mail.headers import read_envelope
 from integrations.mail.mailbox import (
-    LARGEST,
+    MAX_MAIL_BYTES,
     Envelope,
     Folder,
     Found,
@@ -28,7 +28,7 @@ _UPLOAD = GMAIL.replace("/gmail/v1", "/upload/gmail/v1")  # it takes 35 MB, and 
 _OUR_ID = "X-Nodbot-Id"
 _HEADERS = ("From", "To", "Cc", "Subject", _OUR_ID)
 _FOLDERS: dict[str, Folder] = {"TRASH": "trash", "INBOX": "inbox", "SENT": "sent"}
-_MOST_PAGES = 10
+_MAX_PAGES = 10
 _JUST_SENT = 5
 
 
@@ -152,7 +152,7 @@ class GmailMailbox:
         """The newest, and whether there are more. A page may be short, or even empty."""
         ids: list[str] = []
         asked = {"q": operators}
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             asked["maxResults"] = str(limit - len(ids))
             answer = await self._account.request("GET", f"{GMAIL}/messages", params=asked)
             page = answer.read(_Page)
@@ -176,7 +176,7 @@ class GmailMailbox:
             raise NoSuchMail
         url = f"{GMAIL}/messages/{mail_id}{verb}"
         answer = await self._account.request(
-            method, url, allow=(404,), largest=LARGEST * 4 // 3, **options
+            method, url, allow=(404,), largest=MAX_MAIL_BYTES * 4 // 3, **options
         )
         if answer.status == 404:
             raise NoSuchMail

@@ -18,7 +18,7 @@ from integrations.failures import Failure
 from integrations.http import Response
 from integrations.mail import graph_sending
 from integrations.mail.mailbox import (
-    LARGEST,
+    MAX_MAIL_BYTES,
     Contact,
     Envelope,
     Folder,
@@ -39,8 +39,8 @@ _ID = re.compile(r"[\w=+/-]{20,400}", re.ASCII)
 _FOLDERS: dict[str, Folder] = {"inbox": "inbox", "sentitems": "sent", "deleteditems": "trash"}
 _SHUNNED = ("deleteditems", "junkemail", "drafts")
 _PATHS = {"inbox": "/mailFolders/inbox", "sent": "/mailFolders/sentitems", "all": ""}
-_SMALLEST_PAGE = 25
-_MOST_PAGES = 12
+_MIN_PAGE_SIZE = 25
+_MAX_PAGES = 12
 _DAY = timedelta(days=1)
 
 _NO_MAILBOX = Text(
@@ -126,9 +126,9 @@ class GraphMailbox:
     async def search(self, query: Query) -> Found:
         folders, listed = await self._folders(), list[Listed]()
         url = f"{GRAPH}/me{_PATHS[query.folder]}/messages"
-        size = max(query.limit + 1, _SMALLEST_PAGE)
+        size = max(query.limit + 1, _MIN_PAGE_SIZE)
         asked: dict[str, str] | None = _options(query) | {"$select": _FIELDS, "$top": str(size)}
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             page = (await self._get(url, params=asked)).read(_Page)
             for mail in page.value:
                 date, unread = mail.received_date_time, not mail.is_read
@@ -143,7 +143,7 @@ class GraphMailbox:
 
     async def read(self, message_id: str) -> Stored:
         mail = await self._message(message_id)
-        source = await self._call("GET", message_id, "/$value", largest=LARGEST)
+        source = await self._call("GET", message_id, "/$value", largest=MAX_MAIL_BYTES)
         return Stored(await self._folder_of(mail), mail.received_date_time, source.body)
 
     async def send(self, mail: Mail) -> Delivery:
@@ -179,7 +179,7 @@ class GraphMailbox:
 
     async def _with_header(self, header: str, folder: str) -> list[_Message]:
         test = "internetMessageId eq '{}'".format(header.replace("'", "''"))
-        asked = {"$filter": test, "$select": _FIELDS, "$top": str(_SMALLEST_PAGE)}
+        asked = {"$filter": test, "$select": _FIELDS, "$top": str(_MIN_PAGE_SIZE)}
         url = f"{GRAPH}/me/mailFolders/{quote(folder, safe='')}/messages"
         return (await self._get(url, params=asked)).read(_Page).value
 

@@ -16,7 +16,7 @@ from integrations.mail.message import Attachment, Mail, media_type
 from integrations.wording import Text
 
 _MIME = {"Content-Type": "text/plain"}
-_LARGEST_REQUEST = 4_000_000
+_MAX_REQUEST_BYTES = 4_000_000
 # Graph refuses an upload session for a file under 3 MB.
 _CHUNK = 3 * 2**20
 
@@ -36,7 +36,7 @@ class _Session(BaseModel):
 
 async def send(account: Account, mail: Mail, sender: Address) -> None:
     whole = await asyncio.to_thread(_encoded, mail, sender)
-    if len(whole) <= _LARGEST_REQUEST:
+    if len(whole) <= _MAX_REQUEST_BYTES:
         await account.request("POST", f"{GRAPH}/me/sendMail", headers=_MIME, data=whole)
     else:
         await account.request("POST", f"{await _drafted(account, mail, sender)}/send")

@@ -1,4 +1,4 @@
-"""Headers as text.
+"""Decodes a mail's headers.
 
 The standard library's newer parser raises on headers that real mail has, and garbles Korean that
 is labelled `ks_c_5601-1987`. So this uses its lenient one, and decodes the bytes itself.
@@ -20,7 +20,7 @@ from integrations.mail.mailbox import Contact, Envelope
 HOPELESS = RecursionError, TypeError, ValueError
 """What even the lenient parser raises, on such things as a thousand nested brackets."""
 
-_LONGEST = 20_000
+_MAX_HEADER_LENGTH = 20_000
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[ ->@-~]*\?=(?:\s+(?==\?))?)+", re.I)
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,500}>")
 # Newer Pythons drop a whole list for one flaw in it, unless told not to.
@@ -29,7 +29,7 @@ _LENIENT = {"strict": False} if getattr(utils, "supports_strict_parsing", False)
 
 class _Undecoded(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
-        line = re.sub(r"[\r\n]", "", value[:_LONGEST])
+        line = re.sub(r"[\r\n]", "", value[:_MAX_HEADER_LENGTH])
         # These two mean the same, and the parser can't take both forms of one parameter.
         return line.replace("name*=", "name*0*=") if name.lower().startswith("content-") else line
 
@@ -63,6 +63,8 @@ def content_of(part: Message) -> bytes:
 
 
 class Headers:
+    """A mail's headers, decoded as they are asked for."""
+
     def __init__(self, message: Message) -> None:
         self._message = message
 
@@ -119,7 +121,7 @@ class Headers:
         labels = filter(codec_called, (part.get_content_charset() for part in texts))
         head = " ".join(self._message.values()).encode("utf-8", "surrogateescape")
         sample = b"\n".join([head, *map(content_of, texts[:1])])
-        return next(labels, None) or detect(sample[:_LONGEST])
+        return next(labels, None) or detect(sample[:_MAX_HEADER_LENGTH])
 
 
 def read_envelope(head: bytes) -> Envelope:

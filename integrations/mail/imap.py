@@ -29,8 +29,8 @@ from integrations.wording import Text
 log = logging.getLogger(__name__)
 
 _ID = re.compile(r"([0-9a-f]{6})-([0-9]{1,10})-([1-9][0-9]{0,8}|[1-3][0-9]{9})")
-_MOST_FOLDERS = 30
-_MOST_TRASHED_SINCE = 1000
+_MAX_FOLDERS = 30
+_MAX_TRASHED_SINCE = 1000
 
 _UNCONFIRMED = Text(
     "The mail server went silent while it was moving the mail.",
@@ -94,8 +94,8 @@ class ImapMailbox:
 def _search(query: Query, imap: Connection) -> Found:
     folders, listed, seen = Folders(imap), [], set[str]()
     names = folders.to_search(query.folder)
-    skipped = len(names) > _MOST_FOLDERS
-    for name in names[:_MOST_FOLDERS]:
+    skipped = len(names) > _MAX_FOLDERS
+    for name in names[:_MAX_FOLDERS]:
         try:
             prefix, kind = f"{key_of(name)}-{_open(imap, name)}", folders.kind_of(name)
         except MailboxFolderSelectError:  # a shared folder may be listed, and yet be closed to us
@@ -115,7 +115,7 @@ def _search(query: Query, imap: Connection) -> Found:
 def _read(mail_id: str, imap: Connection) -> Stored:
     folders = Folders(imap)
     mail = _get(imap, folders, mail_id, WHOLE)
-    return Stored(folders.kind_of(_home(folders, mail_id)), mail.date, mail.content)
+    return Stored(folders.kind_of(_folder_of(folders, mail_id)), mail.date, mail.content)
 
 
 def _file_copy(mail: Mail, header: str, source: bytes, imap: Connection) -> None:
@@ -135,7 +135,7 @@ def _bookmark(mail_id: str, imap: Connection) -> str:
     """The lowest UID that it can get in the trash, and how to know it there."""
     folders = Folders(imap)
     mail = _get(imap, folders, mail_id, ENVELOPE)
-    trash = folders.playing("trash")
+    trash = folders.with_role("trash")
     lowest = imap.folder.status(trash, ["UIDNEXT"]).get("UIDNEXT", 1) if trash else 1
     return f"{lowest}-{mail.fingerprint}"
 
@@ -154,7 +154,7 @@ def _trash(mail_id: str, bookmark: str, imap: Connection) -> None:
 
 def _restore(mail_id: str, bookmark: str, imap: Connection) -> None:
     folders = Folders(imap)
-    home = _home(folders, mail_id)
+    home = _folder_of(folders, mail_id)
     if (uid := _trashed(imap, folders.made("trash"), bookmark)) is not None:
         return _move(imap, uid, home)
     _open(imap, home)
@@ -172,7 +172,7 @@ def _trashed(imap: Connection, trash: str, bookmark: str) -> int | None:
 
 
 def _among(imap: Connection, uids: list[int], bookmark: str) -> int | None:
-    mails = fetch(imap, uids[:_MOST_TRASHED_SINCE], ENVELOPE)
+    mails = fetch(imap, uids[:_MAX_TRASHED_SINCE], ENVELOPE)
     return next((mail.uid for mail in mails if bookmark.endswith(mail.fingerprint)), None)
 
 
@@ -191,7 +191,7 @@ def _move(imap: Connection, uid: int, destination: str) -> None:
         raise Unconfirmed(_UNCONFIRMED) from error
 
 
-def _home(folders: Folders, mail_id: str) -> str:
+def _folder_of(folders: Folders, mail_id: str) -> str:
     if not _ID.fullmatch(mail_id):
         raise NoSuchMail
     return folders.named(mail_id.partition("-")[0])
@@ -201,7 +201,7 @@ def _get(
     imap: Connection, folders: Folders, mail_id: str, section: str | None, to_change: bool = False
 ) -> Fetched:
     """It leaves the mail's folder open."""
-    validity = _open(imap, _home(folders, mail_id), to_change)
+    validity = _open(imap, _folder_of(folders, mail_id), to_change)
     _, wanted_validity, uid = mail_id.split("-")
     for mail in fetch(imap, [int(uid)] if validity == wanted_validity else [], section):
         if mail.uid == int(uid) and not mail.deleted:

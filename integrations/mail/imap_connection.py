@@ -14,7 +14,7 @@ from imap_tools import BaseMailBox
 from imap_tools.errors import ImapToolsError, MailboxLoginError
 
 from integrations.failures import Failure
-from integrations.mail.mailbox import LARGEST
+from integrations.mail.mailbox import MAX_MAIL_BYTES
 from integrations.mail.servers import Server
 from integrations.wording import Text
 
@@ -40,7 +40,7 @@ class _Client(imaplib.IMAP4):
 
     def __init__(self, server: Server, connection: socket.socket) -> None:
         self._connection = connection
-        self._allowance = LARGEST + 1_000_000
+        self._allowance = MAX_MAIL_BYTES + 1_000_000
         super().__init__(server.host, server.port)
 
     def _create_socket(self, timeout: float | None) -> socket.socket:
@@ -58,7 +58,7 @@ class _Client(imaplib.IMAP4):
     def _spend(self, size: int) -> None:
         self._allowance -= size
         if self._allowance < 0:
-            raise Failure(_TOO_LARGE.format(megabytes=LARGEST / 1e6))
+            raise Failure(_TOO_LARGE.format(megabytes=MAX_MAIL_BYTES / 1e6))
 
 
 class Connection(BaseMailBox):

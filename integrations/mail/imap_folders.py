@@ -1,4 +1,4 @@
-"""Which of an IMAP account's folders is which."""
+"""Finds an IMAP account's Sent, Trash and other special folders."""
 
 from typing import Literal
 
@@ -25,6 +25,8 @@ def key_of(name: str) -> str:
 
 
 class Folders:
+    """An account's folders, as listed on one connection."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._listed = [
@@ -61,7 +63,7 @@ class Folders:
         ]
         return list(dict.fromkeys(["INBOX", *self._of("sent"), *others]))
 
-    def playing(self, role: Literal["sent", "trash"]) -> str | None:
+    def with_role(self, role: Literal["sent", "trash"]) -> str | None:
         return self._roles.get(role)
 
     def made(self, role: Literal["sent", "trash"]) -> str:

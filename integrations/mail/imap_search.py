@@ -27,6 +27,8 @@ _ONLY_ASCII = Text(
 
 @dataclass(frozen=True)
 class Fetched:
+    """What an IMAP FETCH gave for one mail."""
+
     uid: int
     date: datetime
     unread: bool

@@ -1,4 +1,4 @@
-"""What every mailbox offers."""
+"""The interface of every mailbox, and the values that it takes and gives."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from integrations.wording import Text
 
 Folder = Literal["inbox", "sent", "trash", "other"]
 
-LARGEST = 50_000_000
+MAX_MAIL_BYTES = 50_000_000
 """The most bytes in a message that is read: 35 MB of files, once they are encoded."""
 
 _NO_SUCH = Text(
@@ -21,12 +21,16 @@ _NO_SUCH = Text(
 
 
 class NoSuchMail(BadInput):
+    """The mailbox has no mail with that id."""
+
     def __init__(self) -> None:
         super().__init__(_NO_SUCH)
 
 
 @dataclass(frozen=True)
 class Contact:
+    """A name and an address from a header. Either may be empty."""
+
     name: str = ""
     address: str = ""
 
@@ -37,6 +41,8 @@ class Contact:
 
 @dataclass(frozen=True)
 class Envelope:
+    """A mail's subject, sender and recipients."""
+
     subject: str
     sender: Contact
     to: list[Contact]
@@ -45,7 +51,7 @@ class Envelope:
 
 @dataclass(frozen=True)
 class Query:
-    """A mail must meet every part. Each word or phrase is text, never a service's operator."""
+    """A search, whose every part a mail must meet. Its words are never a service's operators."""
 
     words: Sequence[str] = ()
     sender: Sequence[str] = ()
@@ -63,6 +69,8 @@ class Query:
 
 @dataclass(frozen=True)
 class Listed:
+    """One mail in a search's results."""
+
     id: str
     folder: Folder
     date: datetime
@@ -73,6 +81,8 @@ class Listed:
 
 @dataclass(frozen=True)
 class Found:
+    """A search's results."""
+
     messages: list[Listed]
     """The newest first."""
     more: bool
@@ -86,6 +96,8 @@ class Found:
 
 @dataclass(frozen=True)
 class Stored:
+    """A whole mail, as its mailbox keeps it."""
+
     folder: Folder
     date: datetime
     source: bytes

@@ -1,4 +1,4 @@
-"""An outgoing mail."""
+"""Builds an outgoing mail, and parses addresses."""
 
 import mimetypes
 import re
@@ -34,6 +34,8 @@ class Invitation:
 
 @dataclass(frozen=True)
 class Attachment:
+    """A file in a mail."""
+
     name: str
     """A picture inside a mail may have none."""
     content: bytes = field(repr=False)
@@ -43,6 +45,8 @@ class Attachment:
 
 @dataclass(frozen=True)
 class Mail:
+    """A mail to be sent."""
+
     id: str
     to: list[str]
     cc: list[str]
@@ -93,6 +97,8 @@ class Mail:
 
 @dataclass(frozen=True)
 class Delivery:
+    """How sending a mail went."""
+
     delivered: bool
     refused: list[str] = field(default_factory=list)
     copied: bool = True

@@ -28,7 +28,7 @@ _SCHEMES: dict[str, tuple[Security, int]] = {
     "imap+starttls": ("starttls", 143),
     "imap": ("if offered", 143),
 }
-_MOST_ADDRESSES = 4
+_MAX_ADDRESSES = 4
 _PER_SERVER = ConcurrencyLimit(32)
 # Servers allow an account ten or fifteen connections, and its owner's own programs use some.
 _PER_ACCOUNT = ConcurrencyLimit(3)
@@ -123,10 +123,10 @@ class Server:
                 resolve = self.guard.addresses if self.guard else system_resolver
                 # Spread out, so that a host's IPv6 addresses don't crowd out its IPv4 ones.
                 found = await resolve(self.host)
-                *others, last = found[:: len(found) // (_MOST_ADDRESSES + 1) + 1]
+                *others, last = found[:: len(found) // (_MAX_ADDRESSES + 1) + 1]
                 for address in others:
                     try:
-                        async with asyncio.timeout(seconds / _MOST_ADDRESSES):
+                        async with asyncio.timeout(seconds / _MAX_ADDRESSES):
                             return await _connected(address, self.port)
                     except OSError:
                         log.debug("One address of %s gave no connection", self.host)

@@ -13,7 +13,7 @@ from integrations.failures import BadInput
 from integrations.html_text import html_text
 from integrations.mail.headers import read_envelope
 from integrations.mail.importing import import_mail
-from integrations.mail.reading import read_letter
+from integrations.mail.reading import parse_mail
 from integrations.mail.tables import mailbox, words
 from tests.mail.services import NOON, letter
 
@@ -58,7 +58,7 @@ def test_korean_under_its_old_labels_is_cp949(label):
         word(label, SOUP),
         label.encode(),
     )
-    mail = read_letter(head + b"\n\n" + SOUP)
+    mail = parse_mail(head + b"\n\n" + SOUP)
     assert (mail.envelope.subject, mail.body) == ("똠양꿍 회식", "똠양꿍 회식")
 
 
@@ -75,7 +75,7 @@ def test_korean_under_its_old_labels_is_cp949(label):
     ],
 )
 def test_a_subject_reads_the_same_however_it_was_encoded(subject):
-    mail = read_letter(
+    mail = parse_mail(
         b"Subject : %s\r\nContent-Type: text/plain; charset=euc-kr\r\n\r\nHi" % subject
     )
     assert (mail.envelope.subject, mail.body) == ("똠양꿍 회식", "Hi")
@@ -92,7 +92,7 @@ def test_a_subject_reads_the_same_however_it_was_encoded(subject):
     ],
 )
 def test_a_files_name_reads_the_same_however_it_was_encoded(name):
-    mail = read_letter(mixed(b"\nHi", b"Content-Disposition: attachment; %s\n\nnotes" % name))
+    mail = parse_mail(mixed(b"\nHi", b"Content-Disposition: attachment; %s\n\nnotes" % name))
     assert (mail.body, mail.file_names, mail.attachments[0].content) == ("Hi", ["똠.txt"], b"notes")
 
 
@@ -100,17 +100,15 @@ def test_a_files_name_reads_the_same_however_it_was_encoded(name):
 def test_an_enclosed_mail_is_read_too_and_kept_whole(encoded):
     inner = letter("견적", "Inside.", files={"quote.pdf": b"%PDF"})
     head = b"Content-Type: message/rfc822\n" + b"Content-Transfer-Encoding: base64\n" * encoded
-    mail = read_letter(
-        mixed(b"\nOutside.", head + b"\n" + (b64encode(inner) if encoded else inner))
-    )
+    mail = parse_mail(mixed(b"\nOutside.", head + b"\n" + (b64encode(inner) if encoded else inner)))
     assert [text in mail.body for text in ("Outside.", "Subject: 견적", "Inside.")] == [True] * 3
     (enclosed,) = mail.attachments
-    assert mail.file_names == read_letter(enclosed.content).file_names == ["quote.pdf"]
+    assert mail.file_names == parse_mail(enclosed.content).file_names == ["quote.pdf"]
 
 
 def test_headers_with_no_label_are_read_like_the_body():
     body = "안녕하세요. 내일 오후 3시에 회의가 있습니다. 참석 부탁드립니다."
-    mail = read_letter(f"From: 김민수 <k@x.kr>\nSubject: 견적서\n\n{body}".encode("cp949"))
+    mail = parse_mail(f"From: 김민수 <k@x.kr>\nSubject: 견적서\n\n{body}".encode("cp949"))
     assert (mail.envelope.sender.name, mail.envelope.subject, mail.body) == (
         "김민수",
         "견적서",
@@ -120,7 +118,7 @@ def test_headers_with_no_label_are_read_like_the_body():
 
 def test_flowed_lines_are_joined():
     head = "Content-Type: text/plain; charset=utf-8; format=flowed; delsp=yes\n\n"
-    assert read_letter(f"{head}계약 \n서입니다\n-- \nKim".encode()).body == "계약서입니다\n-- \nKim"
+    assert parse_mail(f"{head}계약 \n서입니다\n-- \nKim".encode()).body == "계약서입니다\n-- \nKim"
 
 
 def test_html_keeps_data_tables_and_loses_layout():
@@ -147,7 +145,7 @@ def test_damaged_mail_is_still_text():
         for _ in range(6):
             at = rng.randrange(len(damaged))
             damaged[at : at + rng.randrange(4)] = bytes([rng.choice(b"\0\n\"'*;:<=?@\\%(\x8c\xff")])
-        mail = read_letter(bytes(damaged))
+        mail = parse_mail(bytes(damaged))
         text = " ".join([mail.body, str(mail.envelope.sender), *mail.file_names])
         assert text.encode().decode() == text
 
@@ -156,10 +154,10 @@ def test_hopeless_or_endless_mail_says_so():
     brackets = b"From: " + b"(" * 5000 + b"\n\n"
     assert read_envelope(brackets).subject == ""
     with pytest.raises(BadInput, match="badly formed"):
-        read_letter(brackets)
+        parse_mail(brackets)
     nested = b"Content-Type: message/rfc822\n\n" * 20 + b"\nHi"
     for endless in (nested, b"Content-Type: text/html\n\n" + b"x" * 500_000):
-        assert read_letter(endless).body.endswith("too long to read here.]")
+        assert parse_mail(endless).body.endswith("too long to read here.]")
 
 
 async def test_importing_again_doubles_nothing_however_it_was_saved(builtin, load):

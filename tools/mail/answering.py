@@ -9,7 +9,7 @@ from integrations.failures import BadInput, Failure
 from integrations.llm.model import Json
 from integrations.mail.mailbox import Contact
 from integrations.mail.message import parse_address
-from integrations.mail.reading import Letter, quoted
+from integrations.mail.reading import ParsedMail, quoted
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText
@@ -18,7 +18,7 @@ from tools.mail.sender import sender_remarks
 from tools.mail.sending import Files, attached, check_size, checked, deliver, found_in_sent
 from tools.registry import PINNED
 
-_LATEST_REFERENCES = 20
+_MAX_REFERENCES = 20
 _REPLY = re.compile(r"re(\[\d+\])?\s*:", re.I)
 _FORWARD = re.compile(r"fwd?\s*:", re.I)
 
@@ -47,8 +47,8 @@ async def _remarks(ctx: Context, mail: Json) -> Mapping[Text, str]:
 
 async def _address_reply(ctx: Context, reply: Json) -> Json:
     """`reply_all` becomes the addresses themselves, which an edit can then change."""
-    stored, letter = await fetch(ctx, reply["id"])
-    envelope, headers = letter.envelope, letter.headers
+    stored, parsed = await fetch(ctx, reply["id"])
+    envelope, headers = parsed.envelope, parsed.headers
     mailbox = await ctx.accounts.mailbox(ctx.asker)
     own = {mailbox.address.lower(), *ctx.asker.own_addresses}
     from_me = stored.folder == "sent" or envelope.sender.address.lower() in own
@@ -65,9 +65,9 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     diverted = [each for each in _addresses(asked_for) if each in to]
     pinned = {
         "subject": _prefixed("Re:", _REPLY, envelope.subject),
-        "references": " ".join(_references(letter)),
+        "references": " ".join(_references(parsed)),
         "thread": stored.thread,
-        "answers": origin(ctx, stored, letter),
+        "answers": origin(ctx, stored, parsed),
         "diverted": ", ".join(e for e in diverted if e.lower() != envelope.sender.address.lower()),
         "left_out": for_card(", ".join(str(each) for each in meant if not _addresses([each]))),
     }
@@ -108,12 +108,12 @@ async def reply_email(
 
 
 async def _quote_original(ctx: Context, forward: Json) -> Json:
-    _, letter = await fetch(ctx, forward["id"])
-    check_size(ctx, letter.attachments)
+    _, parsed = await fetch(ctx, forward["id"])
+    check_size(ctx, parsed.attachments)
     pinned = {
-        "subject": _prefixed("Fwd:", _FORWARD, letter.envelope.subject),
-        "files": _inventory(letter),
-        "original": for_card(quoted(letter, "Forwarded message")),
+        "subject": _prefixed("Fwd:", _FORWARD, parsed.envelope.subject),
+        "files": _inventory(parsed),
+        "original": for_card(quoted(parsed, "Forwarded message")),
     }
     return await checked(ctx, forward | pinned)
 
@@ -141,10 +141,10 @@ async def forward_email(
     """Forward an email with its attachments."""
     attachments = []
     if files:
-        _, letter = await fetch(ctx, id)
-        if _inventory(letter) != files:
+        _, parsed = await fetch(ctx, id)
+        if _inventory(parsed) != files:
             raise Failure(_CHANGED)
-        attachments = letter.attachments
+        attachments = parsed.attachments
     text = f"{body}\n\n{original}" if body else original
     return await deliver(ctx, to, cc, subject, text, attachments=attachments)
 
@@ -164,15 +164,15 @@ def _prefixed(prefix: str, present: re.Pattern[str], subject: str) -> str:
     return subject if present.match(subject) else f"{prefix} {subject}".strip()
 
 
-def _references(letter: Letter) -> list[str]:
+def _references(parsed: ParsedMail) -> list[str]:
     """As RFC 5322 has it. A long thread keeps its first mail and its latest ones."""
-    ids = letter.headers.message_ids
+    ids = parsed.headers.message_ids
     if not ids("Message-ID"):
         return []
     earlier = ids("References") or ids("In-Reply-To")[:1]
-    return [*earlier[:1], *earlier[1:][-_LATEST_REFERENCES:], ids("Message-ID")[0]]
+    return [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], ids("Message-ID")[0]]
 
 
-def _inventory(letter: Letter) -> str:
-    files = (f"{a.name or a.kind} ({len(a.content) / 1000:,.1f} kB)" for a in letter.attachments)
+def _inventory(parsed: ParsedMail) -> str:
+    files = (f"{a.name or a.kind} ({len(a.content) / 1000:,.1f} kB)" for a in parsed.attachments)
     return for_card(", ".join(files))

@@ -18,13 +18,13 @@ _MOVED = Text("It is in the trash.", "휴지통으로 옮겼습니다.")
 
 
 async def _identify(ctx: Context, mail: Json) -> Json:
-    stored, letter = await fetch(ctx, mail["id"])
+    stored, parsed = await fetch(ctx, mail["id"])
     if stored.folder == "trash":
         raise BadInput(_ALREADY)
     return mail | {
         "bookmark": await (await ctx.accounts.mailbox(ctx.asker)).bookmark(mail["id"]),
-        "subject": for_card(letter.envelope.subject),
-        "sender": origin(ctx, stored, letter),
+        "subject": for_card(parsed.envelope.subject),
+        "sender": origin(ctx, stored, parsed),
     }
 
 

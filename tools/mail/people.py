@@ -13,10 +13,10 @@ from tools.arguments import Line
 from tools.context import PERSON_ID, Person
 from tools.mail.reading import BUILT_IN, for_card, name_words
 
-_RECENT = 25
-_MOST_WORDS = 6
-_MOST_SHOWN = 8
-_LONGEST_NAME = 60
+_MAX_RECENT_MAILS = 25
+_MAX_WORDS = 6
+_MAX_SHOWN = 8
+_MAX_NAME_LENGTH = 60
 _MAILBOX_SECONDS = 12
 
 _WHICH = Text(
@@ -49,7 +49,7 @@ _UNSEARCHED = Text(
 @tool(category="mail", effect=Effect.READ, untrusted=True)
 async def find_person(ctx: Context, *, name: Line) -> Json:
     """Find someone's email address by name or mention. Never guess an address."""
-    words = name_words(ctx, name)[:_MOST_WORDS]
+    words = name_words(ctx, name)[:_MAX_WORDS]
     members = [ctx.mentioned[each] for each in PERSON_ID.findall(name) if each in ctx.mentioned]
     correspondents: list[Contact] = []
     remark = {}
@@ -73,7 +73,7 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
         raise BadInput(reason)
     match, *others = matches.values()
     if others:
-        shown = [*map(str, [match, *others][:_MOST_SHOWN]), *["…"] * (len(matches) > _MOST_SHOWN)]
+        shown = [*map(str, [match, *others][:_MAX_SHOWN]), *["…"] * (len(matches) > _MAX_SHOWN)]
         raise BadInput(_WHICH.format(name=name[:100], people="; ".join(shown)))
     if not match.address:
         raise BadInput(_NO_ADDRESS.format(name=match.name))
@@ -98,12 +98,12 @@ async def _correspondents(ctx: Context, words: list[str]) -> list[Contact]:
     """Those who wrote to the asker, and those whom the asker wrote to."""
     mailbox = await ctx.accounts.mailbox(ctx.asker)
     async with asyncio.timeout(_MAILBOX_SECONDS):
-        received = await mailbox.search(Query(sender=words, limit=_RECENT))
-        sent = await mailbox.search(Query(recipient=words, folder="sent", limit=_RECENT))
+        received = await mailbox.search(Query(sender=words, limit=_MAX_RECENT_MAILS))
+        sent = await mailbox.search(Query(recipient=words, folder="sent", limit=_MAX_RECENT_MAILS))
     people = [mail.envelope.sender for mail in received.messages if mail.folder != "sent"]
     people += [each for mail in sent.messages for each in mail.envelope.to + mail.envelope.cc]
     return [
-        Contact(for_card(each.name[:_LONGEST_NAME]), for_card(each.address))
+        Contact(for_card(each.name[:_MAX_NAME_LENGTH]), for_card(each.address))
         for each in people
         if each.address and all(_fits(word, each) for word in words)
     ]

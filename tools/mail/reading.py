@@ -11,16 +11,16 @@ from pydantic import Field, TypeAdapter
 from integrations.failures import BadInput
 from integrations.llm.model import Json
 from integrations.mail.mailbox import Envelope, Listed, Query, Stored
-from integrations.mail.reading import Letter, read_letter
+from integrations.mail.reading import ParsedMail, parse_mail
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, LongText, Moment
 from tools.context import PERSON_ID
 from tools.when.spelling import spell
 
-_MOST_TERMS = 24
-_MOST_RESULTS = 100
-_SHOWN_RECIPIENTS = 3
+_MAX_TERMS = 24
+_MAX_RESULTS = 100
+_MAX_SHOWN_RECIPIENTS = 3
 # Models write a mail service's operators, whatever the schema says.
 _TERM = re.compile(r'(?:(from|to|subject|is|in):)?(?:["“]([^"“”]*)["”]|(\S+))', re.I)
 _CARD_TEXT = TypeAdapter[str](LongText)
@@ -60,8 +60,8 @@ async def search_email(
     words, states = terms[""], {each.lower() for each in terms["state"]}
     senders = [word for each in (sender, *terms["from"]) for word in name_words(ctx, each)]
     recipients = [word for each in (recipient, *terms["to"]) for word in name_words(ctx, each)]
-    if len(words + senders + recipients) > _MOST_TERMS:
-        raise BadInput(_TOO_MANY_WORDS.format(limit=_MOST_TERMS))
+    if len(words + senders + recipients) > _MAX_TERMS:
+        raise BadInput(_TOO_MANY_WORDS.format(limit=_MAX_TERMS))
     start, end = _instant(ctx, since, days=0), _instant(ctx, until, days=1)
     if start and end and end <= start:
         raise BadInput(_BACKWARDS)
@@ -69,9 +69,7 @@ async def search_email(
         anywhere = (words or senders or recipients) and "inbox" not in states
         folder = "sent" if "sent" in states else "all" if anywhere else "inbox"
     unread = True if "unread" in states else False if "read" in states else unread
-    wanted = Query(
-        words, senders, recipients, start, end, unread, folder, min(limit, _MOST_RESULTS)
-    )
+    wanted = Query(words, senders, recipients, start, end, unread, folder, min(limit, _MAX_RESULTS))
     mailbox = await ctx.accounts.mailbox(ctx.asker)
     found = await mailbox.search(wanted)
     notes = [_MORE] * found.more + [BUILT_IN] * (not mailbox.linked)
@@ -87,25 +85,25 @@ async def read_email(
     skip: Annotated[int, Field(ge=0), "Characters of the body already read"] = 0,
 ) -> Json:
     """Read one email, by its id from search_email. It stays unread."""
-    stored, letter = await fetch(ctx, id)
-    envelope = letter.envelope
+    stored, parsed = await fetch(ctx, id)
+    envelope = parsed.envelope
     rarer = {
         "cc": list(map(str, envelope.cc)),
-        "reply_to": list(map(str, letter.headers.contacts("Reply-To"))),
-        "unnamed_attachments": [each.kind for each in letter.attachments if not each.name],
+        "reply_to": list(map(str, parsed.headers.contacts("Reply-To"))),
+        "unnamed_attachments": [each.kind for each in parsed.attachments if not each.name],
     }
     return {
         **_heading(ctx, id, envelope, stored.date),
         "to": list(map(str, envelope.to)),
         **{name: values for name, values in rarer.items() if values},
-        "attachments": letter.file_names,
-        "body": letter.body[skip:],  # last, so that a result which is cut loses only its end
+        "attachments": parsed.file_names,
+        "body": parsed.body[skip:],  # last, so that a result which is cut loses only its end
     }
 
 
-async def fetch(ctx: Context, message_id: str) -> tuple[Stored, Letter]:
+async def fetch(ctx: Context, message_id: str) -> tuple[Stored, ParsedMail]:
     stored = await (await ctx.accounts.mailbox(ctx.asker)).read(message_id)
-    return stored, await asyncio.to_thread(read_letter, stored.source)
+    return stored, await asyncio.to_thread(parse_mail, stored.source)
 
 
 def for_card(text: str) -> str:
@@ -113,9 +111,9 @@ def for_card(text: str) -> str:
     return _CARD_TEXT.validate_python(text)
 
 
-def origin(ctx: Context, stored: Stored, letter: Letter) -> str:
+def origin(ctx: Context, stored: Stored, parsed: ParsedMail) -> str:
     when = spell(stored.date.astimezone(ctx.asker.zone).replace(second=0))
-    return for_card(f"{letter.envelope.sender}, {ctx.say(when)}".lstrip(", "))
+    return for_card(f"{parsed.envelope.sender}, {ctx.say(when)}".lstrip(", "))
 
 
 def name_words(ctx: Context, text: str) -> list[str]:
@@ -161,5 +159,5 @@ def _heading(ctx: Context, message_id: str, envelope: Envelope, when: datetime) 
 def _row(ctx: Context, mail: Listed) -> Json:
     row = _heading(ctx, mail.id, mail.envelope, mail.date)
     if mail.folder == "sent":
-        row["sent_to"] = [each.address for each in mail.envelope.to[:_SHOWN_RECIPIENTS]]
+        row["sent_to"] = [each.address for each in mail.envelope.to[:_MAX_SHOWN_RECIPIENTS]]
     return row | ({"unread": True} if mail.unread else {})
