@@ -28,8 +28,9 @@ oauth_config:
       - channels:history # follow and read the threads that it is in
       - groups:history
       - mpim:history
-      - channels:read # check that whoever reminds a channel is in it
+      - channels:read # see who reads a channel
       - groups:read
+      - mpim:read
       - im:history # hear direct messages
       - im:write # open a direct message, for what is private
       - chat:write
@@ -45,10 +46,16 @@ settings:
     bot_events:
       - app_home_opened
       - app_mention
+      - channel_shared
+      - channel_unshared
+      - file_deleted
+      - member_joined_channel
+      - member_left_channel
       - message.channels
       - message.groups
       - message.im
       - message.mpim
+      - team_join
       - user_change
   interactivity:
     is_enabled: true

@@ -10,7 +10,16 @@ from datetime import datetime
 from sqlalchemy import select
 
 from bot.approvals.decisions import Decisions
-from bot.chat.events import Click, Command, Event, Message, Move, words_of
+from bot.chat.events import (
+    Click,
+    Command,
+    Event,
+    FileDeleted,
+    Message,
+    MessageChanged,
+    Move,
+    words_of,
+)
 from bot.chat.menu import Entry
 from bot.chat.platform import Platform, Unavailable
 from bot.chat.views import Form, Objection
@@ -48,6 +57,8 @@ class FrontDesk:
 
     async def accept(self, event: Event) -> None:
         inbox = self.services.inbox
+        if isinstance(event, MessageChanged | FileDeleted):
+            return
         if isinstance(event, Message):
             wanted = event.addressed or await inbox.knows(event.place.conversation)
             if event.foreign or not wanted:

@@ -39,7 +39,7 @@ async def serve(
         if settings.uses_slack:
             from bot.platforms.slack.setup import open_slack
 
-            platforms.append(slack := await enter(open_slack(settings)))
+            platforms.append(slack := await enter(open_slack(settings, clock)))
             routes += slack.routes
         if settings.uses_discord:
             from bot.platforms.discord.setup import open_discord

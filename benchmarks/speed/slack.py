@@ -69,6 +69,12 @@ class Slack:
                 profile = {"real_name": f"Person {given['user'][-5:]}"}
                 user = {"id": given["user"], "tz": "Europe/London", "locale": "en-US"}
                 answer = {"user": user | {"team_id": _TEAM, "profile": profile}}
+            case "conversations.info":
+                answer = {"channel": {"id": given["channel"], "is_member": True}}
+            case "conversations.members":
+                talks = (each.conversation for each in self._asked.values())
+                people = [each.person for each in talks if each.channel == given["channel"]]
+                answer = {"members": people[:1]}
             case "conversations.open":
                 answer = {"channel": {"id": f"D{given['users']}"}}
             case "chat.postMessage" | "chat.update":

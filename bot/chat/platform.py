@@ -59,6 +59,15 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class Users:
+    """Those whom `policy.users` names."""
+
+    people: frozenset[str]
+    """Such as `slack:U024BE7LH`."""
+    groups: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Remark:
     """An earlier message in a thread. A bot's has a name and no sender."""
 
@@ -152,6 +161,13 @@ class Platform(ABC):
     async def channel_name(self, channel: str, person_id: str) -> str | None:
         """None unless both the person and Nodbot can post there."""
         return None
+
+    async def has_outsiders(self, channel: str, users: Users | None) -> bool:
+        """Whether anyone but bots and full members, of `users` if given, can read the channel.
+
+        True if the platform will never say. Raises `Unavailable` if it may later.
+        """
+        return not self.local
 
     @abstractmethod
     async def post(self, place: Place, view: View, tag: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from bot.chat.places import Place
+from bot.chat.platform import Users
 from bot.inbox import Inbox
 from bot.people import People
-from bot.policy.rules import Rule
+from bot.policy.rules import Role, Rule
 from bot.settings import Settings
 from integrations.failures import BadInput, Failure
 from integrations.llm.model import Json
@@ -73,7 +74,14 @@ class Policy:
 
     async def has_outsiders(self, place: Place) -> bool:
         """Whether anyone whom Nodbot doesn't serve can read there. If that is unknown, they can."""
-        return False
+        if place.reader or not place.channel:
+            return False
+        platform, users = self._people.platforms.get(place.platform), None
+        if self._entry.users is not None:
+            roles = [self._roles[role] for role in self._entry.users]
+            people, groups = _people_of(place.platform, roles), _groups_of(roles)
+            users = Users(frozenset(people), frozenset(groups))
+        return platform is None or await platform.has_outsiders(place.channel, users)
 
     @property
     def has_admins(self) -> bool:
@@ -131,7 +139,7 @@ class Policy:
         wanted = [self._roles[role] for role in roles]
         if any({own_id, person_id} & set(role.people) for role in wanted):
             return True
-        groups = [group for role in wanted for group in role.groups]
+        groups = _groups_of(wanted)
         platform = self._people.platforms.get(name)
         return bool(groups and platform and await platform.in_a_group(person_id, groups))
 
@@ -140,12 +148,21 @@ class Policy:
         platform, wanted = self._people.platforms.get(name), [self._roles[role] for role in roles]
         if platform is None or platform.local:
             return []
-        found = [f"{name}:{who.removeprefix(f'{name}:')}" for role in wanted for who in role.people]
-        if groups := [group for role in wanted for group in role.groups]:
+        found = _people_of(name, wanted)
+        if groups := _groups_of(wanted):
             listed = await platform.members_of(groups)
             known = await self._inbox.senders(name) if listed is None else []
             found += listed or [who for who in known if await platform.in_a_group(who, groups)]
         return [who for who in dict.fromkeys(found) if await self._people.is_member(name, who)]
+
+
+def _people_of(platform: str, roles: Sequence[Role]) -> list[str]:
+    prefix = f"{platform}:"
+    return [prefix + who.removeprefix(prefix) for role in roles for who in role.people]
+
+
+def _groups_of(roles: Sequence[Role]) -> list[str]:
+    return [group for role in roles for group in role.groups]
 
 
 def check_policy(settings: Settings, tools: Mapping[str, Tool]) -> None:

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import discord
 import simcord
 from discord.webhook.async_ import AsyncWebhookAdapter
+from simcord.backend import serializers
 from simcord.builders import ChannelHandle
 from simcord.http import router
 from simcord.http.client import FakeWebhookAdapter
@@ -30,6 +31,8 @@ class SimulatedDiscord(Observable):
         self.settings = {}
         self.faults = []
         self.reads_all = True
+        self.lists_members = True
+        self.features = []
         self.lose_answers = 0
 
     @asynccontextmanager
@@ -76,6 +79,11 @@ class SimulatedDiscord(Observable):
             user = data.get("member", data)["user"]
             read(interaction, data | {"locale": "ko" if user["username"] == "min" else "en-US"})
 
+        def with_features(backend, guild, write=serializers.guild_create_payload):
+            """simcord has none."""
+            return write(backend, guild) | {"features": self.features}
+
+        monkeypatch.setattr(serializers, "guild_create_payload", with_features)
         monkeypatch.setattr(discord.Interaction, "_from_data", with_locale)
         monkeypatch.setattr(router, "dispatch", observed)
         monkeypatch.setattr(AsyncWebhookAdapter, "request", request)
@@ -110,16 +118,20 @@ class SimulatedDiscord(Observable):
             for who in (*ZONES, "new")
         }
         self.people["outsider"] = elsewhere.add_member(env.create_user("outsider"))
+        self.shared_channel = self.guild.create_news_channel("announcements")
+        """One that outsiders read."""
+        self.people["guest"] = guest = self.guild.add_member(env.create_user("guest"))
+        env.backend.get_member(self.guild.id, guest.id).pending = True
         self.abroad = elsewhere.add_member(self.people["ana"].user)
         self.zones_to_choose = {f"discord:{self.people[who].id}": ZONES[who] for who in ZONES}
         self.me = env.backend.bot_user.id
 
     async def platforms(self):
-        self._client = Client([self.guild.id], self._clock, reads_all=self.reads_all)
+        intents = {"reads_all": self.reads_all, "lists_members": self.lists_members}
+        self._client = Client([self.guild.id], self._clock, **intents)
         self._client.connect = asyncio.Event().wait  # simcord is the gateway
         self._client.locales[f"discord:{self.people['min'].id}"] = "ko"
-        flags = {"guilds": True, "messages": True, "message_content": self.reads_all}
-        self.env.approved_intents = discord.Intents(**flags)
+        self.env.approved_intents = self._client.intents
         await self._do(lambda: self.env.restart_bot(self._client))
         return [Discord(self._client)]
 
@@ -145,16 +157,67 @@ class SimulatedDiscord(Observable):
     async def mention(self, who, text, thread=None, **options):
         return await self.say(who, f"<@{self.me}> {text}", thread, **options)
 
-    async def say(self, who, text, thread=None, **options):
+    async def say(self, who, text, thread=None, channel=None, **options):
         async def send():
-            if thread and thread not in self.env.backend.channels:
-                self.env.backend.create_thread(
-                    self.channel.id, "talk", self.people[who].id, message_id=thread
-                )
-            return await self.people[who].send(self._handle(thread), text, **options)
+            where = self._opened(who, thread) if thread else channel or self.channel
+            return await self.people[who].send(where, text, **options)
 
         said = await self._do(send)
         return thread or said.id
+
+    async def forward(self, who, text, thread=None):
+        """Forward a message with this text: to a thread, or else to the bot's direct messages."""
+
+        async def send():
+            original = await self.people["ben"].send(self.channel, text)
+            where = self._opened(who, thread) if thread else self.people[who].user.dm_channel
+            await self.people[who].forward(original, where)
+
+        await self._do(send)
+
+    async def let_in_outsider(self):
+        """From now on "guest", whom Nodbot doesn't serve, reads the usual channel."""
+        self.features = ["MEMBER_VERIFICATION_GATE_ENABLED"]
+        await self.on_server(lambda backend: backend.edit_guild(self.guild.id, {}))
+
+    async def edit(self, old, new):
+        """In the last message of a person's that has these words, change them."""
+        said = self._written(lambda m: old in m.content)
+        await self.alter(said, content=said.content.replace(old, new))
+
+    async def delete(self, words):
+        """Delete the last message of a person's that has these words."""
+        said = self._written(lambda m: words in m.content)
+        await self.on_server(lambda backend: backend.delete_message(said.channel_id, said.id))
+
+    async def delete_file(self, name):
+        said = self._written(lambda m: name in [each["filename"] for each in m.attachments])
+        await self.alter(said, attachments=[a for a in said.attachments if a["filename"] != name])
+
+    async def alter(self, said, **changes):
+        await self.on_server(lambda server: server.edit_message(said.channel_id, said.id, changes))
+
+    async def on_server(self, change):
+        """Change simcord's backend, and let the bot hear of it."""
+
+        async def work():
+            result = change(self.env.backend)
+            await self.env.settle()
+            return result
+
+        return await self._do(work)
+
+    def _written(self, wanted):
+        everything = (m for channel in self.env.backend.messages for m in self._messages(channel))
+        theirs = (m for m in everything if m.author_id != self.me and wanted(m))
+        return max(theirs, key=lambda m: m.id)
+
+    def _opened(self, who, thread):
+        backend = self.env.backend
+        if thread not in backend.channels:
+            parent = next(each for each, held in backend.messages.items() if thread in held)
+            backend.create_thread(parent, "talk", self.people[who].id, message_id=thread)
+        return self._handle(thread)
 
     async def dm(self, who, text):
         await self._do(lambda: self.people[who].send_dm(text))

@@ -63,6 +63,7 @@ class FakeSlack(Observable):
             "guest": _user("guest", "UTC", is_restricted=True),
             "outsider": _user("outsider", "UTC", team_id="T2"),
             "stranger": _user("stranger", "UTC", team_id="E2", is_stranger=True),
+            "bot": _user("bot", "UTC", is_bot=True),
             "sibling": _user("sibling", "UTC", team_id="T3", enterprise_user={"teams": ["T3"]}),
         }
         self.scopes = list(MANIFEST["oauth_config"]["scopes"]["bot"])
@@ -73,6 +74,11 @@ class FakeSlack(Observable):
         self.gone = set()
         self.groups = {}
         self.members = {"C1": ["UANA", "UBEN", "UMIN"], "C2": ["UBEN"]}
+        self.shared_channel = "C3"
+        """One that outsiders read."""
+        self.members["C3"] = ["UANA", "UBEN", "UMIN", "UOUTSIDER"]
+        self.about = defaultdict(dict, C3={"is_shared": True, "is_ext_shared": True})
+        """What `conversations.info` adds, by channel."""
         self.upsets = defaultdict(deque)
         """By method: `"lose the answer"`, or a response to give instead."""
         self.sockets = []
@@ -85,6 +91,7 @@ class FakeSlack(Observable):
         self.files = []
         """The name and bytes of each file that the bot has posted."""
         self._hooks = {}
+        self._channels_by_thread = {}
         self.zones_to_choose = {}
         self.modals = {}
         self.homes = {}
@@ -128,16 +135,70 @@ class FakeSlack(Observable):
     def tag(self, who):
         return f"<@U{who.upper()}>"
 
-    async def mention(self, who, text, thread=None, attachments=()):
-        said = self.write(who, f"<@UBOT> {text}", "C1", thread, attachments)
+    async def mention(self, who, text, thread=None, attachments=(), channel=None):
+        channel = channel or self._channel_of(thread)
+        said = self.write(who, f"<@UBOT> {text}", channel, thread, attachments)
         await self.deliver(said | {"type": "app_mention"})
         await self.deliver(said)
         return thread or said["ts"]
 
-    async def say(self, who, text, thread=None, attachments=()):
-        said = self.write(who, text, "C1", thread, attachments)
+    async def say(self, who, text, thread=None, attachments=(), channel=None):
+        said = self.write(who, text, channel or self._channel_of(thread), thread, attachments)
         await self.deliver(said)
         return thread or said["ts"]
+
+    async def forward(self, who, text, thread=None):
+        """Forward a message with this text: to a thread, or else to the bot's direct messages."""
+        channel = self._channel_of(thread) if thread else f"D{who.upper()}"
+        said = self.write(who, "", channel, thread)
+        said["attachments"] = [{"is_share": True, "is_msg_unfurl": True, "text": text}]
+        await self.deliver(said)
+
+    async def let_in_outsider(self):
+        """From now on "guest", whom Nodbot doesn't serve, reads the usual channel."""
+        self.members["C1"].append("UGUEST")
+        await self.deliver({"type": "member_joined_channel", "user": "UGUEST", "channel": "C1"})
+
+    async def edit(self, old, new):
+        """In the last message of a person's that has these words, change them."""
+        said = self._written(old)
+        await self.alter(said, text=said["text"].replace(old, new), edited={"ts": self._ts()})
+
+    async def delete(self, words):
+        """Delete the last message of a person's that has these words."""
+        said = self._written(words)
+        if any(each.get("thread_ts") == said["ts"] for each in self.messages if each is not said):
+            stone = {"subtype": "tombstone", "text": "This message was deleted.", "files": []}
+            await self.alter(said, **stone, user="USLACKBOT")
+        else:
+            self.messages.remove(said)
+            await self._announce("message_deleted", said, deleted_ts=said["ts"])
+
+    async def delete_file(self, name):
+        files = ((said, file) for said in self.messages[::-1] for file in said.get("files", ()))
+        said, file = next(each for each in files if each[1].get("name") == name)
+        stone = {"id": file["id"], "mode": "tombstone"}
+        await self.alter(said, files=[stone if each is file else each for each in said["files"]])
+        if self.sockets:
+            await self.deliver({"type": "file_deleted", "file_id": file["id"]})
+
+    async def alter(self, said, **changes):
+        before = dict(said)
+        said |= changes
+        await self._announce("message_changed", before, message=said)
+
+    async def _announce(self, subtype, before, **more):
+        """What changes while Nodbot is down goes unheard."""
+        event = {"type": "message", "subtype": subtype, "hidden": True, "ts": self._ts()}
+        where = {"channel": before["channel"], "previous_message": before}
+        if self.sockets:
+            await self.deliver(event | where | more)
+
+    def _written(self, words):
+        return next(m for m in self.messages[::-1] if "bot_id" not in m and words in m["text"])
+
+    def _channel_of(self, thread):
+        return self._channels_by_thread.get(thread, "C1")
 
     async def dm(self, who, text):
         await self.deliver(self.write(who, text, f"D{who.upper()}") | {"channel_type": "im"})
@@ -219,6 +280,8 @@ class FakeSlack(Observable):
     def write(self, who, text, channel, thread=None, attachments=()):
         said = {"type": "message", "user": f"U{who.upper()}", "text": text, "channel": channel}
         said |= {"ts": self._ts()} | ({"thread_ts": thread} if thread else {})
+        if channel != "C1":
+            self._channels_by_thread[said["ts"]] = channel
         for name, content in attachments:
             self._uploads[file := f"F{next(self._numbers)}"] = content
             about = {"id": file, "name": name, "size": len(content)}
@@ -419,7 +482,7 @@ class FakeSlack(Observable):
     def conversations_info(self, given):
         if given["channel"] not in self.members:
             raise SlackError("channel_not_found")
-        return {"channel": {"name": "general", "is_member": True}}
+        return {"channel": {"name": "general", "is_member": True} | self.about[given["channel"]]}
 
     def conversations_members(self, given):
         return {"members": self.members[given["channel"]]}

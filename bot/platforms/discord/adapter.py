@@ -13,7 +13,7 @@ from discord.http import Route
 
 from bot.chat.events import Attachment, Message
 from bot.chat.places import Place
-from bot.chat.platform import Desk, Limits, Platform, Profile, Remark, Undeliverable
+from bot.chat.platform import Desk, Limits, Platform, Profile, Remark, Undeliverable, Users
 from bot.chat.views import Card, File, View
 from bot.platforms.discord import components, markup, payloads
 from bot.platforms.discord.api import THREAD_ARCHIVED, THREAD_EXISTS, code_of, sorted_faults
@@ -131,6 +131,9 @@ class Discord(Platform):
                         return found.name if able else None
         return None
 
+    async def has_outsiders(self, channel: str, users: Users | None) -> bool:
+        return await self._client.readers.has_outsiders(int(channel), users)
+
     async def post(self, place: Place, view: View, tag: str) -> str:
         # A link's preview is fetched unasked, and a model's link could carry data out.
         message = components.message(view)
@@ -205,7 +208,9 @@ class Discord(Platform):
                 if quoted and isinstance(quoted.resolved, discord.Message):
                     found.append(quoted.resolved)
         spoken = (discord.MessageType.default, discord.MessageType.reply)
-        return [payloads.remark(said) for said in found if said.type in spoken]
+        assert self._client.user
+        me = self._client.user.id
+        return [payloads.remark(said, me) for said in found if said.type in spoken]
 
     async def download(self, file: Attachment) -> bytes:
         with sorted_faults():

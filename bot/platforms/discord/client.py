@@ -14,6 +14,7 @@ from bot.chat.events import Click, Event
 from bot.chat.platform import Desk, Unavailable, Undeliverable
 from bot.platforms.discord import components, menu, payloads
 from bot.platforms.discord.api import OPENING_DMS_TOO_FAST, code_of, sorted_faults
+from bot.platforms.discord.readers import Readers
 from integrations.clock import Clock
 from integrations.failures import StoreDown
 
@@ -27,11 +28,17 @@ _RETRY_SECONDS = 5
 
 
 class Client(discord.Client):
-    def __init__(self, guilds: Collection[int], clock: Clock, *, reads_all: bool) -> None:
-        """`reads_all` asks for the privileged message-content intent."""
+    def __init__(
+        self, guilds: Collection[int], clock: Clock, *, reads_all: bool, lists_members: bool = False
+    ) -> None:
+        """`reads_all` and `lists_members` ask for the two privileged intents."""
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         super().__init__(
-            intents=discord.Intents(guilds=True, messages=True, message_content=reads_all),
+            intents=discord.Intents(
+                guilds=True, messages=True, message_content=reads_all, members=lists_members
+            ),
+            chunk_guilds_at_startup=False,
+            member_cache_flags=discord.MemberCacheFlags.none(),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             max_ratelimit_timeout=30,
@@ -40,10 +47,15 @@ class Client(discord.Client):
         self.tree = app_commands.CommandTree(self)
         self.served = guilds
         self.online = False
+        self.readers = Readers(self, guilds, clock)
         self.locales: LRUCache[str, str] = LRUCache(10_000)
         """Discord tells a person's language only with an interaction."""
         self.clicks: TTLCache[str | None, discord.Interaction] = TTLCache(1000, _TOKEN_SECONDS)
         """By token. Only through a click can the ephemeral message under it be changed."""
+        self._own: LRUCache[int, None] = LRUCache(10_000)
+        """Nodbot's messages. A deletion doesn't say whose the message was."""
+        self._attached: LRUCache[int, set[int]] = LRUCache(10_000)
+        """The files of each message. An update doesn't say what was taken off."""
         self._clock = clock
         self._desk: Desk | None = None
         self._catching_up = asyncio.Lock()
@@ -91,9 +103,47 @@ class Client(discord.Client):
         self.online = True
         await self._make_up_for_lost_time()
 
+    async def _on_readers_changed(self, *_: object) -> None:
+        self.readers.forget()
+
+    on_guild_update = on_guild_channel_update = _on_readers_changed
+    on_guild_role_create = on_guild_role_update = on_guild_role_delete = _on_readers_changed
+    on_member_join = on_raw_member_remove = _on_readers_changed
+
     async def on_message(self, said: discord.Message) -> None:
+        if said.author == self.user:
+            self._own[said.id] = None
+        elif said.attachments:
+            self._attached[said.id] = {each.id for each in said.attachments}
+        assert self.user
+        await self._hand_on(payloads.message(said, self.user.id, self.served))
+
+    async def on_raw_message_edit(self, raw: discord.RawMessageUpdateEvent) -> None:
+        said = raw.message
+        if self.user and said.author != self.user and self._serves(raw.guild_id):
+            gone = self._attached.get(said.id, set()) - {each.id for each in said.attachments}
+            edit = payloads.edit(said, self.user.id)
+            await self._hand_on(edit, *map(payloads.file_deleted, gone))
+
+    async def on_raw_message_delete(self, raw: discord.RawMessageDeleteEvent) -> None:
+        await self._deleted(raw.guild_id, [raw.message_id])
+
+    async def on_raw_bulk_message_delete(self, raw: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._deleted(raw.guild_id, raw.message_ids)
+
+    async def _deleted(self, guild: int | None, messages: Collection[int]) -> None:
+        if self._serves(guild):
+            await self._hand_on(*(payloads.deletion(m) for m in messages if m not in self._own))
+
+    def _serves(self, guild: int | None) -> bool:
+        return guild is None or guild in self.served
+
+    async def _hand_on(self, *events: Event | None) -> None:
         try:
-            await self._hear(said, missed=False)
+            async with self._in_order:
+                for event in events:
+                    if self._desk and event:
+                        await self._desk.accept(event)
             now = self._clock()
             if self._desk and self._marked and now - self._marked > _MARGIN:
                 self._marked = now
@@ -163,10 +213,10 @@ class Client(discord.Client):
         finally:
             self._unanswered.pop(interaction.token).set()
 
-    async def _hear(self, said: discord.Message, *, missed: bool) -> None:
+    async def _hear(self, said: discord.Message) -> None:
         assert self.user
         if self._desk and (message := payloads.message(said, self.user.id, self.served)):
-            late = {"sent_at": said.created_at} if missed else {}
+            late = {"sent_at": said.created_at}
             async with self._in_order:
                 await self._desk.accept(message.model_copy(update=late))
 
@@ -194,4 +244,4 @@ class Client(discord.Client):
         with suppress(Undeliverable), sorted_faults():
             latest = channel.history(limit=_MOST_MISSED, after=after, oldest_first=False)
             for said in reversed([said async for said in latest]):
-                await self._hear(said, missed=True)
+                await self._hear(said)

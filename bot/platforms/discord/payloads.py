@@ -7,7 +7,7 @@ from typing import Any
 
 import discord
 
-from bot.chat.events import Attachment, Click, Command, Message
+from bot.chat.events import Attachment, Click, Command, FileDeleted, Message, MessageChanged
 from bot.chat.places import Place
 from bot.chat.platform import Remark
 
@@ -19,39 +19,68 @@ def message(said: discord.Message, me: int, guilds: Collection[int]) -> Message 
     """None for bots and announcements, and for what Nodbot lacks the intent to read."""
     if said.author.bot or said.webhook_id or said.type not in _WRITTEN_BY_HAND:
         return None
-    # Discord offers a bot's own role under the same name as the bot.
-    roles = [role.id for role in said.role_mentions if role.tags and role.tags.bot_id == me]
-    mention = "(?:" + "|".join([f"<@!?{me}>", *(f"<@&{role}>" for role in roles)]) + ")"
+    content = remark(said, me)
+    if content.text is None:
+        return None
     quoted = said.reference and said.reference.resolved
     replies_to_me = isinstance(quoted, discord.Message) and quoted.author.id == me
-    text = _text_of(said)
-    if not (text or said.attachments):
-        return None
-    sender, in_thread = f"discord:{said.author.id}", isinstance(said.channel, discord.Thread)
-    place = _place(said) if said.guild else Place.direct(sender)
+    replies = said.reference is not None and not said.message_snapshots
     return Message(
-        key=_key(said),
-        sender=sender,
-        place=place.model_copy(update={"link": said.jump_url}),
+        key=content.key,
+        sender=f"discord:{said.author.id}",
+        place=_place(said),
         foreign=said.guild is not None and said.guild.id not in guilds,
-        text=_plain(re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", text), said.guild).strip(),
+        text=content.text,
+        forwarded=content.forwarded,
         reference=f"{said.channel.id}/{said.id}",
-        mentioned=replies_to_me or bool(re.search(mention, text)),
-        files=_files(said),
-        follows=said.guild is not None and (in_thread or said.reference is not None),
+        mentioned=replies_to_me or bool(re.search(_mention(said, me), said.content)),
+        files=list(content.files),
+        follows=said.guild is not None and (isinstance(said.channel, discord.Thread) or replies),
     )
 
 
-def remark(said: discord.Message) -> Remark:
-    text, bot = _text_of(said), said.author.bot
+def remark(said: discord.Message, me: int) -> Remark:
+    text, bot, mention = _text_of(said), said.author.bot, _mention(said, me)
+    forwarded, files = _forwarded(said), _files(said)
+    typed = _plain(re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", text), said.guild).strip()
     return Remark(
-        key=_key(said),
-        text=_plain(text, said.guild) if text or said.attachments else None,
+        key=_key(said.id),
+        text=typed if text or forwarded or files else None,
         at=said.created_at,
         sender=None if bot else f"discord:{said.author.id}",
         bot_name=said.author.display_name,
-        files=[] if bot else _files(said),
+        files=[] if bot else files,
+        forwarded=_plain(forwarded, said.guild),
     )
+
+
+def edit(said: discord.Message, me: int) -> MessageChanged | None:
+    """None if it was never edited: a preview, a pin and a new thread are updates too.
+
+    Where the new text is withheld, the message counts as deleted, so that the old text goes.
+    """
+    if said.edited_at is None:
+        return None
+    now = remark(said, me)
+    return MessageChanged(
+        key=f"{now.key}:changed:{said.edited_at.timestamp()}",
+        sender=now.sender or "",
+        place=_place(said),
+        message_key=now.key,
+        text=now.text,
+        forwarded=now.forwarded,
+        files=list(now.files),
+    )
+
+
+def deletion(number: int) -> MessageChanged:
+    key, place = _key(number), Place(platform="discord")
+    return MessageChanged(key=f"{key}:deleted", sender="", place=place, message_key=key, text=None)
+
+
+def file_deleted(number: int) -> FileDeleted:
+    file, place = _key(number), Place(platform="discord")
+    return FileDeleted(key=f"{file}:deleted", sender="", place=place, attachment_id=file)
 
 
 def command(
@@ -76,7 +105,7 @@ def click(interaction: discord.Interaction, guilds: Collection[int]) -> Click:
 def shortcut(
     interaction: discord.Interaction, verb: str, said: discord.Message, guilds: Collection[int]
 ) -> Click:
-    quoted = _plain(_text_of(said), interaction.guild)
+    quoted = _plain(f"{_text_of(said)}\n{_forwarded(said)}".strip(), interaction.guild)
     return Click(verb=verb, target=said.jump_url, quoted=quoted, **_envelope(interaction, guilds))
 
 
@@ -105,9 +134,19 @@ def _envelope(interaction: discord.Interaction, guilds: Collection[int]) -> dict
 def _place(said: discord.Message) -> Place:
     """A thread takes the id of the message that it starts from, so it is known in advance."""
     channel = said.channel
-    if isinstance(channel, discord.Thread):
-        return Place(platform="discord", channel=_room(channel), thread=str(channel.id))
-    return Place(platform="discord", channel=str(channel.id), thread=str(said.id))
+    if said.guild is None:
+        place = Place.direct(f"discord:{said.author.id}")
+    elif isinstance(channel, discord.Thread):
+        place = Place(platform="discord", channel=_room(channel), thread=str(channel.id))
+    else:
+        place = Place(platform="discord", channel=str(channel.id), thread=str(said.id))
+    return place.model_copy(update={"link": said.jump_url})
+
+
+def _mention(said: discord.Message, me: int) -> str:
+    """Discord offers a bot's own role under the same name as the bot."""
+    roles = [role.id for role in said.role_mentions if role.tags and role.tags.bot_id == me]
+    return "(?:" + "|".join([f"<@!?{me}>", *(f"<@&{role}>" for role in roles)]) + ")"
 
 
 def _room(thread: discord.Thread) -> str:
@@ -122,20 +161,30 @@ def _files(said: discord.Message) -> list[Attachment]:
             name=each.title + PurePath(each.filename).suffix if each.title else each.filename,
             size=each.size,
             url=each.url,
+            id=_key(each.id),
         )
-        for each in said.attachments
+        for files in (said.attachments, *(each.attachments for each in said.message_snapshots))
+        for each in files
     ]
 
 
-def _key(said: discord.Message) -> str:
-    return f"discord:{said.id}"
+def _key(number: int) -> str:
+    return f"discord:{number}"
 
 
 def _text_of(said: discord.Message) -> str:
-    forwarded = [snapshot.content for snapshot in said.message_snapshots]
-    embeds = said.embeds if said.author.bot else []  # under a person's text they are link previews
+    # Under a person's text, embeds are link previews.
+    return _joined(said.content, said.embeds if said.author.bot else [])
+
+
+def _forwarded(said: discord.Message) -> str:
+    texts = [_joined(each.content, each.embeds) for each in said.message_snapshots]
+    return "\n".join(filter(None, texts))
+
+
+def _joined(content: str, embeds: list[discord.Embed]) -> str:
     embedded = [text for embed in embeds for text in (embed.title, embed.description)]
-    return "\n".join(filter(None, [said.content, *forwarded, *embedded]))
+    return "\n".join(filter(None, [content, *embedded]))
 
 
 def _plain(content: str, guild: discord.Guild | None) -> str:

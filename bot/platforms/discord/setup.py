@@ -51,7 +51,13 @@ async def open_discord(settings: Settings, clock: Clock = system_clock) -> Async
     """The gateway refuses an intent that the app wasn't granted, so that is looked up first."""
     _require_guilds(settings)
     async with logged_in(settings.discord_token) as probe:
-        client = Client(settings.discord_guilds, clock, reads_all=_may_read_all(probe))
+        flags = probe.application_flags
+        client = Client(
+            settings.discord_guilds,
+            clock,
+            reads_all=_may_read_all(probe),
+            lists_members=flags.gateway_guild_members or flags.gateway_guild_members_limited,
+        )
     async with logged_in(settings.discord_token, client):
         yield Discord(client)
 

@@ -1,15 +1,13 @@
 """Slack as a `Platform`."""
 
-import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from typing import Any
 
 from aiohttp import web
-from cachetools import TTLCache
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
@@ -19,24 +17,39 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.chat.events import Attachment, Message
 from bot.chat.places import Place
-from bot.chat.platform import Desk, Limits, Platform, Profile, Remark, Unavailable, Undeliverable
+from bot.chat.platform import (
+    Desk,
+    Limits,
+    Platform,
+    Profile,
+    Remark,
+    Unavailable,
+    Undeliverable,
+    Users,
+)
 from bot.chat.views import File, Home, View
 from bot.platforms.slack import blocks, files, manifest, payloads
-from bot.platforms.slack.api import SECONDS, listed, sorted_faults
-from bot.platforms.slack.listeners import bolt_app
+from bot.platforms.slack.api import SECONDS, TooLong, listed, sorted_faults
+from bot.platforms.slack.listeners import bolt_app, hand_on
+from bot.platforms.slack.members import Account, Members
+from bot.platforms.slack.readers import Readers
+from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.llm.model import Json
+from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
 _PING_SECONDS = 10.0
-_GROUP_SECONDS = 10  # Slack allows twenty such reads a minute
-_MOST_PAGES = 10
+MAX_PAGES = 100
 _MOST_REMARKS = 100
-_MOST_MEMBER_PAGES = 20
 _NO_UNFURLING: Json = {"unfurl_links": False, "unfurl_media": False}
 _FLEETING = "fleeting"
 _FILE = "file"
+_TOO_MANY = Text(
+    "This workspace has too many people to search by name or address. Mention the person instead.",
+    "워크스페이스에 사람이 너무 많아 이름이나 주소로 찾을 수 없습니다. 대신 멘션해 주세요.",
+)
 
 
 class Slack(Platform):
@@ -51,7 +64,12 @@ class Slack(Platform):
     )
 
     def __init__(
-        self, client: AsyncWebClient, identity: AsyncSlackResponse, app_token: str, secret: str
+        self,
+        client: AsyncWebClient,
+        identity: AsyncSlackResponse,
+        app_token: str,
+        secret: str,
+        clock: Clock,
     ) -> None:
         """With an app token it opens a socket. Without, it offers a route for signed requests."""
         self._client = client
@@ -60,9 +78,11 @@ class Slack(Platform):
         self._secret = secret
         self._app: AsyncApp | None = None
         self._socket: AsyncSocketModeHandler | None = None
-        self._groups: TTLCache[str, list[str]] = TTLCache(1000, _GROUP_SECONDS)
-        self._listing = asyncio.Lock()
-        self._listed: TTLCache[str, dict[str, tuple[str, str]]] = TTLCache(1, 600)
+        self._me = payloads.Identity(
+            identity["team_id"], identity["user_id"], identity.get("url", "https://slack.com/")
+        )
+        self._members = Members(client, self._me.team, clock)
+        self._readers = Readers(client, self._members, clock)
         self.routes = [] if app_token else [web.post(manifest.PATH, self._take_request)]
 
     @asynccontextmanager
@@ -70,7 +90,8 @@ class Slack(Platform):
         async def warn(_: object) -> None:
             log.warning("The connection to Slack was lost or went silent; reconnecting.")
 
-        self._app = bolt_app(self._client, self._identity, self._secret, desk)
+        self._app = bolt_app(self._client, self._identity, self._secret)
+        hand_on(self._app, self._me, desk, self._members, self._readers)
         if not self._app_token:
             yield
             return
@@ -104,57 +125,40 @@ class Slack(Platform):
             if str(error) == "missing_scope":
                 raise Failure("I can't read profiles: the Slack app lacks users:read.") from error
             return Profile(name=blocks.user_id(person_id), member=False)
-        return payloads.profile(user, self._identity["team_id"])
+        return payloads.profile(user, self._me.team)
 
     async def members_called(self, words: str) -> list[str]:
-        wanted = words.casefold().split()
-        members = (await self._members()).items()
-        return [who for who, (names, _) in members if all(word in names for word in wanted)]
+        wanted, people = words.casefold().split(), (await self._people()).items()
+        return [who for who, each in people if all(word in each.names for word in wanted)]
 
     async def member_with_address(self, address: str) -> str | None:
-        members = (await self._members()).items()
-        return next((who for who, (_, theirs) in members if theirs == address.lower()), None)
+        people = (await self._people()).items()
+        return next((who for who, each in people if each.address == address.lower()), None)
 
     async def members_of(self, groups: Collection[str]) -> list[str]:
-        found = []
-        for group in (each for each in groups if each.startswith("S")):
-            members = self._groups.get(group)
-            if members is None:
-                members = []
-                try:
-                    with sorted_faults():
-                        answer = await self._client.usergroups_users_list(usergroup=group)
-                    members = answer["users"]
-                except Undeliverable as error:
-                    log.warning("The user group %s can't be read (%s).", group, error)
-                self._groups[group] = members
-            found += [f"slack:{member}" for member in members]
-        return found
+        lists = [await self._members.groups.get(each) for each in groups if each.startswith("S")]
+        return [f"slack:{member}" for members in lists for member in members]
 
     async def channel_name(self, channel: str, person_id: str) -> str | None:
         with suppress(Undeliverable), sorted_faults():
             about = (await self._client.conversations_info(channel=channel))["channel"]
-            if not about.get("is_member") or about.get("is_archived"):
-                return None
-            method, query = self._client.conversations_members, {"channel": channel, "limit": 1000}
-            async for member in listed(method, "members", _MOST_MEMBER_PAGES, **query):
-                if member == blocks.user_id(person_id):
-                    return str(about["name"])
+            able = about.get("is_member") and not about.get("is_archived")
+            if able and blocks.user_id(person_id) in await self._readers.members_of(channel):
+                return str(about["name"])
         return None
 
-    async def _members(self) -> dict[str, tuple[str, str]]:
-        """Names and address by id. Slack can't search them, and allows few listings a minute."""
-        async with self._listing:
-            members = self._listed.get("members")
-            if members is None:
-                members = {}
-                users = listed(self._client.users_list, "members", _MOST_MEMBER_PAGES, limit=1000)
-                with sorted_faults():
-                    async for user in users:
-                        if not (user.get("deleted") or user.get("is_bot")):
-                            members[f"slack:{user['id']}"] = payloads.names_and_address(user)
-                self._listed["members"] = members
-            return members
+    async def has_outsiders(self, channel: str, users: Users | None) -> bool:
+        served = None
+        if users is not None:
+            served = set(map(blocks.user_id, [*users.people, *await self.members_of(users.groups)]))
+        return await self._readers.has_outsiders(channel, served)
+
+    async def _people(self) -> Mapping[str, Account]:
+        try:
+            everyone = await self._members.everyone()
+        except TooLong as error:
+            raise Failure(_TOO_MANY) from error
+        return {f"slack:{who}": each for who, each in everyone.items() if each.person}
 
     async def post(self, place: Place, view: View, tag: str) -> str:
         with sorted_faults():
@@ -231,7 +235,7 @@ class Slack(Platform):
             with sorted_faults():
                 async for said in self._messages(channel, thread, latest=message.reference):
                     if float(said["ts"]) < float(message.reference):
-                        remark = payloads.remark(said, self._identity["team_id"], channel)
+                        remark = payloads.remark(said, self._me, channel)
                         (root if said["ts"] == thread else latest).append(remark)
         except Undeliverable:
             return []
@@ -241,7 +245,7 @@ class Slack(Platform):
         query = {"channel": channel, "limit": 200, **span} | ({"ts": thread} if thread else {})
         api = self._client
         method = api.conversations_replies if thread else api.conversations_history
-        return listed(method, "messages", _MOST_PAGES, **query)
+        return listed(method, "messages", MAX_PAGES, **query)
 
     async def _channel(self, place: Place) -> str:
         if place.channel:

@@ -24,7 +24,16 @@ _PASSING = BAD_TOKEN | {
     "service_unavailable",
     "request_timeout",
     "team_added_to_org",
+    "org_login_required",
+    "external_channel_migrating",
 }
+
+
+class TooLong(Undeliverable):
+    """A list went on past the most pages that are read."""
+
+    def __init__(self) -> None:
+        super().__init__("the list is too long")
 
 
 @contextmanager
@@ -51,13 +60,18 @@ def header(response: AsyncSlackResponse, name: str) -> str:
 
 
 async def listed(
-    method: Callable[..., Awaitable[AsyncSlackResponse]], key: str, most_pages: int, **query: Any
+    method: Callable[..., Awaitable[AsyncSlackResponse]], key: str, max_pages: int, **query: Any
 ) -> AsyncIterator[Any]:
-    """The items under `key`, page after page."""
-    for _ in range(most_pages):
+    """The items under `key`, page after page. It raises rather than stop short."""
+    for _ in range(max_pages):
         page = await method(**query)
         for item in page[key]:
             yield item
-        query["cursor"] = (page["response_metadata"] or {}).get("next_cursor")
+        query["cursor"] = next_cursor(page)
         if not query["cursor"]:
             return
+    raise TooLong
+
+
+def next_cursor(page: AsyncSlackResponse) -> str | None:
+    return (page["response_metadata"] or {}).get("next_cursor") or None

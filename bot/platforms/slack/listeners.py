@@ -11,23 +11,20 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.chat.platform import Desk, Unavailable
 from bot.platforms.slack import blocks, files, payloads
+from bot.platforms.slack.members import Members
+from bot.platforms.slack.readers import Readers
 from integrations.failures import StoreDown
 from integrations.llm.model import Json
 
 log = logging.getLogger(__name__)
 
 
-def bolt_app(
-    client: AsyncWebClient, identity: AsyncSlackResponse, signing_secret: str, desk: Desk
-) -> AsyncApp:
-    team, me = identity["team_id"], identity["user_id"]
-    site = identity.get("url", "https://slack.com/")
-
+def bolt_app(client: AsyncWebClient, identity: AsyncSlackResponse, signing_secret: str) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         return AuthorizeResult(
             enterprise_id=identity["enterprise_id"],
-            team_id=team,
-            bot_user_id=me,
+            team_id=identity["team_id"],
+            bot_user_id=identity["user_id"],
             bot_id=identity["bot_id"],
             bot_token=client.token,
         )
@@ -52,23 +49,47 @@ def bolt_app(
         else:
             log.error("Couldn't take an event from Slack", exc_info=error)
 
+    return app
+
+
+def hand_on(
+    app: AsyncApp, me: payloads.Identity, desk: Desk, members: Members, readers: Readers
+) -> None:
+    client, site = app.client, me.site
+
     @app.event("app_mention")
     @app.event("message")
-    async def on_message(event: Json) -> None:
-        message = payloads.message(event, team, me, site)
+    async def on_message(body: Json, event: Json) -> None:
+        if body.get("is_ext_shared_channel"):
+            readers.channels.drop(event["channel"])
+        message = payloads.message(event, me)
         if message and message.files and (message.addressed or message.follows):
-            whole = await asyncio.gather(*(files.described(client, f) for f in event["files"]))
-            message = payloads.message(event | {"files": whole}, team, me, site)
-        if message:
-            await desk.accept(message)
+            stubs = event.get("files", ())
+            whole = await asyncio.gather(*(files.described(client, each) for each in stubs))
+            message = payloads.message(event | {"files": whole}, me)
+        if heard := message or payloads.change(event, me):
+            await desk.accept(heard)
+
+    @app.event("file_deleted")
+    async def on_file_deleted(event: Json) -> None:
+        await desk.accept(payloads.file_deleted(event))
+
+    @app.event(re.compile("member_(joined|left)_channel|channel_(un)?shared"))
+    async def on_readers_changed(event: Json) -> None:
+        readers.channels.drop(event["channel"])
 
     @app.event("app_home_opened")
     async def on_visit(body: Json) -> None:
         if body["event"].get("tab") == "home":
             await desk.accept(payloads.visit(body))
 
+    @app.event("team_join")
+    async def on_newcomer(event: Json) -> None:
+        members.update(event["user"])
+
     @app.event("user_change")
     async def on_profile(body: Json) -> None:
+        members.update(body["event"]["user"])
         if move := payloads.move(body):
             await desk.accept(move)
 
@@ -101,5 +122,3 @@ def bolt_app(
         else:
             await desk.accept(submitted)
             await ack()
-
-    return app

@@ -2,9 +2,19 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from bot.chat.events import Attachment, Click, Command, Message, Move, Visit
+from bot.chat.events import (
+    Attachment,
+    Click,
+    Command,
+    FileDeleted,
+    Message,
+    MessageChanged,
+    Move,
+    Visit,
+)
 from bot.chat.places import Place
 from bot.chat.platform import Profile, Remark
 from integrations.failures import BadInput
@@ -12,48 +22,91 @@ from integrations.llm.model import Json
 from integrations.wording import well_formed
 from tools.when.zones import read_zone
 
+SLACK = ("USLACKBOT", "USLACK")
+"""The users that stand for Slack itself."""
 _WRITTEN_BY_HAND = (None, "file_share", "thread_broadcast", "me_message")
+_GONE = "tombstone"  # what is left of a deleted file, or of a deleted message that has replies
 
 
-def message(event: Json, team: str, me: str, site: str) -> Message | None:
+@dataclass(frozen=True)
+class Identity:
+    """Nodbot's workspace, its own user there, and the workspace's web address."""
+
+    team: str
+    user: str
+    site: str
+
+
+def message(event: Json, me: Identity) -> Message | None:
     """None for bots, edits and Slack's own announcements."""
-    if event.get("bot_id") or event.get("subtype") not in _WRITTEN_BY_HAND or "user" not in event:
+    if _by_bot(event) or event.get("subtype") not in _WRITTEN_BY_HAND:
         return None
     # Editing a message to add a mention delivers it as a fresh `app_mention`.
-    if "edited" in event or event["user"] == "USLACKBOT":
+    if "edited" in event or event["user"] in SLACK:
         return None
-    sender, text, thread = f"slack:{event['user']}", event.get("text", ""), event.get("thread_ts")
-    direct = event["channel"].startswith("D")
-    mention = rf"<@{me}(?:\|[^>]*)?>"
+    said, place = remark(event, me, event["channel"]), _place(event, me, event["channel"])
     return Message(
-        key=_key(team, event["channel"], event["ts"]),
-        sender=sender,
-        place=Place(
-            platform="slack",
-            channel=event["channel"],
-            thread=thread if direct else thread or event["ts"],
-            reader=sender if direct else None,
-            link=_link(site, event["channel"], event),
-        ),
-        text=_plain(re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", text)).strip(),
-        mentioned=bool(re.search(mention, text)),
-        files=_files(event),
+        key=said.key,
+        sender=f"slack:{event['user']}",
+        place=place,
+        text=said.text or "",
+        forwarded=said.forwarded,
+        mentioned=bool(re.search(_mention(me), event.get("text", ""))),
+        files=list(said.files),
         reference=event["ts"],
-        follows=thread not in (None, event["ts"]) and not direct,
+        follows=event.get("thread_ts") not in (None, event["ts"]) and not place.reader,
     )
 
 
-def remark(said: Json, team: str, channel: str) -> Remark:
-    by_bot = said.get("bot_id") or "user" not in said
-    attached = [each.get("fallback") or each.get("text") for each in said.get("attachments", ())]
+def remark(said: Json, me: Identity, channel: str) -> Remark:
+    by_bot, attached, mention = _by_bot(said), said.get("attachments", ()), _mention(me)
+    shared = [each for each in attached if each.get("is_share")]
+    text = re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", said.get("text") or "")
+    # Under a person's text, the other attachments are link previews.
+    more = [each.get("fallback") or each.get("text") for each in attached if each not in shared]
     return Remark(
-        key=_key(team, channel, said["ts"]),
-        text=_plain("\n".join(filter(None, [said.get("text"), *attached]))),
+        key=_key(me.team, channel, said["ts"]),
+        text=_plain("\n".join(filter(None, [text, *(more if by_bot else ())]))).strip(),
         at=datetime.fromtimestamp(float(said["ts"]), UTC),
         sender=None if by_bot else f"slack:{said['user']}",
         bot_name=said.get("bot_profile", {}).get("name") or said.get("username") or "App",
-        files=[] if by_bot else _files(said),
+        files=[] if by_bot else [file for each in (said, *shared) for file in _files(each)],
+        forwarded="\n".join(_plain(each["text"]) for each in shared if each.get("text")),
     )
+
+
+def change(event: Json, me: Identity) -> MessageChanged | None:
+    """None for Nodbot's own messages, and where only a preview or a count of replies changed."""
+    if event.get("subtype") not in ("message_changed", "message_deleted"):
+        return None
+    channel, before, after = event["channel"], event.get("previous_message"), event.get("message")
+    said = before or after or {"ts": event.get("deleted_ts")}
+    if not said["ts"] or said.get("user") == me.user:
+        return None
+    was, now = remark(said, me, channel), None
+    if after and not is_deleted(after):
+        now = remark(after, me, channel)
+        if before and _content(was) == _content(now):
+            return None
+    return MessageChanged(
+        key=f"{was.key}:changed:{event['ts']}",
+        sender=was.sender or "",
+        place=_place(said, me, channel),
+        message_key=was.key,
+        text=now.text if now else None,
+        forwarded=now.forwarded if now else "",
+        files=list(now.files) if now else [],
+    )
+
+
+def is_deleted(said: Json) -> bool:
+    return said.get("subtype") == _GONE
+
+
+def file_deleted(event: Json) -> FileDeleted:
+    file = f"slack:{event['file_id']}"
+    place = Place(platform="slack")
+    return FileDeleted(key=f"{file}:deleted", sender="", place=place, attachment_id=file)
 
 
 def command(body: Json, site: str) -> Command:
@@ -137,14 +190,8 @@ def profile(user: Json, team: str) -> Profile:
         zone=user.get("tz"),
         locale=user.get("locale", ""),
         email=details.get("email"),
+        real_name=details.get("real_name") or user.get("real_name") or "",
     )
-
-
-def names_and_address(user: Json) -> tuple[str, str]:
-    """In lower case, to search by."""
-    details = user.get("profile", {})
-    names = details.get("display_name"), details.get("real_name"), user.get("name")
-    return " ".join(filter(None, names)).casefold(), (details.get("email") or "").lower()
 
 
 def asked_outside_a_thread(place: Place) -> bool:
@@ -154,14 +201,39 @@ def asked_outside_a_thread(place: Place) -> bool:
     return place.link.endswith(_link("", place.channel, {"ts": place.thread}))
 
 
+def _by_bot(said: Json) -> bool:
+    return bool(said.get("bot_id")) or "user" not in said
+
+
+def _mention(me: Identity) -> str:
+    return rf"<@{me.user}(?:\|[^>]*)?>"
+
+
+def _content(said: Remark) -> object:
+    return said.text, said.forwarded, [file.id for file in said.files]
+
+
+def _place(said: Json, me: Identity, channel: str) -> Place:
+    direct, thread = channel.startswith("D"), said.get("thread_ts")
+    return Place(
+        platform="slack",
+        channel=channel,
+        thread=thread if direct else thread or said["ts"],
+        reader=f"slack:{said['user']}" if direct and "user" in said else None,
+        link=_link(me.site, channel, said),
+    )
+
+
 def _files(said: Json) -> list[Attachment]:
     return [
         Attachment(
             name=well_formed(file.get("name") or "?"),
             size=file.get("size", 0),
             url=file.get("url_private_download", ""),
+            id=f"slack:{file['id']}",
         )
         for file in said.get("files", ())
+        if file.get("mode") != _GONE
     ]
 
 

@@ -15,6 +15,7 @@ from bot.platforms.slack import manifest
 from bot.platforms.slack.adapter import Slack
 from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, sorted_faults
 from bot.settings import Settings
+from integrations.clock import Clock, system_clock
 from integrations.failures import BadInput, Failure
 from integrations.store.lease import check_lease
 
@@ -27,12 +28,14 @@ def manifest_link(public_url: str = "") -> str:
 
 
 @asynccontextmanager
-async def open_slack(settings: Settings) -> AsyncIterator[Slack]:
+async def open_slack(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Slack]:
     """Both tokens are tried here, because the socket client retries a wrong one for ever."""
     async with _client(settings) as client:
         identity = await _try_bot_token(client)
         await _try_app_token(client, settings)
-        yield Slack(client, identity, settings.slack_app_token, settings.slack_signing_secret)
+        yield Slack(
+            client, identity, settings.slack_app_token, settings.slack_signing_secret, clock
+        )
 
 
 async def examine(settings: Settings) -> AsyncIterator[Finding]:
