@@ -1,7 +1,6 @@
 """A person's working hours, within which others' meetings are suggested."""
 
 import re
-from datetime import time
 
 from bot.chat.menu import Option
 from bot.chat.views import Notice
@@ -9,10 +8,9 @@ from bot.commands.registry import Request, command
 from integrations.failures import BadInput
 from integrations.wording import Text
 from tools.context import Hours
+from tools.when.clock_ranges import find_range
 from tools.when.spelling import weekday_name
 
-_CLOCK = r"(\d{1,2})(?::([0-5]\d)|시)?\s*(am|pm)?"
-_SPAN = re.compile(rf"{_CLOCK}\s*(?:[-–~]|to|부터)\s*{_CLOCK}(?:까지)?")
 _DAY = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|([월화수목금토일])(?:요일)?")
 _NAMES = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", *"월화수목금토일")
 
@@ -43,33 +41,11 @@ async def hours(request: Request, hours: str = "") -> list[Notice]:
 
 
 def read_hours(text: str, old: Hours) -> Hours:
-    span = _SPAN.search(text)
-    if span is None:
+    found = find_range(text)
+    if found is None:
         raise BadInput(_HOW)
-    start, end = _start_and_end(span)
-    days = _weekdays(f"{text[: span.start()]} {text[span.end() :]}")
-    return Hours(start=start, end=end, weekdays=days or old.weekdays)
-
-
-def _start_and_end(span: re.Match[str]) -> tuple[time, time]:
-    start, end = _clock(*span.groups()[:3]), _clock(*span.groups()[3:])
-    start_half, end_hour, end_half = span[3], int(span[4]), span[6]
-    if end_half == "pm" and not start_half and 1 <= start.hour < end.hour - 12:
-        raise BadInput(_HOW)  # "2-6pm" may begin at 02:00 or at 14:00
-    overnight = end < start and (start.hour > 12 or end_hour == 24)
-    if start < end or overnight:
-        return start, end
-    if span[4].startswith("0"):
-        raise BadInput(_HOW)  # "11:00-02:00" may end at night or at 14:00
-    if end_half or end_hour == 24 or not start.hour < end.hour + 12 < 24:
-        raise BadInput(_HOW)
-    return start, end.replace(hour=end.hour + 12)  # "9-5"
-
-
-def _clock(hour: str, minute: str | None, half: str | None) -> time:
-    if int(hour) > (12 if half else 24):
-        raise BadInput(_HOW)
-    return time(int(hour) % 12 + 12 * (half == "pm") if half else int(hour) % 24, int(minute or 0))
+    start, end, days = found
+    return Hours(start=start, end=end, weekdays=_weekdays(days) or old.weekdays)
 
 
 def _weekdays(text: str) -> tuple[int, ...]:

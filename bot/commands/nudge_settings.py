@@ -12,13 +12,14 @@ from bot.commands.registry import Request, command
 from integrations.failures import BadInput
 from integrations.wording import Text
 from tools.context import ZoneNeeded
+from tools.when.clock_ranges import read_clock
 
 _USUAL = {"agenda": 8 * 60 + 30, "meetings": 10}
 _TYPED = re.compile(
     r"(?:(?P<agenda>agenda|일정)|(?P<meetings>meetings?|회의))?\s*(?:at\s+)?"
-    r"(?:(?P<off>off|끄기)|on|켜기|(?P<first>\d{1,3})(?:(?::|시\s?)(?P<second>[0-5]?\d)?)?"
-    r"\s*(?P<unit>am|pm|m|mins?|minutes?|분)?(?:\s*(?:before|전))?)?"
+    r"(?:(?P<off>off|끄기)|on|켜기|(?P<value>.+?)(?:\s*(?:before|전))?)?"
 )
+_MINUTES = re.compile(r"(\d{1,3})\s*(?:m|mins?|minutes?|분)?")
 
 _HOW = Text(
     "Say: /nod nudges agenda 8:30, /nod nudges meetings 10 (up to 120 minutes), or /nod nudges off",
@@ -79,7 +80,7 @@ async def switch(request: Request, click: Click) -> list[View]:
 async def _change(request: Request, setting: str) -> None:
     typed, owner = _TYPED.fullmatch(setting.casefold().strip()[:100]), request.person.id
     topics = [topic for topic in _USUAL if typed and typed[topic]]
-    if typed is None or (typed["first"] and not topics):
+    if typed is None or (typed["value"] and not topics):
         raise BadInput(_HOW)
     for topic in topics or _USUAL:
         if typed["off"]:
@@ -87,16 +88,16 @@ async def _change(request: Request, setting: str) -> None:
             continue
         if not request.person.zone_known:
             raise ZoneNeeded
-        minutes = _minutes(topic, typed) if typed["first"] else _USUAL[topic]
+        minutes = _minutes(topic, typed["value"]) if typed["value"] else _USUAL[topic]
         due = next_morning(request.now, minutes) if topic == "agenda" else request.now
         await request.services.nudges.turn_on(owner, topic, minutes, due)
 
 
-def _minutes(topic: str, typed: re.Match[str]) -> int:
-    first, second, unit = int(typed["first"]), int(typed["second"] or 0), typed["unit"]
-    if topic == "meetings" and 1 <= first <= 120 and not second and unit not in ("am", "pm"):
-        return first
-    if topic == "agenda" and first < 24 and second < 60:
-        hour = first % 12 + 12 * (unit == "pm") if unit in ("am", "pm") else first
-        return hour * 60 + second
+def _minutes(topic: str, value: str) -> int:
+    """Before a meeting, or from midnight to the agenda."""
+    if topic == "agenda":
+        if clock := read_clock(value):
+            return clock.hour * 60 + clock.minute
+    elif (count := _MINUTES.fullmatch(value)) and 1 <= int(count[1]) <= 120:
+        return int(count[1])
     raise BadInput(_HOW)

@@ -59,7 +59,11 @@ async def remind(request: Request, when: str, text: str = "", to: str = "") -> l
         return []
     await compile_grammar_for(when)
     try:
-        reading = read_for(request.person, request.now, lambda now: read_request(when, now))
+        reading = read_for(
+            request.person,
+            request.now,
+            lambda now: read_request(when, now, request.person.language),
+        )
     except Choose as question:
         calls = {
             label: choice | {"text": await spelled(choice.get("text", "")), "to": to}

@@ -49,7 +49,9 @@ def read_for(person: Person, now: datetime, read: Callable[[datetime], Reading])
 
 def schedule_for(person: Person, now: datetime, phrase: str) -> Schedule:
     """As `read_for`, for a phrase that is all time."""
-    return read_for(person, now, lambda at: Reading(read_schedule(phrase, at), "")).schedule
+    return read_for(
+        person, now, lambda at: Reading(read_schedule(phrase, at, person.language), "")
+    ).schedule
 
 
 def _choices(readings: list[Reading], language: Language) -> dict[str, Json]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tools.when.leftovers import check_neighbours
+from tools.when.leftovers import check_leftovers
 from tools.when.parts import CLOCK_SLOTS, DAY_SLOTS, Parts
 from tools.when.questions import SEVERAL, Unclear
 from tools.when.runs import ENDS, Run, word_follows
@@ -44,7 +44,7 @@ def choices(words: str, runs: list[Run]) -> list[Choice]:
     else:
         found = _around_the_main_run(words, times, free) if times else _from_attached(runs)
     for choice in found:
-        check_neighbours(words, choice.runs, choice.parts, runs)
+        check_leftovers(words, choice.runs, choice.parts, runs)
     return found
 
 
@@ -107,12 +107,29 @@ def _around_the_main_run(words: str, times: list[Run], free: list[Run]) -> list[
             continue
         if _casts_doubt(run, chosen.parts, words):
             raise Unclear
+        if _is_the_subject(words, main, run):
+            continue
         if both := chosen.joined(run):
             # Where both fire alike the first is kept, and "9am Boston flight" needs its city.
             found.insert(len(found) if run.parts.has("zones") else 0, both)
         elif run in times and _is_a_rival(words, main, run):
             found.append(Choice.of(run))
     return found
+
+
+def _is_the_subject(words: str, main: Run, run: Run) -> bool:
+    """After an opening clock time, the day is what the task is about.
+
+    So it is in "at 2pm tell Sam the launch is on April 5" and "오후 5시에 내일 회의 준비".
+    """
+    if main.start or not (main.parts.has("clocks") and main.introduced):
+        return False
+    if not run.parts.filled() <= set(DAY_SLOTS):
+        return False
+    if run.pieces[0].korean:
+        return not run.introduced and word_follows(words, run.end)
+    is_name = run.loose and run.parts.filled() == {"weekdays"} and not _is_last(run, words)
+    return is_name or bool(_A_CLAUSE.search(words, main.end + len(" that"), run.start))
 
 
 def _looks_back(parts: Parts) -> bool:
@@ -132,7 +149,13 @@ def _fits(time: Parts, more: Parts) -> bool:
     if more.filled() <= set(ENDS):
         deadline = more.until and not has_days(more.until) and not time.has(*CLOCK_SLOTS)
         return time.repeats or bool(deadline)
-    if more.has("zones") and not time.has(*CLOCK_SLOTS, "cron") and not more.has(*CLOCK_SLOTS):
+    if more.has("window") and time.has("clocks"):
+        return False
+    if (
+        more.has("zones")
+        and not time.has(*CLOCK_SLOTS, "window", "cron")
+        and not more.has(*CLOCK_SLOTS)
+    ):
         return False
     if time.repeats and more.has("days_ahead", "delay"):
         return False
@@ -148,8 +171,8 @@ def _is_day_then_clock(words: str, one: Run, other: Run) -> bool:
         not day.loose
         and not day.parts.has("clocks")
         and (day.start == 0 or day.introduced or not word_follows(words, day.end))
-        and clock.parts.filled() <= {*CLOCK_SLOTS, "zones"}
-        and clock.parts.has(*CLOCK_SLOTS)
+        and clock.parts.filled() <= {*CLOCK_SLOTS, "window", "zones"}
+        and clock.parts.has(*CLOCK_SLOTS, "window")
         and not (clock.loose and re.search(r"\b(?:1[3-9]|2\d)$", words[clock.start : clock.end]))
         and (clock.introduced or not word_follows(words, clock.end))
         and not _A_CLAUSE.search(words, day.end + len(" that"), clock.start)
@@ -161,7 +184,7 @@ def _casts_doubt(run: Run, time: Parts, words: str) -> bool:
     last = _is_last(run, words)
     if time.is_exact:
         return False
-    if run.parts.vague == "clock" or run.parts.has("window"):
+    if run.parts.vague == "clock":
         return not time.has(*CLOCK_SLOTS) and (
             last or run.introduced or not word_follows(words, run.end)
         )
@@ -171,7 +194,7 @@ def _casts_doubt(run: Run, time: Parts, words: str) -> bool:
         return (
             last or run.start == 0 or not time.has(*DAY_SLOTS) or not word_follows(words, run.end)
         )
-    return last and run.pieces[0].korean and run.parts.has("delay")
+    return (last or run.introduced) and run.pieces[0].korean and run.parts.has("delay")
 
 
 def _is_a_rival(words: str, main: Run, run: Run) -> bool:

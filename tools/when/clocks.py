@@ -19,17 +19,43 @@ _DAYPARTS: dict[str, tuple[int, range]] = {
     "evening": (18, range(15, 25)),
     "night": (20, range(18, 30)),
 }
-_MOST_CLOCKS = 6
+MAX_CLOCKS = 6
 
 
 def times_of_day(parts: Parts) -> list[tuple[timedelta, ...]]:
     """Each way to read the phrase's clock times, counted from the named day's midnight."""
+    if parts.window:
+        return [(start,) for start in _starts(parts.window, parts)]
     if not parts.clocks:
         return [(timedelta(hours=_DAYPARTS[parts.daypart][0]) if parts.daypart else NINE,)]
     choices = [readings_of(clock, parts.daypart) for clock in parts.clocks]
-    if sum(len(each) > 1 for each in choices) > _MOST_CLOCKS:
+    if sum(len(each) > 1 for each in choices) > MAX_CLOCKS:
         raise Unclear(TOO_OPEN)
     return list(product(*choices))
+
+
+def ranges_of(
+    window: tuple[Clock, Clock], daypart: Daypart | None = None
+) -> list[tuple[timedelta, timedelta]]:
+    """Each way to read "2 to 4" so that it runs forward within a day."""
+    opens, closes = readings_of(window[0], daypart), readings_of(window[1])
+    found = [(start, end) for start in opens for end in closes if start < end]
+    # Of 9 to 5 only one reading runs forward, and 9 to 11 doesn't mean fourteen hours.
+    return [(start, end) for start, end in found if end - start <= timedelta(hours=12)] or found
+
+
+def hours_of(daypart: Daypart) -> tuple[timedelta, timedelta]:
+    """From when to when a part of the day lasts."""
+    hours = _DAYPARTS[daypart][1]
+    return timedelta(hours=hours.start), timedelta(hours=hours.stop)
+
+
+def _starts(window: tuple[Clock, Clock], parts: Parts) -> list[timedelta]:
+    """As one time, a range stands for its start. It may run past midnight."""
+    if parts.clocks:
+        raise Unclear
+    starts = [start for start, _ in ranges_of(window, parts.daypart)]
+    return starts or readings_of(window[0], parts.daypart)
 
 
 def usual_clock(daypart: Daypart) -> Clock:

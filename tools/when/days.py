@@ -12,17 +12,21 @@ from tools.when.questions import IMPOSSIBLE, Unclear, other_day
 from tools.when.rule import LAST, LAST_DAY, nth_weekday
 
 _WEEK = timedelta(weeks=1)
-_LONGEST = Span(months=12 * 300, days=366 * 300, seconds=86400 * 366 * 300)
+MAX_SPAN = Span(months=12 * 300, days=366 * 300, seconds=86400 * 366 * 300)
 
 
 def days_named(parts: Parts, today: date) -> list[date]:
     parts = parts.only(*DAY_SLOTS)
     if any(len(each or ()) > 1 for each in (parts.monthdays, parts.nth)):
         raise Unclear
+    if parts.shift and parts.shift.seconds:
+        raise Unclear
     if parts.shift:
         return _after_shift(parts.without("shift"), parts.shift, today)
     if parts.delay:
         return _after_delay(parts.without("delay"), parts.delay, today)
+    if parts.has("lunar", "holiday", "quarter", "quarters_ahead", "business"):
+        raise Unclear  # `calendars` has replaced those that name a day
     if parts.dates:
         return _in_any_order(parts, today)
     if parts.filled() == {"monthdays", "weekdays"}:
@@ -45,26 +49,28 @@ def periods_named(parts: Parts, today: date) -> list[tuple[date, date]]:
         monday = _monday(today, parts.weeks_ahead or 0)
         return [(monday, monday + timedelta(6))]
     if slots and slots <= {"year", "years_ahead"}:
-        year = _year(parts, today)
+        year = year_named(parts, today)
         return [(date(year, 1, 1), date(year, 12, 31))]
     if slots and slots <= {"year", "years_ahead", "month", "months_ahead"}:
-        months = _months(parts, today)
-        first = next((month for month in months if month >= today.replace(day=1)), None)
-        if not first:
-            raise Unclear(IMPOSSIBLE)
+        months = [*_months(parts, today)]
+        first = next((month for month in months if month >= today.replace(day=1)), months[-1])
         return [(first, first + relativedelta(day=31))]
     return [(day, day) for day in days_named(parts, today)]
 
 
 def moved(day: date, span: Span) -> date:
-    """By the span's months and days."""
+    """By the span's months and days, and then on to its weekday."""
     check_span(span)
-    return checked(day + relativedelta(months=span.months, days=span.days))
+    day += relativedelta(months=span.months, days=span.days)
+    if span.weekday is not None:
+        way = 1 if span.days > 0 else -1
+        day += timedelta(way * (way * (span.weekday - day.weekday()) % 7))
+    return checked(day)
 
 
 def check_span(span: Span) -> None:
-    too_long = abs(span.months) > _LONGEST.months or abs(span.days) > _LONGEST.days
-    if too_long or abs(span.seconds) > _LONGEST.seconds:
+    too_long = abs(span.months) > MAX_SPAN.months or abs(span.days) > MAX_SPAN.days
+    if too_long or abs(span.seconds) > MAX_SPAN.seconds:
         raise Unclear(IMPOSSIBLE)
 
 
@@ -111,14 +117,14 @@ def _after_delay(parts: Parts, delay: Span, today: date) -> list[date]:
         raise Unclear
     if slots <= {"days_ahead"}:
         return [moved(today + timedelta(parts.days_ahead or 0), delay)]
+    if parts.which == "this":  # "not this Friday but next"
+        return [moved(day, delay) for day in days_named(parts, today)]
     if slots == {"weekdays"} and not delay.months and delay.days % 7 == 0:
         return days_named(replace(parts, weeks_ahead=0), moved(today, delay))
     if slots == {"weekdays"}:
         return _nearest(moved(today, delay), parts.weekdays or ())
     if slots in ({"monthdays"}, {"nth", "weekdays"}) and not delay.days:
         return days_named(replace(parts, months_ahead=0), moved(today, delay))
-    if "monthdays" in slots and "month" in slots:  # "3월 5일 사흘 전"
-        return [moved(day, delay) for day in days_named(parts, today)]
     raise Unclear
 
 
@@ -156,12 +162,12 @@ def _months(parts: Parts, today: date) -> Iterator[date]:
         raise Unclear
     if not 1 <= parts.month <= 12:
         raise Unclear(IMPOSSIBLE)
-    year = _year(parts, today)
+    year = year_named(parts, today)
     # February 29 can be eight years away.
     return (date(year + n, parts.month, 1) for n in range(1 if has_year else 9))
 
 
-def _year(parts: Parts, today: date) -> int:
+def year_named(parts: Parts, today: date) -> int:
     year = today.year + (parts.years_ahead or 0) if parts.year is None else parts.year
     if not 1900 <= year <= LAST_DAY.year:
         raise Unclear(IMPOSSIBLE)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from cronsim import CronSim
 
 from integrations.wording import Text
+from tools.when.holidays import country_of
 from tools.when.rule import LAST, WORKDAYS, Rule
 from tools.when.spelling import MONTHS, spell, weekday_name
 
@@ -16,6 +17,7 @@ _EVENLY = Text("{first} and then {every} to {last}", "{first}부터 {last}까지
 _NOTED = Text("{rule}; {note}", "{rule}, {note}")
 _SHORT_MONTH = Text("a shorter month uses its last day", "그 날짜가 없는 달에는 말일")
 _SKIPPED_MONTH = Text("a month that lacks the day is skipped", "그 날이 없는 달은 건너뜀")
+_NO_HOLIDAYS = Text("public holidays ({country}) don't count", "공휴일({country}) 제외")
 _NTH = {
     1: Text("first", "첫째"),
     2: Text("second", "둘째"),
@@ -42,6 +44,8 @@ def describe_rule(rule: Rule, start: datetime, end: datetime | None) -> Text:
     if end:
         whole_day = end.time() >= time(23, 59, 59)
         words = _UNTIL.format(rule=words, end=spell(end.date() if whole_day else end))
+    if rule.holidays_of and (country := country_of(rule.holidays_of)):
+        words = _NOTED.format(rule=words, note=_NO_HOLIDAYS.format(country=country))
     note = _short_month_note(rule, start)
     return _NOTED.format(rule=words, note=note) if note else words
 
@@ -54,7 +58,9 @@ def _calendar(rule: Rule, start: datetime) -> Text:
     if rule.unit == "day":
         return Text(f"{every.en} at {clocks.en}", f"{every.ko} {clocks.ko}")
     days = _days(rule)
-    if _is_yearly(rule):
+    if month := rule.lunar_month:
+        days = Text(f"{days.en} of lunar month {month}", f"음력 {month}월 {days.ko}")
+    elif _is_yearly(rule):
         days = Text(f"{days.en} of {MONTHS[start.month - 1]}", f"{start.month}월 {days.ko}")
     return Text(f"{every.en} on {days.en} at {clocks.en}", f"{every.ko} {days.ko} {clocks.ko}")
 
@@ -124,7 +130,7 @@ def _short_month_note(rule: Rule, start: datetime) -> Text | None:
         return _SKIPPED_MONTH if late else None
     if max(rule.nth, default=0) > 4 * len(rule.weekdays):
         return _SKIPPED_MONTH
-    same_length_each_time = _is_yearly(rule) and start.month != 2
+    same_length_each_time = _is_yearly(rule) and start.month != 2 and not rule.lunar_month
     return (
         _SHORT_MONTH if max(rule.monthdays, default=0) > 28 and not same_length_each_time else None
     )

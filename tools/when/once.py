@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from tools.when.clocks import times_of_day
 from tools.when.days import check_span, checked, days_named, moved
 from tools.when.parts import CLOCK_SLOTS, DAY_SLOTS, Parts, Span
-from tools.when.questions import IMPOSSIBLE, Unclear, skipped
+from tools.when.questions import IMPOSSIBLE, NO_ANCHOR, Unclear, skipped
 
 _DAY = timedelta(days=1)
 _SMALL_HOURS = 5
@@ -14,13 +14,17 @@ _SMALL_HOURS = 5
 
 def moments(parts: Parts, now: datetime, today: date) -> list[datetime | date]:
     """Every reading, past ones too, in the zone of `now`. A bare date stays a date."""
-    if parts.filled() - {*CLOCK_SLOTS, *DAY_SLOTS, "zones", "utc_offset"}:
+    if parts.filled() - {*CLOCK_SLOTS, *DAY_SLOTS, "window", "zones", "utc_offset"}:
         raise Unclear
+    if parts.shift and parts.shift.seconds:
+        return [*_shifted(parts, parts.shift, now, today)]
     if len(parts.clocks or ()) > 1:
         raise Unclear
-    has_clock = parts.has(*CLOCK_SLOTS)
+    has_clock = parts.has(*CLOCK_SLOTS, "window")
     if parts.delay and not has_clock and parts.filled() <= {"delay", "days_ahead", "zones"}:
         return [_after(parts.delay, parts.days_ahead, now)]
+    if parts.delay == Span() and not has_clock:
+        return [*_at_this_time(parts.without("delay"), now, today)]
     if not has_clock:
         return [*days_named(parts, today)]
     times = [clock for (clock,) in times_of_day(parts)]
@@ -47,6 +51,24 @@ def _after(delay: Span, days_ahead: int | None, now: datetime) -> datetime:
     moment = (start.astimezone(UTC) + timedelta(seconds=delay.seconds)).astimezone(now.tzinfo)
     checked(moment)
     return moment.replace(microsecond=0)
+
+
+def _shifted(parts: Parts, shift: Span, now: datetime, today: date) -> list[datetime]:
+    """Hours and minutes from a clock time, as elapsed time."""
+    if not parts.has("clocks", "window"):
+        raise Unclear(NO_ANCHOR)
+    found = moments(parts.without("shift"), now, today)
+    return [_after(shift, None, each) for each in found if isinstance(each, datetime)]
+
+
+def _at_this_time(parts: Parts, now: datetime, today: date) -> list[datetime]:
+    """The same time next week is a week from now."""
+    if parts.filled() <= {"weeks_ahead", "months_ahead", "years_ahead"}:
+        months = 12 * (parts.years_ahead or 0) + (parts.months_ahead or 0)
+        days = [moved(today, Span(months, 7 * (parts.weeks_ahead or 0)))]
+    else:
+        days = days_named(parts, today)
+    return [datetime.combine(day, time(now.hour, now.minute), now.tzinfo) for day in days]
 
 
 def _next_on_the_clock(parts: Parts, times: list[timedelta], now: datetime) -> list[datetime]:

@@ -9,6 +9,8 @@ Unit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 
 @dataclass(frozen=True)
 class Clock:
+    """A time of day as it was written, which may leave morning or afternoon open."""
+
     hour: int
     minute: int = 0
     second: int = 0
@@ -24,11 +26,14 @@ class Clock:
 
 @dataclass(frozen=True)
 class Span:
-    """Months and days keep the clock time across a change of the clocks. Seconds don't."""
+    """A length of time. When the clocks change, months and days keep the clock time."""
 
     months: int = 0
     days: int = 0
     seconds: int = 0
+    business_days: int = 0
+    weekday: int | None = None
+    """It goes on to the first such weekday, as in "the Friday before"."""
 
     @classmethod
     def of(cls, amount: float, unit: Unit) -> "Span":
@@ -46,12 +51,27 @@ class Span:
         )
 
     def __neg__(self) -> "Span":
-        return Span(-self.months, -self.days, -self.seconds)
+        return Span(-self.months, -self.days, -self.seconds, -self.business_days, self.weekday)
+
+
+HOME = ""
+"""Stands for the person's own zone."""
+
+
+@dataclass(frozen=True)
+class Holiday:
+    """A day that the `holidays` library knows."""
+
+    name: str
+    """A pattern for its English name there."""
+    zones: tuple[str, ...]
+    """The first of these whose country has the holiday gives its date."""
+    days_later: int = 0
 
 
 @dataclass(frozen=True)
 class Parts:
-    """Each piece of a phrase fills a few slots, and no slot is filled twice."""
+    """The slots of a time. Each piece of a phrase fills a few, and none is filled twice."""
 
     clocks: tuple[Clock, ...] | None = None
     daypart: Daypart | None = None
@@ -62,6 +82,10 @@ class Parts:
 
     years_ahead: int | None = None
     year: int | None = None
+    lunar: Literal["plain", "leap"] | None = None
+    holiday: Holiday | None = None
+    quarters_ahead: int | None = None
+    quarter: int | None = None
     months_ahead: int | None = None
     month: int | None = None
     nth: tuple[int, ...] | None = None
@@ -73,9 +97,12 @@ class Parts:
     weekdays: tuple[int, ...] | None = None
     which: Literal["this", "coming", "last", "either", "each"] | None = None
     """Of the weekdays: "this", "coming" or "last Friday", "on the weekend", "Fridays"."""
+    business: bool | None = None
+    """The weekdays are business days, so public holidays don't count."""
     delay: Span | None = None
+    """From now. An empty one keeps the present clock time, as in "same time tomorrow"."""
     shift: Span | None = None
-    """From the named day, as in "a week from Friday"."""
+    """From another time, as in "a week from Friday" and "10 minutes before the 3pm call"."""
 
     every: tuple[int, Unit] | None = None
     """By days or larger units."""
@@ -85,6 +112,7 @@ class Parts:
     """It repeats, and the days say how often: "every March 5"."""
     cron: str | None = None
     excepted: tuple[int, ...] | None = None
+    skips_holidays: bool | None = None
     window: tuple[Clock, Clock] | None = None
     past_the_hour: int | None = None
     starting: "Parts | None" = None
@@ -125,8 +153,9 @@ class Parts:
 
 CLOCK_SLOTS = ("clocks", "daypart")
 DAY_SLOTS = (
-    *("years_ahead", "year", "months_ahead", "month", "nth", "weeks_ahead", "days_ahead"),
-    *("monthdays", "dates", "weekdays", "which", "delay", "shift"),
+    *("years_ahead", "year", "lunar", "holiday", "quarters_ahead", "quarter", "months_ahead"),
+    *("month", "nth", "weeks_ahead", "days_ahead", "monthdays", "dates", "weekdays", "which"),
+    *("business", "delay", "shift"),
 )
 """From the largest unit to the smallest, which is the order of a Korean date."""
 FROM_TODAY = ("days_ahead", "weeks_ahead", "months_ahead", "years_ahead", "delay")

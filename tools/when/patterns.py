@@ -2,18 +2,18 @@
 
 from datetime import date, datetime, time, timedelta
 
-from tools.when.clocks import readings_of, times_of_day
-from tools.when.parts import DAY_SLOTS, Parts, Unit
-from tools.when.questions import IMPOSSIBLE, TOO_OFTEN, Unclear
+from tools.when.clocks import ranges_of, times_of_day
+from tools.when.parts import DAY_SLOTS, Parts, Span, Unit
+from tools.when.questions import IMPOSSIBLE, NO_LUNAR_DATE, TOO_OFTEN, Unclear
 from tools.when.rule import LAST, Rule
 
 _DAY = timedelta(days=1)
 _ALL_WEEK = tuple(range(7))
-_MOST_PERIODS = 1000
+MAX_PERIODS = 1000
 _PATTERN_SLOTS: dict[Unit, tuple[str, ...]] = {
     "week": ("weekdays", "which"),
     "month": ("monthdays", "nth", "weekdays", "which"),
-    "year": ("month", "monthdays", "nth", "weekdays", "which"),
+    "year": ("lunar", "month", "monthdays", "nth", "weekdays", "which"),
 }
 
 
@@ -33,6 +33,10 @@ def frequency(parts: Parts) -> tuple[int, Unit]:
 def other_days(parts: Parts) -> Parts:
     """The days that aren't part of the pattern, and so say when it starts or how long it lasts."""
     days, unit = parts.only(*DAY_SLOTS), frequency(parts)[1]
+    if days.shift:
+        if days.shift != Span(seconds=days.shift.seconds) or parts.has("interval", "cron"):
+            raise Unclear
+        days = days.without("shift")
     rest = days.without(*_PATTERN_SLOTS.get(unit, ()))
     names_one_day = days.has("monthdays", "nth") or (days.has("weekdays") and days.which != "each")
     if len(days.weekdays or ()) > 1 or len(days.monthdays or ()) > 1:
@@ -53,15 +57,17 @@ def minutes_apart(parts: Parts) -> int:
     minutes, seconds = divmod(parts.interval or 0, 60)
     if seconds or not minutes:
         raise Unclear(TOO_OFTEN)
-    if minutes > _MOST_PERIODS * 24 * 60:
+    if minutes > MAX_PERIODS * 24 * 60:
         raise Unclear(IMPOSSIBLE)
     return minutes
 
 
 def _days(parts: Parts, first: date) -> Rule:
     every, unit = frequency(parts)
-    if not 1 <= every <= _MOST_PERIODS:
+    if not 1 <= every <= MAX_PERIODS:
         raise Unclear(IMPOSSIBLE)
+    if parts.lunar:
+        return _lunar(parts, (every, unit) == (1, "year"))
     if parts.has("excepted") and unit != "week":
         raise Unclear
     if unit == "day":
@@ -75,6 +81,15 @@ def _days(parts: Parts, first: date) -> Rule:
             raise Unclear
         return Rule(unit="week", every=every, weekdays=weekdays)
     return _in_the_month(parts, first, every * (12 if unit == "year" else 1))
+
+
+def _lunar(parts: Parts, yearly: bool) -> Rule:
+    if not (yearly and parts.lunar == "plain" and parts.month and len(parts.monthdays or ()) == 1):
+        raise Unclear
+    monthdays = parts.monthdays or ()
+    if parts.month > 12 or not (monthdays[0] == LAST or 1 <= monthdays[0] <= 30):
+        raise Unclear(NO_LUNAR_DATE)
+    return Rule(unit="month", every=12, monthdays=monthdays, lunar_month=parts.month)
 
 
 def _in_the_month(parts: Parts, first: date, every: int) -> Rule:
@@ -93,19 +108,17 @@ def _in_the_month(parts: Parts, first: date, every: int) -> Rule:
 
 def _times(parts: Parts) -> list[tuple[timedelta, ...]]:
     if not parts.has("interval"):
-        if parts.has("window", "past_the_hour"):
+        if parts.has("past_the_hour"):
             raise Unclear
-        return times_of_day(parts)
+        shift = timedelta(seconds=parts.shift.seconds if parts.shift else 0)
+        return [tuple(each + shift for each in times) for times in times_of_day(parts)]
     step = timedelta(minutes=minutes_apart(parts))
     past = timedelta(minutes=parts.past_the_hour or 0)
     if parts.has("clocks", "daypart") or (not parts.window and _DAY % step):
         raise Unclear
     hours = [(timedelta(), _DAY - timedelta(seconds=1))]
     if parts.window:
-        opens, closes = map(readings_of, parts.window)
-        hours = [(start, end) for start in opens for end in closes if start < end]
-        # Of 9 to 5 only one reading runs forward, and 9 to 11 doesn't mean fourteen hours.
-        hours = [(start, end) for start, end in hours if end - start <= _DAY / 2] or hours
+        hours = ranges_of(parts.window)
     return [
         tuple(start + past + n * step for n in range((end - start - past) // step + 1))
         for start, end in hours

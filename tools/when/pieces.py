@@ -57,6 +57,8 @@ def _zones_in_capitals(text: str) -> Iterator[Match]:
 
 @dataclass(frozen=True)
 class Piece:
+    """A stretch of the text that one form of the grammar matched, and what it says."""
+
     start: int
     end: int
     parts: Parts

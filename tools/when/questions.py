@@ -7,7 +7,7 @@ from integrations.wording import Text, shortened
 from tools.when.schedule import Reading
 from tools.when.spelling import spell
 
-MOST_READINGS = 4
+MAX_READINGS = 4
 _QUOTED = 100
 _LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 
@@ -48,6 +48,24 @@ BAD_CRON = Text(
 NOT_ONCE = Text(
     "“{text}” repeats, and a single time is needed here. Which one do you mean?",
     "“{text}”은(는) 반복되는 시간인데, 여기에는 시각 하나가 필요합니다. 언제인가요?",
+)
+NO_ANCHOR = Text(
+    "“{text}” counts from something whose time I don't know. When is that, or when do you mean?",
+    "“{text}”에서 기준이 되는 때를 알 수 없습니다. 날짜와 시각을 적어 주시겠어요?",
+)
+UNKNOWN_HOLIDAY = Text(
+    "I don't know when the holiday in “{text}” falls where you are. What is its date?",
+    "“{text}”에 나온 기념일이 계신 곳에서 언제인지 모릅니다. 날짜를 적어 주시겠어요?",
+)
+NO_LUNAR_DATE = Text(
+    "I can't find the lunar date in “{text}”. I know those up to 2050. Which day do you mean?",
+    "“{text}”의 음력 날짜를 찾지 못했습니다. 음력은 2050년까지 압니다. 양력으로 언제인가요?",
+)
+_LEFT_OVER = Text(
+    "I can't read the time in “{{text}}”, since “{words}” may be part of it. When do you mean?"
+    " If those words are only the text, put them in double quotes.",
+    "“{{text}}”에서 “{words}” 부분도 시간일 수 있어 읽지 못했습니다. 언제인가요?"
+    " 시간이 아니라면 그 부분을 큰따옴표로 묶어 주세요.",
 )
 _PAST = Text(
     "{time} has already passed. When do you mean?",
@@ -100,6 +118,11 @@ def past(moment: datetime) -> Unclear:
 
 def skipped(moment: datetime) -> Unclear:
     return Unclear(_SKIPPED.format(clock=f"{moment:%Y-%m-%d %H:%M}", zone=moment.tzinfo))
+
+
+def left_over(words: str) -> Unclear:
+    plain = words.strip(" ,\0").replace("{", "{{").replace("}", "}}")
+    return Unclear(_LEFT_OVER.format(words=_shortened(plain)))
 
 
 def misspelt(typo: str, meant: str) -> Unclear:

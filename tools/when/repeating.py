@@ -16,20 +16,20 @@ from tools.when.questions import BAD_CRON, IMPOSSIBLE, NEVER, TOO_MANY_TIMES, Un
 from tools.when.rule import Rule
 from tools.when.schedule import Schedule, instants_on
 
-_MOST_TIMES = 1000
+MAX_TIMES = 1000
 _SECOND = timedelta(seconds=1)
 _BOUNDS = ("starting", "until", "lasting", "count")
 
 
-def recurrences(parts: Parts, now: datetime) -> list[Schedule]:
-    """Every reading that still has a firing to come."""
+def recurrences(parts: Parts, now: datetime, home: str) -> list[Schedule]:
+    """Every reading that still has a firing to come. `home` is the person's own zone."""
     if parts.has("vague", "utc_offset"):
         raise Unclear
     found = [
         ended
         for each in _meanings(_as_a_timetable(_with_one_clock(parts)))
         for first, last in _periods(each, now.date())
-        for schedule in _started(each, first, now)
+        for schedule in _started(each, first, now, home)
         for ended in _ended(schedule, each, first, last, now)
         if not ended.end or ended.end >= ended.start
     ]
@@ -98,14 +98,17 @@ def _periods(parts: Parts, today: date) -> list[tuple[date | None, date | None]]
     ]
 
 
-def _started(parts: Parts, first: date | None, now: datetime) -> list[Schedule]:
+def _started(parts: Parts, first: date | None, now: datetime, home: str) -> list[Schedule]:
     zone = str(now.tzinfo)
-    if parts.has("interval") and not parts.has("window", "weekdays", "excepted", "every"):
+    by_days = parts.has("window", "weekdays", "excepted", "every", "skips_holidays")
+    if parts.has("interval") and not by_days:
         rule = Rule(unit="minute", every=minutes_apart(parts))
         starts = _interval_starts(parts, first, now)
         anchored = (Schedule(zone=zone, start=start, rule=rule) for start in starts)
         return [Schedule(zone=zone, start=s, rule=rule) for a in anchored if (s := a.after(now))]
     found = [_cron(parts)] if parts.cron else rules(parts, first or now.date())
+    if parts.skips_holidays:
+        found = [rule.model_copy(update={"holidays_of": home}) for rule in found]
     firings = ((rule, _first_firing(rule, parts, first, now)) for rule in found)
     return [Schedule(zone=zone, start=start, rule=rule) for rule, start in firings if start]
 
@@ -170,8 +173,8 @@ def _ended(
     elif parts.lasting:
         ends = [_end_of_span(schedule, parts, first, now)]
     elif parts.count is not None:
-        if not 1 <= parts.count <= _MOST_TIMES:
-            raise Unclear(TOO_MANY_TIMES.format(most=_MOST_TIMES))
+        if not 1 <= parts.count <= MAX_TIMES:
+            raise Unclear(TOO_MANY_TIMES.format(most=MAX_TIMES))
         ends = [[*islice(schedule.firings(now), parts.count)][-1]]
     return [schedule.model_copy(update={"end": end and end.astimezone(UTC)}) for end in ends]
 

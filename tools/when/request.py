@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from tools.when.pieces import View
+from tools.when.quoting import unquoted
 from tools.when.runs import Run
 
 _ASKING = (
@@ -37,8 +38,9 @@ def trimmed(text: str) -> str:
 def text_without(runs: tuple[Run, ...], text: str, view: View) -> str:
     """What is left, as typed. Only the punctuation that set the time off goes with it."""
     kept, at = [], 0
-    for run in sorted(runs, key=lambda run: run.start):
-        start, end = view.offsets[run.start], view.offsets[run.end - 1] + 1
+    stretches = sorted(stretch for run in runs for stretch in run.stretches)
+    for first, last in stretches:
+        start, end = max(at, view.offsets[first]), max(at, view.offsets[last - 1] + 1)
         before, inside = text[at:start], text[start:end]
         for opening, closing in ("()", "[]"):
             if text[end : end + 1] == closing and (opening in inside or before.endswith(opening)):
@@ -48,10 +50,10 @@ def text_without(runs: tuple[Run, ...], text: str, view: View) -> str:
         kept.append(before)
         at = end
     kept.append(text[at:] if text[at:].strip(" .!?") else "")
-    stripped = [_without_separators(each, n > 0, n < len(runs)) for n, each in enumerate(kept)]
+    stripped = [_without_separators(each, n > 0, n < len(stretches)) for n, each in enumerate(kept)]
     rest = " ".join(each for each in stripped if each)
     leading = _LEADING.match(rest)
-    return rest[leading.end() :] if leading else rest
+    return unquoted(rest[leading.end() :] if leading else rest)
 
 
 def _without_separators(words: str, after_time: bool, before_time: bool) -> str:

@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from math import prod
 from zoneinfo import ZoneInfo
 
+from tools.when.calendars import with_plain_days
 from tools.when.clocks import NINE
 from tools.when.once import is_later, moments
 from tools.when.parts import CLOCK_SLOTS, DAY_SLOTS, FROM_TODAY, Clock, Parts
@@ -18,8 +19,8 @@ _LATELY = timedelta(days=31)
 
 def schedules(parts: Parts, now: datetime) -> list[Schedule]:
     """The readings that are still to come. There is at least one."""
-    is_deadline = parts.has("until") and not parts.repeats
-    parts, named = _without_bounds(parts), parts.has("zones", "utc_offset")
+    is_deadline = parts.has("until") and not parts.has("starting") and not parts.repeats
+    parts, named = with_plain_days(_without_bounds(parts), now), parts.has("zones", "utc_offset")
     if is_deadline and not parts.has(*CLOCK_SLOTS, "delay"):
         # "By Friday" says when the task is due, which may be too late to be told of it.
         parts = replace(parts, clocks=(Clock(9, part="am", or_end_of_day=True),))
@@ -28,7 +29,7 @@ def schedules(parts: Parts, now: datetime) -> list[Schedule]:
             schedule
             for local in _clocks_of_its_zones(parts, now)
             for each in ([parts] if parts.repeats else _as_repeats(parts))
-            for schedule in recurrences(each, local)
+            for schedule in recurrences(each, local, str(now.tzinfo))
         ]
         return [schedule.model_copy(update={"zone_named": named}) for schedule in found]
     times = [at_nine(moment, local) for moment, local in _moments(parts, now)]
@@ -40,7 +41,7 @@ def schedules(parts: Parts, now: datetime) -> list[Schedule]:
 
 def single_moments(parts: Parts, now: datetime) -> list[datetime | date]:
     """The readings of a time that must not repeat, past ones too, in the person's zone."""
-    parts = _without_bounds(parts)
+    parts = with_plain_days(_without_bounds(parts), now)
     if parts.repeats or _listed(parts) > 1:
         raise Unclear(NOT_ONCE)
     found = _lately(parts, now)
@@ -86,7 +87,14 @@ def _clocks_of_its_zones(parts: Parts, now: datetime) -> list[datetime]:
 
 
 def _without_bounds(parts: Parts) -> Parts:
-    """With nothing to repeat, "by Friday" and "금요일까지" simply name the time."""
+    """With nothing to repeat, "by Friday" and "금요일까지" simply name the time.
+
+    A span of days stands for its first. With a clock, it may mean each of them.
+    """
+    if parts.starting and parts.until and not parts.repeats:
+        if parts.has(*CLOCK_SLOTS):
+            raise Unclear
+        parts = parts.without("until")
     bound = parts.until or parts.starting
     if parts.repeats or not bound:
         return parts

@@ -8,6 +8,9 @@ from typing import Literal
 from cronsim import CronSim
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
+from tools.when.holidays import is_public_holiday
+from tools.when.lunar import LAST_YEAR, solar_date
+
 LAST = -1
 """As a day of the month, or as the place of a weekday in it."""
 WORKDAYS = (0, 1, 2, 3, 4)
@@ -15,7 +18,10 @@ LAST_DAY = date(2200, 12, 31)
 
 
 class Rule(BaseModel):
-    """Hours are counted in minutes, and years in months. Monday is weekday 0."""
+    """The days and clock times of a recurrence.
+
+    Hours are counted in minutes, and years in months. Monday is weekday 0.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -26,6 +32,10 @@ class Rule(BaseModel):
     nth: tuple[int, ...] = ()
     """Which of the month's `weekdays`: (1, 3) is the first and the third."""
     monthdays: tuple[int, ...] = ()
+    lunar_month: int | None = None
+    """It comes once a year, and `monthdays` holds a day of this lunar month."""
+    holidays_of: str | None = None
+    """A zone. Its country's public holidays are skipped, and aren't counted for `nth`."""
     cron: str | None = None
     """Five fields, which take the place of all the others."""
 
@@ -46,9 +56,16 @@ class Rule(BaseModel):
                     return
                 yield midnight.date()
             return
+        if month := self.lunar_month:
+            for year in range(since.year - 1, LAST_YEAR + 1):
+                found = solar_date(year, month, self.monthdays[0]) or solar_date(year, month, LAST)
+                if found and found >= since:
+                    yield found
+            return
         for ordinal in range(since.toordinal(), LAST_DAY.toordinal() + 1):
             day = date.fromordinal(ordinal)
-            if (self._period(day) - self._period(anchor)) % self.every == 0 and self._picks(day):
+            is_due = (self._period(day) - self._period(anchor)) % self.every == 0
+            if is_due and self._picks(day) and not _is_holiday(day, self.holidays_of):
                 yield day
 
     def _period(self, day: date) -> int:
@@ -62,13 +79,19 @@ class Rule(BaseModel):
             return any(day.day == (length if n == LAST else min(n, length)) for n in self.monthdays)
         if self.weekdays and day.weekday() not in self.weekdays:
             return False
-        return not self.nth or any(day == nth_weekday(day, n, self.weekdays) for n in self.nth)
+        return not self.nth or any(
+            day == nth_weekday(day, n, self.weekdays, self.holidays_of) for n in self.nth
+        )
 
 
-def nth_weekday(month: date, nth: int, weekdays: tuple[int, ...]) -> date | None:
+def nth_weekday(
+    month: date, nth: int, weekdays: tuple[int, ...], holidays_of: str | None = None
+) -> date | None:
     """The nth of the month's days that are one of these weekdays, if it has so many."""
     days = (month.replace(day=n + 1) for n in range(monthrange(month.year, month.month)[1]))
-    found = [day for day in days if day.weekday() in weekdays]
-    if nth == LAST:
-        return found[-1]
-    return found[nth - 1] if nth <= len(found) else None
+    found = [day for day in days if day.weekday() in weekdays and not _is_holiday(day, holidays_of)]
+    return found[nth - 1 if nth > 0 else nth] if 0 < abs(nth) <= len(found) else None
+
+
+def _is_holiday(day: date, zone: str | None) -> bool:
+    return zone is not None and is_public_holiday(day, zone)

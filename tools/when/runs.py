@@ -1,7 +1,7 @@
 """Joins neighbouring pieces into runs, each of which may be one time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,14 +9,14 @@ from tools.when.grammar.common import AT
 from tools.when.parts import CLOCK_SLOTS, DAY_SLOTS, Daypart, Parts
 from tools.when.pieces import Piece
 
-ENDS = ("starting", "until", "lasting", "count", "excepted")
+ENDS = ("starting", "until", "lasting", "count", "excepted", "skips_holidays")
 
 _GLUE = re.compile(r"[ ,()\[\]]*(?:(?:-|on|at|의) )?")
 _GLUE_BEFORE_A_CLOCK = re.compile(r" for |: ")
 _ATTACHING = re.compile(
     r"(?:\b(?:the|an?|my|our|your|his|her|their|for|about|of|to|re|regarding|since)|'s|:) $"
 )
-_INEXACT = re.compile(r"\b(?:before|after|past|prior to|ahead of|not|except) $")
+_INEXACT = re.compile(r"\b(?:before|after|past|prior to|ahead of|except) $")
 _SAYS_AT = re.compile(rf"(?:{AT}) |@")
 _DECIMAL = re.compile(r"\d+\.\d+")
 _ORDINARY_WORD = re.compile(r" ?(?!(?:to|that|about|with|for|and|re|on|in)\b)\w")
@@ -24,11 +24,29 @@ _ORDINARY_WORD = re.compile(r" ?(?!(?:to|that|about|with|for|and|re|on|in)\b)\w"
 
 @dataclass(frozen=True)
 class Run:
+    """Pieces that stand together and may be one time."""
+
     pieces: tuple[Piece, ...]
     attached: bool = False
     """It belongs to the words before it: "about Friday", "the 3pm meeting"."""
     apart: bool = False
     """It touches another run, yet plainly belongs to the text."""
+    places: tuple[tuple[int, int], ...] = ()
+    """Where its words stand, if other words come between them."""
+
+    @classmethod
+    def linking(cls, runs: Sequence["Run"], parts: Parts, *more: tuple[int, int]) -> "Run":
+        """One run for several, such as a time and its correction. `more` is also cut out."""
+        places = sorted([*(p for run in runs if not run.attached for p in run.stretches), *more])
+        start = min(places[0][0], *(run.start for run in runs))
+        end = max(places[-1][1], *(run.end for run in runs))
+        piece = Piece(start, end, parts, introduced=True, korean=runs[0].pieces[0].korean)
+        return cls((piece,), places=tuple(places))
+
+    @property
+    def stretches(self) -> tuple[tuple[int, int], ...]:
+        """What to cut out of the text."""
+        return self.places or ((self.start, self.end),)
 
     @property
     def start(self) -> int:
@@ -133,6 +151,7 @@ def _split(words: str, chain: list[Piece]) -> Iterator[Run]:
     first = chain[0]
     attached = bool(_ATTACHING.search(before)) and not (
         first.introduced
+        or first.parts.has("shift")
         or (first.parts.repeats and not first.loose)
         or (first.parts.has("delay") and not first.loose)
     )
@@ -140,7 +159,10 @@ def _split(words: str, chain: list[Piece]) -> Iterator[Run]:
     run = Run((first,), attached)
     for piece in chain[1:]:
         last = piece is chain[-1]
-        if _ends_the_text(run, piece, whole, words):
+        if piece.parts.has("shift") or run.parts.has("shift"):
+            yield run  # `offsets` finds what it counts from
+            run = Run((piece,))
+        elif _ends_the_text(run, piece, whole, words):
             yield replace(run, apart=True)
             run = Run((piece,))
         elif _begins_the_text(run, piece, whole, last and word_follows(words, piece.end), words):
@@ -208,8 +230,13 @@ def _suits(time: Parts, daypart: Daypart) -> bool:
 
 def _is_a_second_day(run: Run, piece: Piece, words: str) -> bool:
     """As in "tomorrow | 3/4 review", "내일 | 3월 보고서" and "Monday | 2nd interview"."""
+    is_holiday = piece.parts.has("holiday") or piece.parts.filled() >= {"month", "monthdays"}
+    if is_holiday and (
+        run.parts.has("weekdays", "monthdays", "dates", "delay") or run.parts.repeats
+    ):
+        return not run.parts.each and run.parts.every != (1, "year")
     if run.parts.has("days_ahead"):
-        return piece.parts.has("dates", "year", "month", "monthdays")
+        return is_holiday or piece.parts.has("dates", "year", "month", "monthdays")
     is_ordinal = piece.parts.has("monthdays") and not piece.korean and words[piece.start].isdigit()
     return is_ordinal and run.parts.filled() == {"weekdays"}
 
@@ -225,6 +252,8 @@ def _is_out_of_order(run: Run, piece: Piece) -> bool:
 
 def _is_no_end(parts: Parts, whole: Parts) -> bool:
     """ "For 10 minutes" ends an hourly rule, but beside any other time it is part of the task."""
+    if parts.lasting and whole.filled() == {"starting", "lasting"}:
+        return False  # a span: "from tomorrow for a week"
     if parts.lasting and parts.lasting.seconds:
         return not whole.has("interval", "cron")
     return parts.filled() in ({"lasting"}, {"count"}) and not whole.repeats

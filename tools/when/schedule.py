@@ -21,7 +21,7 @@ _Instant = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.astimez
 
 
 class Schedule(BaseModel):
-    """Complete in itself: it needs no "now", and survives a trip through JSON."""
+    """When something fires. It needs no "now", and survives a trip through JSON."""
 
     model_config = ConfigDict(frozen=True)
 

@@ -7,6 +7,7 @@ from tools.when.grammar import (
     english_days,
     english_repeats,
     english_spans,
+    named_days,
     notation,
 )
 from tools.when.pieces import Grammar
@@ -15,10 +16,14 @@ from tools.when.pieces import Grammar
 _ALWAYS = (notation, english_days, english_clocks, english_spans, english_repeats)
 
 
+def has_korean(words: str) -> bool:
+    return bool(re.search("[가-힣]", words))
+
+
 def grammars_for(words: str) -> list[Grammar]:
-    always = [module.GRAMMAR for module in _ALWAYS]
-    if not re.search("[가-힣]", words):
+    always = [*(module.GRAMMAR for module in _ALWAYS), named_days.ENGLISH]
+    if not has_korean(words):
         return always
     from tools.when.grammar import korean_days, korean_times
 
-    return [korean_times.GRAMMAR, korean_days.GRAMMAR, *always]
+    return [korean_times.GRAMMAR, korean_days.GRAMMAR, named_days.KOREAN, *always]

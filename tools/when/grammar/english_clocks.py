@@ -11,6 +11,7 @@ from tools.when.grammar.common import (
     NOT_A_COUNT,
     THROUGH,
     WEEKDAY,
+    follows_a_correction,
     is_labelled,
 )
 from tools.when.grammar.numbers import CARDINAL, ONES, TEN_TO_99, english_number, one_of
@@ -34,7 +35,7 @@ _MINUTES = rf"(?:[:.]\d\d(?::\d\d)?|[ -](?:{TEN_TO_99}|oh?[ -]{ONES})(?: minutes
 _HALF = r"(?:[ .]?[ap]\.? ?m\b\.?|[ap]\b)"
 _OCLOCK = r"(?: ?o'? ?clock)"
 _NAMED = r"(?:(?:12(?::00)? ?|twelve |high )?(?:noon|mid[ -]?(?:day|night)))"
-_ANY = rf"(?:{_NAMED}|{_HOUR}{_MINUTES}?{_OCLOCK}?{_HALF}?)"
+CLOCK = rf"(?:{_NAMED}|{_HOUR}{_MINUTES}?{_OCLOCK}?{_HALF}?)"
 _SURE = (
     rf"(?:{_NAMED}|{_HOUR}{_MINUTES}?{_OCLOCK}?{_HALF}|\d\d?(?: ?\d\d){_HALF}"
     rf"|{_HOUR}{_OCLOCK}|\d\d?:\d\d(?::\d\d)?)"
@@ -47,7 +48,7 @@ _FIELDS = re.compile(
 )
 
 
-def _clock(words: str) -> Clock:
+def read_clock(words: str) -> Clock:
     if "night" in words:
         return Clock(0, part="midnight")
     fields = _FIELDS.match(words)
@@ -74,7 +75,7 @@ def _clock(words: str) -> Clock:
 def _one_time(match: Match) -> Parts | None:
     if re.fullmatch(r"\d+[ap]", match[0]) and (len(match[0]) > 3 or is_labelled(match)):
         return None  # "720p", "seat 12a"
-    return Parts(clocks=(_clock(match["clock"]),))
+    return Parts(clocks=(read_clock(match["clock"]),))
 
 
 @GRAMMAR.form(
@@ -89,8 +90,40 @@ def _number_before_a_daypart(match: Match) -> Parts | None:
 
 _A_DAY_ENDS = re.compile(
     rf"(?:\b(?:today|tomm?orr?ow|tmrw?|tonight|{DAYPART}|(?:{WEEKDAY}|weekday)s?|every ?day|daily)"
-    rf"|\b{MONTH} \d\d?(?:st|nd|rd|th)?|\d(?:st|nd|rd|th)? {MONTH}|\d{{4}}-\d\d-\d\d),? $"
+    rf"|\b{MONTH} \d\d?(?:st|nd|rd|th)?|\d(?:st|nd|rd|th)? {MONTH}|\d{{4}}-\d\d-\d\d"
+    r"|\d/\d\d?|\d(?:st|nd|rd|th)|오늘|내일|낼|모레|요일|\d일),? $"
 )
+
+
+def _follows_a_day(match: Match) -> bool:
+    return bool(_A_DAY_ENDS.search(match.string[max(0, match.start() - 20) : match.start()]))
+
+
+_FOUR_DIGITS = r"(?P<clock>(?:[01]\d|2[0-3])[0-5]\d)"
+_NO_AMOUNT = r"(?! ?(?:won|yen|dollars|bucks|euros?|pounds|usd|eur|krw|[원명개호번자]))"
+
+
+@GRAMMAR.form(rf"{_FOUR_DIGITS} ?(?:hrs|hours|h)(?! (?:from|later|ago|of)\b)", lead=AT)
+@GRAMMAR.form(rf"{_FOUR_DIGITS}(?=z\b| (?:utc|gmt|zulu)\b)", lead=AT)
+def _military_time(match: Match) -> Parts | None:
+    return None if match.string.endswith(("in ", "for "), 0, match.start()) else _one_time(match)
+
+
+@GRAMMAR.form(rf"{_FOUR_DIGITS}{_NO_AMOUNT}", lead=AT)
+def _four_digits_beside_a_day(match: Match) -> Parts | None:
+    """A round hundred before a plural is as likely a count, and 2030 a year. Those stay loose."""
+    after = match.string[match.end() :]
+    opens = not match.start() or match["lead"]
+    is_beside = _follows_a_day(match) or (
+        opens and re.match(rf" (?:on |next |this )?(?:to[dmn]|tmr|{WEEKDAY}\b)", after)
+    )
+    is_count = (
+        match["clock"][0] != "0"
+        and match["clock"].endswith("00")
+        and not re.match(NOT_A_COUNT, after)
+    )
+    is_odd = int(match["clock"]) % 5 or match["clock"] in ("2025", "2030", "2035")
+    return _one_time(match) if is_beside and not is_count and not is_odd else None
 
 
 @GRAMMAR.form(rf"(?P<clock>(?:[01]?\d|2[0-3])[.h][0-5]\d|0\d[0-5]\d){NOT_A_COUNT}")
@@ -101,8 +134,22 @@ _A_DAY_ENDS = re.compile(
 )
 def _number_after_a_day(match: Match) -> Parts | None:
     """The 5 of "tomorrow 5" is an hour. The 5 of "room 5" isn't."""
-    before = match.string[max(0, match.start() - 20) : match.start()]
-    return _one_time(match) if _A_DAY_ENDS.search(before) else None
+    return _one_time(match) if _follows_a_day(match) or follows_a_correction(match) else None
+
+
+@GRAMMAR.form(rf"{_FOUR_DIGITS}{_NO_AMOUNT}", loose=True)
+def _four_digits(match: Match) -> Parts | None:
+    return _number_after_a_day(match)
+
+
+@GRAMMAR.form(r"(?P<half>[ap])\.?m\.?")
+def _half_of_a_day(match: Match) -> Parts | None:
+    """As in "tomorrow am". The PM of "Friday PM sync" may be a person."""
+    if not _follows_a_day(match):
+        return None
+    if match["half"] == "p" and re.match(r" (?!to )\w", match.string[match.end() :]):
+        return None
+    return Parts(daypart="morning" if match["half"] == "a" else "afternoon")
 
 
 @GRAMMAR.form(rf"^(?P<clock>{_HOUR}{_MINUTES}?)(?= (?:today|tomorrow|on \w+day))", loose=True)
@@ -120,31 +167,34 @@ def _opening_number(match: Match) -> Parts | None:
 )
 def _past_or_to(match: Match) -> Parts | None:
     minutes = english_number(match["minutes"]) if match["minutes"] else 30 if match["half"] else 15
-    clock, forward = _clock(match["clock"]), match["way"] in (None, "past", "after")
+    clock, forward = read_clock(match["clock"]), match["way"] in (None, "past", "after")
     might_be_a_range = match["minutes"] and not match["unit"] and match["way"] != "past"
     if might_be_a_range and match["minutes"] not in ("five", "ten", "twenty", "twenty five"):
         return None
     return Parts(clocks=(replace(clock, early_by=-minutes if forward else minutes),))
 
 
-@GRAMMAR.form(rf"(?:{_ANY}(?:,? and |, ?| ?& ?)(?:at )?)+{_SURE}", lead=AT)
-@GRAMMAR.form(rf"at (?:{_ANY}(?:, ?| and | ?& ?))*{_ANY}(?: and | ?& ?){_HOUR}(?=$| to )")
+@GRAMMAR.form(rf"(?:{CLOCK}(?:,? and |, ?| ?& ?)(?:at )?)+{_SURE}", lead=AT)
+@GRAMMAR.form(rf"at (?:{CLOCK}(?:, ?| and | ?& ?))*{CLOCK}(?: and | ?& ?){_HOUR}(?=$| to )")
 def _several_times(match: Match) -> Parts | None:
-    listed = re.findall(rf"\b{_ANY}", match[0])
+    listed = re.findall(rf"\b{CLOCK}", match[0])
     if not (match[0].startswith("at ") or re.fullmatch(_SURE, listed[0])):
         return None  # "room 5, 3pm"
-    return Parts(clocks=tuple(map(_clock, listed)))
+    return Parts(clocks=tuple(map(read_clock, listed)))
 
 
-@GRAMMAR.form(rf"(?:from (?P<a>{_ANY}){THROUGH}|between (?P<b>{_ANY}) and )(?P<end>{_ANY})")
-@GRAMMAR.form(rf"(?P<a>{_ANY})(?: ?[-~] ?| to )(?P<end>{_SURE})", lead="at")
-@GRAMMAR.form(rf"(?P<a>{_SURE})[-~](?P<end>{_ANY})", lead="at")
+@GRAMMAR.form(rf"(?:from (?P<a>{CLOCK}){THROUGH}|between (?P<b>{CLOCK}) and )(?P<end>{CLOCK})")
+@GRAMMAR.form(rf"(?P<a>{CLOCK})(?: ?[-~] ?| to )(?P<end>{_SURE})", lead="at")
+@GRAMMAR.form(r"^(?P<a>\d\d?) ?(?:[-~]|to) ?(?P<end>\d\d?)$")
+@GRAMMAR.form(rf"(?P<a>{_SURE})[-~](?P<end>{CLOCK})", lead="at")
 @GRAMMAR.form(
     r"(?:(?<=hour )|(?<=hours )|(?<=hourly )|(?<=min )|(?<=mins )|(?<=minutes ))"
     r"(?P<a>\d\d?)(?: ?[-~] ?| to )(?P<end>\d\d?)"
 )
 def _window(match: Match) -> Parts:
-    return Parts(window=(_clock(match["a"] or match["b"]), _clock(match["end"])))
+    if re.match(r"at (?:5|10|20|25) to ", match[0]):
+        return Parts(vague="rule")  # "at 10 to 5pm" may be 16:50
+    return Parts(window=(read_clock(match["a"] or match["b"]), read_clock(match["end"])))
 
 
 @GRAMMAR.form(rf"(?:early |late )?(?P<part>{DAYPART})", lead="in the|at|during the", loose=True)

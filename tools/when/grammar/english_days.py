@@ -8,6 +8,7 @@ from tools.when.grammar.common import (
     MONTH,
     MONTHS,
     ON,
+    THROUGH,
     WEEKDAY,
     WEEKDAYS,
     WEEKEND,
@@ -20,7 +21,7 @@ from tools.when.grammar.numbers import (
     english_number,
     english_year,
 )
-from tools.when.parts import Parts
+from tools.when.parts import Parts, Span
 from tools.when.pieces import Grammar, Match
 from tools.when.rule import LAST, WORKDAYS
 
@@ -32,15 +33,18 @@ _NOT_A_CLOCK = r"(?! ?[ap]\.?m\b| o'? ?clock)"
 _YEAR = rf"(?:(?:,? |,|[-/.]|,? (?:of|in) )(?P<year>(?:19|2[0-2])\d\d|'\d\d|{YEAR_IN_WORDS}))?"
 _ON_A_DATE = rf"{ON}|(?:on )?(?:the )?(?:next|this|(?:this )?(?:up)?coming)"
 _NTH = rf"(?:{ORDINAL}|last|final)"
-WORKDAY = r"(?:week ?day|(?:business|work(?:ing)?) ?day)"
+BUSINESS_DAY = r"(?:(?:business|work(?:ing)?|biz) ?day)"
+WORKDAY = rf"(?:week ?day|{BUSINESS_DAY})"
 
-GRAMMAR.fixed(r"(?:later )?today|tdy|2day", Parts(days_ahead=0))
+GRAMMAR.fixed(r"(?:later )?today|tdy|2day|later(?= at \d)", Parts(days_ahead=0))
 GRAMMAR.fixed(
     r"tomm?orr?ow|tomoz|tomo|tmrw?|tmw|tmro|2morrow|2moro|(?:the )?next day", Parts(days_ahead=1)
 )
 GRAMMAR.fixed(r"overmorrow", Parts(days_ahead=2))
+GRAMMAR.fixed(r"^today (?:and|&) tomorrow$", Parts(lasting=Span(days=2)))
 GRAMMAR.fixed(r"yesterday", Parts(days_ahead=-1))
-GRAMMAR.fixed(r"(?:the )?week after next", Parts(weeks_ahead=2))
+GRAMMAR.fixed(r"(?:the )?week after next", Parts(weeks_ahead=2), lead="of|in")
+GRAMMAR.fixed(r"(?:the )?month after next", Parts(months_ahead=2), lead="of|in")
 
 
 @GRAMMAR.form(
@@ -86,6 +90,13 @@ def _which_weekday(match: Match) -> Parts:
     return Parts(weekdays=weekdays, which="this" if match["which"] == "this" else "coming")
 
 
+@GRAMMAR.form(
+    rf"not this (?:coming )?(?P<day>{WEEKDAY}),? (?:but )?(?:the )?(?:next(?: one)?|one after)"
+)
+def _not_this_weekday(match: Match) -> Parts:
+    return Parts(weekdays=(WEEKDAYS[match["day"]],), which="this", delay=Span(days=7))
+
+
 @GRAMMAR.form(rf"(?P<day>{WEEKDAY}) after next", lead="on|the")
 def _weekday_after_next(match: Match) -> Parts:
     return Parts(weekdays=(WEEKDAYS[match["day"]],), weeks_ahead=2)
@@ -112,10 +123,15 @@ def _date(match: Match) -> Parts:
     )
 
 
+@GRAMMAR.form(rf"^(?P<month>{MONTH}){_YEAR}$", loose=True)
 @GRAMMAR.form(rf"(?:in|of|during) (?P<month>{MONTH})(?! \d\d?\b){_YEAR}", loose=True)
 def _month(match: Match) -> Parts:
     year = english_year(match["year"]) if match["year"] else None
     return Parts(month=MONTHS[match["month"]], year=year)
+
+
+def is_business(words: str) -> bool | None:
+    return bool(re.search(BUSINESS_DAY, words)) or None
 
 
 def ordinals(words: str) -> tuple[int, ...]:
@@ -131,7 +147,7 @@ _AFTER_A_WEEKDAY = "|".join(f"(?<=\\b{name} )|(?<=\\b{name}[,.] )" for name in W
 NTHS = rf"{_NTH}(?:{AND}(?:the )?{_NTH})*"
 _OF_A_MONTH = (
     rf"(?= (?:of|in|each|every|next|this) (?:the |each |every |next |this |a )?"
-    rf"(?:\w+ )?(?:months?|quarter|{MONTH})\b)"
+    rf"(?:\w+ )?(?:months?|quarter|q[1-4]|{MONTH})\b)"
 )
 
 
@@ -139,7 +155,7 @@ _OF_A_MONTH = (
 @GRAMMAR.form(rf"(?:on )?the (?P<nth>{NTHS}) (?P<day>{WEEKDAY}|{WORKDAY})s?")
 def _nth_weekday(match: Match) -> Parts:
     weekdays = english_weekdays(match["day"]) or WORKDAYS
-    return Parts(nth=ordinals(match["nth"]), weekdays=weekdays)
+    return Parts(nth=ordinals(match["nth"]), weekdays=weekdays, business=is_business(match["day"]))
 
 
 @GRAMMAR.form(rf"(?:the )?(?P<days>{NTHS})(?: days?)?{_OF_A_MONTH}", lead=ON)
@@ -177,27 +193,50 @@ GRAMMAR.fixed(
     r"(?:the )?end of (?:the |this )?year", Parts(month=12, monthdays=(31,)), lead="at|on"
 )
 
-# Without "on", a holiday is a date only where a time follows: "Christmas shopping" is text.
-for _name, _month_number, _day in (
-    (r"(?:christmas|xmas) eve", 12, 24),
-    (r"(?:christmas|xmas)(?: day)?", 12, 25),
-    (r"new year'?s eve|nye", 12, 31),
-    (r"new year(?:'?s)?(?: day)?", 1, 1),
-    (r"valentine'?s(?: day)?", 2, 14),
-    (r"halloween", 10, 31),
-):
-    GRAMMAR.fixed(
-        rf"on (?:{_name})|(?:{_name})(?= at |,? \d| morning|$)"
-        rf"|(?:(?<=before )|(?<=after )|(?<=until ))(?:{_name})",
-        Parts(month=_month_number, monthdays=(_day,)),
-    )
+GRAMMAR.fixed(
+    rf"(?:the )?(?:next|following) {BUSINESS_DAY}", Parts(business=True, which="coming"), lead="on"
+)
+
+
+@GRAMMAR.form(
+    r"(?:(?P<edge>(?:the )?(?:end|close|start|beginning)) of )?"
+    r"(?:(?P<which>this|the|next|last|(?<=of )) ?quarter|q(?P<number>[1-4])(?: (?P<year>20\d\d))?"
+    r"|(?:the )?(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th) quarter)(?P<end>[ -]end)?",
+    lead="at|on|of|in",
+)
+@GRAMMAR.form(r"(?:quarter[ -]end|eoq)(?P<end>)", lead="at|on")
+def _quarter(match: Match) -> Parts | None:
+    """Without an edge, a quarter is a time only alone or after its day: "Q3 plan" is text."""
+    found = match.groupdict()
+    edge = found.get("edge") or ("end" if found["end"] is not None else "")
+    follows_a_day = re.search(r"day $", match.string[: match.start()]) and found["lead"]
+    if not (edge or follows_a_day or match[0] == match.string):
+        return None
+    days = ((LAST,) if re.search("end|close", edge) else (1,)) if edge else None
+    if number := found.get("number") or found.get("nth"):
+        year = int(found["year"]) if found["year"] else None
+        return Parts(quarter=english_number(number), year=year, monthdays=days)
+    return Parts(quarters_ahead=_AHEAD.get(found.get("which") or "", 0), monthdays=days)
+
+
+@GRAMMAR.form(
+    rf"(?:from )?(?P<month>{MONTH})\.? (?P<a>\d\d?)(?:st|nd|rd|th)?{THROUGH}(?P<b>\d\d?)"
+    rf"(?:st|nd|rd|th)?{_NOT_A_CLOCK}(?! {MONTH}\b)"
+)
+@GRAMMAR.form(
+    rf"(?:from )?(?P<a>\d\d?)(?:st|nd|rd|th)?{THROUGH}(?P<b>\d\d?)(?:st|nd|rd|th)? (?P<month>{MONTH})"
+)
+def _days_of_a_month(match: Match) -> Parts | None:
+    first, last = (Parts(month=MONTHS[match["month"]], monthdays=(int(match[n]),)) for n in "ab")
+    return Parts(starting=first, until=last) if int(match["a"]) < int(match["b"]) else None
+
 
 GRAMMAR.fixed(
-    r"on (?:easter|thanksgiving|payday|(?:my|his|her) birthday)|some ?(?:time|day)"
+    r"on (?:payday|(?:my|his|her) birthday)|some ?(?:time|day)"
     rf"|(?:(?:at )?the )?(?:end|start|beginning|middle) of (?:the |this |next )?"
-    rf"(?:week|quarter)|eow"
+    rf"week|eow"
     rf"|(?:early|late|mid)[ -](?:(?:this|next) (?:week|month|year)|{MONTH})"
-    rf"|(?:the )?(?:next|following) (?:{WORKDAY}|quarter"
+    rf"|(?:the )?(?:next|following) (?:week ?day|quarter"
     rf"|spring|summer|fall|autumn|winter|{MONTH}(?! \d))",
     Parts(vague="day"),
 )

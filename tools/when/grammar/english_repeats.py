@@ -16,7 +16,7 @@ from tools.when.grammar.common import (
     weekday_range,
 )
 from tools.when.grammar.english_clocks import DAYPART, DAYPARTS
-from tools.when.grammar.english_days import NTHS, WORKDAY, ordinals
+from tools.when.grammar.english_days import NTHS, WORKDAY, is_business, ordinals
 from tools.when.grammar.english_spans import SPAN, read_span
 from tools.when.grammar.numbers import CARDINAL, ORDINAL, english_number, one_of
 from tools.when.parts import Parts, Unit, repeating, repeating_after
@@ -50,6 +50,7 @@ _ADVERBS: dict[str, tuple[int, Unit]] = {
 }
 _NAME = rf"(?:{WEEKDAY}s?|{WORKDAY}s?|weekends?(?: days?)?)"
 _LISTED = rf"{_NAME}(?:(?:{AND}(?:every )?| ){_NAME})*"
+_HOLIDAYS = r"(?:(?:public|bank|federal|national) )?holidays"
 _DAYS = rf"(?P<days>{WEEKDAY}s?{THROUGH}{WEEKDAY}s?|{_LISTED}|m-f|m/?w/?f)"
 
 
@@ -71,7 +72,8 @@ def _weekdays(words: str) -> tuple[int, ...]:
 def _every_period(match: Match) -> Parts:
     size, unit = _PERIODS[match["unit"]]
     if match["unit"] == "quarter" and match.groupdict().get("lead"):
-        return Parts(vague="rule")  # the days of a calendar quarter aren't those of any 3 months
+        # The days of a calendar quarter aren't those of any three months.
+        return Parts(vague="rule") if match["nth"] else Parts(every=(3, "month"), quarters_ahead=0)
     return repeating(size * ((english_number(match["nth"]) or 2) if match["nth"] else 1), unit)
 
 
@@ -98,13 +100,15 @@ def _every_daypart(match: Match) -> Parts:
 @GRAMMAR.form(rf"(?:{_EVERY} (?P<other>other|alternate)|alternat(?:e|ing)) {_DAYS}", lead="on")
 def _every_weekday(match: Match) -> Parts:
     every: tuple[int, Unit] | None = (2, "week") if re.search("other|alternat", match[0]) else None
-    return Parts(every=every, weekdays=_weekdays(match["days"]), which="each")
+    days = match["days"]
+    return Parts(every=every, weekdays=_weekdays(days), which="each", business=is_business(days))
 
 
 @GRAMMAR.form(_DAYS, lead="on|at|during")
 def _weekdays_in_the_plural(match: Match) -> Parts | None:
     if re.search(rf"(?:day|weekend)s|{THROUGH}|m/?w/?f", match["days"]):
-        return Parts(weekdays=_weekdays(match["days"]), which="each")
+        days = match["days"]
+        return Parts(weekdays=_weekdays(days), which="each", business=is_business(days))
     if not re.match(rf",? (?:{DAYPART}|at \d|\d\d?(?::| ?[ap]m))", match.string[match.end() :]):
         return None
     if match["days"] == "weekend":
@@ -115,6 +119,7 @@ def _weekdays_in_the_plural(match: Match) -> Parts | None:
 @GRAMMAR.form(rf"{_EVERY} (?P<nth>{NTHS}) (?P<days>{WEEKDAY}|{WORKDAY})", lead="on")
 def _every_nth_weekday(match: Match) -> Parts:
     parts = Parts(each=True, nth=ordinals(match["nth"]), weekdays=_weekdays(match["days"]))
+    parts = replace(parts, business=is_business(match["days"]))
     of_a_month = re.match(r" (?:of|in) ", match.string[match.end() :])
     # "Every second Tuesday" may also mean every other one, so `either` asks.
     return (
@@ -143,6 +148,12 @@ def _month_ends(_: Match) -> Parts:
     return Parts(each=True, monthdays=ordinals("last"))
 
 
+GRAMMAR.fixed(
+    rf"{_EVERY} quarter[ -]end",
+    Parts(every=(3, "month"), quarters_ahead=0, monthdays=ordinals("last")),
+)
+
+
 @GRAMMAR.form(rf"of {_EVERY} (?P<month>{MONTH})")
 def _of_every_month(match: Match) -> Parts:
     return Parts(every=(1, "year"), month=MONTHS[match["month"]])
@@ -150,10 +161,13 @@ def _of_every_month(match: Match) -> Parts:
 
 @GRAMMAR.form(
     rf"(?:except|excluding|but(?: not)?|not|other than|apart from|besides|skip(?:ping)?|without)"
-    rf"(?: on| for)?(?: the)? {_DAYS}"
+    rf"(?: on| for)?(?: the)? (?:{_DAYS}(?:(?:{AND}| or ){_HOLIDAYS})?|{_HOLIDAYS})"
 )
-def _excepted(match: Match) -> Parts:
-    return Parts(excepted=_weekdays(match["days"]))
+def _excepted(match: Match) -> Parts | None:
+    if match[0].startswith("not") and not re.search(r"every|each|daily|days\b", match.string):
+        return None  # "Friday, not Thursday" is a correction
+    weekdays = _weekdays(match["days"]) if match["days"] else None
+    return Parts(excepted=weekdays, skips_holidays="holidays" in match[0] or None)
 
 
 @GRAMMAR.form(
@@ -165,7 +179,7 @@ def _count(match: Match) -> Parts:
     return Parts(count=english_number(match["count"] or match["x"]))
 
 
-@GRAMMAR.form(r"for the rest of (?:the|this) (?P<unit>week|month|year)")
+@GRAMMAR.form(r"(?:for the |^(?:the )?)rest of (?:the|this) (?P<unit>week|month|year)")
 def _rest_of_the_period(match: Match) -> Parts:
     periods = {"week": Parts(weeks_ahead=0), "month": Parts(months_ahead=0)}
     return Parts(until=periods.get(match["unit"], Parts(years_ahead=0)))
@@ -184,12 +198,14 @@ _A_DATE = (
     rf"(?:(?:the )?(?:{MONTH}\.? \d\w*|\d\w* (?:of )?{MONTH}|\d\d?(?:st|nd|rd|th))|\d+[/-][\d/-]+"
     r"|today|tomorrow|next \w+)"
 )
-_FROM_A_DATE = re.compile(rf"\b(?:from|between|starting) {_A_DATE} $")
+_FROM_A_DATE = re.compile(rf"\b(?:from|between|starting) (?:{_A_DATE}|{WEEKDAY}) $")
 
 
-@GRAMMAR.form("to|and|-", bound="until")
+@GRAMMAR.form("to|and|[-~]", bound="until")
 def _to_a_second_date(match: Match) -> Parts | None:
-    return Parts() if _FROM_A_DATE.search(match.string, 0, match.start()) else None
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    is_all = re.fullmatch(f"{_A_DATE} ", before) and re.fullmatch(f" {_A_DATE}", after)
+    return Parts() if is_all or _FROM_A_DATE.search(before) else None
 
 
 @GRAMMAR.form(r"ends?(?! of)|stop(?:ping|s)?(?= on )", bound="until")
@@ -210,7 +226,6 @@ GRAMMAR.fixed(
     rf"(?:twice|thrice|{CARDINAL} times)"
     rf" (?:(?:an?|per|each|every) {one_of(_PERIODS)}|{one_of(_ADVERBS)})"
     rf"|bi-?monthly|semi-?(?:monthly|annually)"
-    rf"|{_EVERY} (?:few|several|so often|now and then|{MONTH}(?!\.? (?:the )?(?:\d|{ORDINAL})))"
-    r"|(?:except|excluding)(?: on| for)?(?: public| bank)? holidays",
+    rf"|{_EVERY} (?:few|several|so often|now and then|{MONTH}(?!\.? (?:the )?(?:\d|{ORDINAL})))",
     Parts(vague="rule"),
 )

@@ -3,7 +3,15 @@
 import re
 from itertools import pairwise
 
-from tools.when.grammar.common import ENGLISH_END, MONTH, NOT_A_COUNT, WEEKDAY
+from tools.when.grammar.common import (
+    ENGLISH_END,
+    NOT_A_COUNT,
+    WEEKDAY,
+    WEEKDAYS,
+    follows_a_correction,
+)
+from tools.when.grammar.english_clocks import DAYPART, DAYPARTS
+from tools.when.grammar.english_days import BUSINESS_DAY
 from tools.when.grammar.numbers import CARDINAL, english_number, one_of
 from tools.when.parts import Parts, Span, Unit
 from tools.when.pieces import Grammar, Match
@@ -82,16 +90,10 @@ def _is_one_length(match: Match) -> bool:
     return len(terms) == 1 or " and " in match["span"] or (descends and not is_adjective)
 
 
-_A_DAY = (
-    rf"(?:on |the |this |next )?(?:\d|today|tomorrow|yesterday|{WEEKDAY}\b|{MONTH}\b|christmas"
-    r"|xmas|new year|halloween|valentine)"
-)
-
-
 @GRAMMAR.form(
     rf"(?P<lead>(?:in|after|within) (?:about |around |like |exactly |another |~)?|\+|for )?{SPAN}"
     r"(?:'s?(?= time))?(?P<way> time| from now| later| hence| ago"
-    r"| (?:from|after|before|prior to|ahead of|earlier|early|in advance|beforehand))?"
+    r"| (?:from|after|before|prior(?: to)?|ahead(?: of)?|earlier|early|in advance|beforehand))?"
 )
 def _span(match: Match) -> Parts | None:
     if not _is_one_length(match):
@@ -105,9 +107,9 @@ def _span(match: Match) -> Parts | None:
         return Parts(delay=-span)
     if way in ("", "time"):
         return None
-    if not span.seconds and re.match(rf" {_A_DAY}", match.string[match.end() :]):
-        return Parts(shift=span if way in ("from", "after") else -span)
-    return None if lead else Parts(vague="rule")
+    if lead and (span.seconds or way != "from"):
+        return None
+    return Parts(shift=span if way in ("from", "after") else -span)
 
 
 @GRAMMAR.form(rf"(?P<lead>in |after |within ){SPAN}")
@@ -122,25 +124,53 @@ def _bare_span(match: Match) -> Parts:
     return Parts(delay=read_span(match["span"]))
 
 
+@GRAMMAR.form(SPAN)
+def _corrected_span(match: Match) -> Parts | None:
+    return _bare_span(match) if follows_a_correction(match) else None
+
+
 @GRAMMAR.form(rf"for the next {SPAN}")
 def _lasting(match: Match) -> Parts:
     return Parts(lasting=read_span(match["span"]))
 
 
-@GRAMMAR.form(rf"(?:the )?(?P<unit>day|week) (?P<way>after|before)(?= {_A_DAY})", lead="on")
+@GRAMMAR.form(rf"^(?:the )?(?:next|coming) {SPAN}$")
+def _coming_days(match: Match) -> Parts:
+    return _lasting(match)
+
+
+@GRAMMAR.form(
+    rf"(?:the )?(?:(?P<unit>day|week|month)|(?P<part>{DAYPART})|(?:first |last )?"
+    rf"(?:(?P<business>{BUSINESS_DAY})|(?P<weekday>{WEEKDAY})))"
+    r" (?P<way>after|following|before|prior to|preceding)(?! next\b(?! \w+day| week| month))",
+    lead="on",
+)
 def _the_day_after(match: Match) -> Parts:
-    span = Span.of(1, _UNITS[match["unit"]][1])
-    return Parts(shift=span if match["way"] == "after" else -span)
+    span = Span.of(1, _UNITS[match["unit"] or "day"][1])
+    if match["business"]:
+        span = Span(business_days=1)
+    elif match["weekday"]:
+        span = Span(days=1, weekday=WEEKDAYS[match["weekday"]])
+    forward = match["way"] in ("after", "following")
+    return Parts(shift=span if forward else -span, daypart=DAYPARTS.get(match["part"]))
+
+
+@GRAMMAR.form(
+    rf"(?P<lead>(?:in|after|within) )?(?P<count>{CARDINAL}|a) {BUSINESS_DAY}s?"
+    r"(?P<way> from now| later| from| after| before| prior to| ahead of)?"
+)
+def _business_days(match: Match) -> Parts | None:
+    span = Span(business_days=1 if match["count"] == "a" else english_number(match["count"]))
+    if match["way"] in (None, " from now", " later"):
+        return Parts(delay=span) if match["lead"] or match["way"] or not match.start() else None
+    return Parts(shift=span if match["way"] in (" from", " after") else -span)
 
 
 GRAMMAR.fixed(r"^(?:(?:right )?now|지금)$", Parts(delay=Span()))
-GRAMMAR.fixed(r"(?:this|(?:the )?same) time(?= tom| tmr)", Parts(delay=Span()), lead="at")
+GRAMMAR.fixed(r"(?:the )?same time|this time(?= tom| tmr| next)", Parts(delay=Span()), lead="at")
 GRAMMAR.fixed(
     rf"in (?:a few|few|several|some|{CARDINAL}(?: ?- ?| or | to ){CARDINAL}) {one_of(_UNITS)}"
-    rf"|in {CARDINAL} (?:business|working|work) ?days?|in a (?:bit|while)",
+    r"|in a (?:bit|while)",
     Parts(vague="day"),
-)
-GRAMMAR.fixed(
-    r"the (?:day|night|week|morning|evening) (?:before|after)(?=[.!]?$)", Parts(vague="rule")
 )
 GRAMMAR.fixed(r"(?<!check )(?<!clock )in \d\d?:\d\d(?! ?[ap]\.?m)", Parts(vague="rule"))

@@ -4,7 +4,7 @@ import re
 
 from tools.when.grammar.common import KOREAN_END, WEEKEND, weekday_range
 from tools.when.grammar.numbers import NATIVE, SINO, korean_number, one_of
-from tools.when.parts import Parts
+from tools.when.parts import Parts, Span, repeating
 from tools.when.pieces import Grammar, Match
 from tools.when.rule import LAST, WORKDAYS
 
@@ -14,9 +14,10 @@ _LETTERS = "월화수목금토일"
 _LETTER = f"[{_LETTERS}]"
 _AND = r"(?:, ?|[·/]|(?:와|과|이?랑|하고) ?| 및 )"
 _AHEAD = {
-    **dict.fromkeys(("이번", "이", "금", "요번"), 0),
+    **dict.fromkeys(("이번", "이", "금", "요번", "당"), 0),
     **dict.fromkeys(("다음", "담", "차", "내", "익"), 1),
-    **dict.fromkeys(("다다음", "다담"), 2),
+    **dict.fromkeys(("다다음", "다담", "차차", "익익"), 2),
+    "다다다음": 3,
     **dict.fromkeys(("지난", "저번"), -1),
     "지지난": -2,
 }
@@ -25,10 +26,11 @@ for _words, _ahead in {
     "그저께|그제": -2,
     "어제": -1,
     "오늘|금일": 0,
-    "내일|명일|익일|다음 ?날": 1,
+    "내일|명일|^(?:익일|다음 ?날)": 1,
     "(?:내일|낼)? ?모레": 2,
     r"(?:내일|낼)모래|(?:내일 )?모래(?= 오[전후]| 아침| 저녁| \d+시)": 2,  # a common misspelling
     "글피": 3,
+    "그글피": 4,
 }.items():
     GRAMMAR.fixed(rf"(?! )(?:{_words})", Parts(days_ahead=_ahead))
 GRAMMAR.fixed("낼", Parts(days_ahead=1), loose=True)  # also "to pay", as in 낼 돈
@@ -37,7 +39,7 @@ for _words, _ahead in {"작년": -1, "올해|금년": 0, "내년|다음 ?해": 1
 
 
 @GRAMMAR.form(
-    rf"(?!이 ?주|내 )(?P<which>{one_of(_AHEAD)}) ?(?P<unit>주|달|(?<=익)월)(?P<end> ?말일?)?"
+    rf"(?!이 ?주|내 |당 ?[주달])(?P<which>{one_of(_AHEAD)}) ?(?P<unit>주|달|(?<=[익금당])월)(?P<end> ?말일?)?"
 )
 def _period(match: Match) -> Parts:
     ahead = _AHEAD[match["which"]]
@@ -140,25 +142,91 @@ def _nth_weekday(match: Match) -> Parts:
     return Parts(
         nth=tuple(LAST if place == "마지막" else korean_number(place) for place in places),
         weekdays=_weekdays(match["day"]) if match["day"].endswith("요일") else WORKDAYS,
+        business=match["day"] in ("영업일", "근무일") or None,
         each=True if match["each"] else None,
     )
 
 
-@GRAMMAR.form(rf"{_DAYS}[은는을를만]? ?(?:빼고|제외(?:하고|한)?|말고)")
-def _excepted(match: Match) -> Parts:
-    return Parts(excepted=_weekdays(match["days"]))
-
-
-GRAMMAR.fixed(r"크리스마스 ?이브(?=에| 오[전후]| 저녁|$)", Parts(month=12, monthdays=(24,)))
-GRAMMAR.fixed(
-    r"(?:크리스마스|성탄절)(?=에| 오[전후]| 아침| 저녁|$)", Parts(month=12, monthdays=(25,))
+@GRAMMAR.form(
+    rf"(?:{_DAYS}(?:(?:{_AND}| )공?휴일)?|공?휴일)[은는을를만]? ?(?:빼고|제외(?:하고|한)?|말고)"
 )
+def _excepted(match: Match) -> Parts | None:
+    if match[0].endswith("말고") and not re.search("매[일주]|마다|평일", match.string):
+        return None  # "월요일 말고 화요일" is a correction
+    weekdays = _weekdays(match["days"]) if match["days"] else None
+    return Parts(excepted=weekdays, skips_holidays="휴일" in match[0] or None)
+
+
+_BUSINESS_DAY = "(?:영업|근무|업무)일"
+GRAMMAR.fixed(rf"^(?:다음|익) ?{_BUSINESS_DAY}", Parts(business=True, which="coming"))
+GRAMMAR.fixed(
+    rf"매 ?{_BUSINESS_DAY}|{_BUSINESS_DAY}마다",
+    Parts(weekdays=WORKDAYS, which="each", business=True),
+)
+
+
+@GRAMMAR.form(
+    rf"(?:{_BUSINESS_DAY} ?(?:기준(?:으로)?|로)? ?(?P<a>\d{{1,4}}|하루|이틀|사흘) ?일?"
+    rf"|(?P<b>\d{{1,4}}) ?{_BUSINESS_DAY}) ?(?P<way>뒤|이?후|이?내(?:로)?|안|전)"
+)
+def _business_days(match: Match) -> Parts:
+    count = match["a"] or match["b"]
+    span = Span(business_days={"하루": 1, "이틀": 2, "사흘": 3}.get(count) or int(count))
+    return Parts(shift=-span) if match["way"] == "전" else Parts(delay=span)
+
+
+@GRAMMAR.form(
+    r"(?:그 ?|바로 )?(?:(?P<twice>전전 ?날|다다음 ?날)|전 ?날|전일|다음 ?날|담날|이튿날|익일"
+    rf"|(?:직?전|이전|다음|익|직후) ?(?P<business>{_BUSINESS_DAY})"
+    rf"|(?:직?전|이전|직?후|이후|지나고|지난 (?:뒤|후))(?: 첫(?: ?번째)?| 마지막)? "
+    rf"(?:(?P<weekday>{_LETTER})요일|(?P<first>{_BUSINESS_DAY})))"
+)
+def _the_day_before(match: Match) -> Parts:
+    span = Span(days=2 if match["twice"] else 1)
+    if match["business"] or match["first"]:
+        span = Span(business_days=1)
+    elif match["weekday"]:
+        span = Span(days=1, weekday=_LETTERS.index(match["weekday"]))
+    return Parts(shift=-span if "전" in match[0] else span)
+
+
+@GRAMMAR.form(
+    r"(?:(?P<number>[1-4]) ?분기|(?P<half>[상하])반기|(?:(?P<which>이번|다음|지난|매) ?)?분기)"
+    r"(?: ?(?P<edge>말일?|마지막 ?날|첫 ?날|시작일))?(?P<each>마다)?"
+)
+def _quarter(match: Match) -> Parts | None:
+    """Without a day, a quarter is a time only alone: "3분기 보고" is text."""
+    has_day = re.match(rf" {_NTH}.{{0,3}} ?\S+일", match.string[match.end() :])
+    if not (match["edge"] or has_day or match[0] == match.string):
+        return None
+    is_end = bool(re.search("말|마지막", match["edge"] or (has_day[0] if has_day else "")))
+    days = ((LAST,) if is_end else (1,)) if match["edge"] else None
+    if match["half"]:
+        quarter = (1 if match["half"] == "상" else 3) + is_end
+        return Parts(quarter=quarter, monthdays=days) if days or has_day else None
+    if match["number"]:
+        return Parts(quarter=int(match["number"]), monthdays=days)
+    every = repeating(3, "month").every if match["which"] == "매" or match["each"] else None
+    return Parts(quarters_ahead=_AHEAD.get(match["which"], 0), monthdays=days, every=every)
+
+
+@GRAMMAR.form(rf"{_MONTH} ?(?P<a>\d\d?) ?일? ?[~-] ?(?P<b>\d\d?) ?일(?:까지)?")
+def _days_of_a_month(match: Match) -> Parts:
+    month = korean_number(match["month"])
+    first, last = (Parts(month=month, monthdays=(int(match[n]),)) for n in "ab")
+    return Parts(starting=first, until=last)
+
+
+GRAMMAR.fixed(r"음력(?:으로)?|(?<=\()음(?=\))|음\.?(?= ?\d\d?[월/.])", Parts(lunar="plain"))
+GRAMMAR.fixed(r"(?:음력 ?)?윤달?(?= ?\d\d?월)", Parts(lunar="leap"))
+GRAMMAR.fixed(r"양력(?:으로)?|(?<=\()양(?=\))", Parts())
+
+
 GRAMMAR.fixed(r"연말(?=에|까지)", Parts(month=12, monthdays=(31,)))
 GRAMMAR.marker("부터", "starting")
 GRAMMAR.marker("까지만?", "until")
 GRAMMAR.fixed(
-    r"(?:추석|설날?|어린이날|생일|월급날)(?: ?날)?(?=에| 오[전후]| 아침| 저녁| \d)"
-    r"|며칠 ?(?:뒤|후)|(?:월|주)초|중순|나중(?=에)",
+    r"며칠 ?(?:뒤|후)|(?:월|주)초|중순|나중(?=에)",
     Parts(vague="day"),
 )
-GRAMMAR.fixed("음력|(?<=[달월] )(?:초순?|중순|하순)", Parts(vague="rule"))
+GRAMMAR.fixed("(?<=[달월] )(?:초순?|중순|하순)", Parts(vague="rule"))

@@ -30,14 +30,14 @@ _TIME = (
     rf"(?: ?{_SIXTY} ?초| ?전)?| ?[0-5]\d(?=에|$| (?![명개분번층호원])))?"
     r"|\d\d?:\d\d(?::\d\d)?(?! ?[ap]m)|정오|자정)"
 )
-_CLOCK = rf"(?:{_PART}에? ?|[ap]m ?)?{_TIME}(?: ?[ap]m\b)?"
+CLOCK = rf"(?:{_PART}에? ?|[ap]m ?)?{_TIME}(?: ?[ap]m\b)?"
 _FIELDS = re.compile(
     rf"(?:(?P<part>{_PART})|[ap]m)?에? ?(?P<hour>{_HOUR}) ?[시:] ?"
     rf"(?:(?P<half>반)|(?P<minute>{_SIXTY}) ?[분:]? ?(?P<second>{_SIXTY})?)?"
 )
 
 
-def _clock(words: str) -> Clock:
+def read_clock(words: str) -> Clock:
     fields = _FIELDS.match(words)
     if not fields:
         return (
@@ -60,17 +60,19 @@ def _clock(words: str) -> Clock:
     )
 
 
-@GRAMMAR.form(rf"{_CLOCK}(?:(?:, ?|(?:와|과|이?랑|하고) ?| 및 | (?={_PART})){_CLOCK})*(?:마다)?")
+@GRAMMAR.form(rf"{CLOCK}(?:(?:, ?|(?:와|과|이?랑|하고) ?| 및 | (?={_PART})){CLOCK})*(?:마다)?")
 def _clocks(match: Match) -> Parts | None:
     if not re.search("[시정]", match[0]) and not re.match(f"{_PART}|[ap]m", match[0]):
         return None  # "15:00" is the same in English
-    clocks = tuple(map(_clock, re.findall(_CLOCK, match[0])))
+    clocks = tuple(map(read_clock, re.findall(CLOCK, match[0])))
     return Parts(clocks=clocks, each=True if "마다" in match[0] else None)
 
 
-@GRAMMAR.form(rf"(?P<a>{_CLOCK})(?:(?:부터|에서) ?| ?[~-] ?)(?P<b>{_CLOCK})(?:까지| 사이)?")
+@GRAMMAR.form(rf"(?P<a>(?:{_PART} ?)?\d\d?) ?[~-] ?(?P<b>{CLOCK})(?:까지| 사이)?")
+@GRAMMAR.form(rf"(?P<a>{CLOCK})(?:(?:부터|에서) ?| ?[~-] ?)(?P<b>{CLOCK})(?:까지| 사이)?")
 def _window(match: Match) -> Parts:
-    return Parts(window=(_clock(match["a"]), _clock(match["b"])))
+    start = f"{match['a']}시" if re.fullmatch(r"\D*\d+", match["a"]) else match["a"]
+    return Parts(window=(read_clock(start), read_clock(match["b"])))
 
 
 @GRAMMAR.form(rf"(?P<part>{_PART})(?: ?때| ?시간(?=에))?", loose=True)
@@ -133,12 +135,13 @@ def _delay(match: Match) -> Parts:
     return Parts(delay=_span(match["span"]))
 
 
-@GRAMMAR.form(rf"{_SPAN} ?전")
+@GRAMMAR.form(rf"{_SPAN}(?:쯤| ?정도)? ?(?:전|앞서|일찍|먼저)")
 def _earlier(match: Match) -> Parts:
-    span = _span(match["span"])
-    return Parts(vague="rule") if span.seconds else Parts(delay=-span)
+    span = -_span(match["span"])
+    return Parts(shift=span) if match.start() or span.seconds else Parts(delay=span)
 
 
+@GRAMMAR.form(rf"(?:^(?:앞으로|향후) |(?<=부터 )){_SPAN}$")
 @GRAMMAR.form(rf"(?:앞으로 )?{_SPAN} ?(?:동안|간)만?")
 def _lasting(match: Match) -> Parts:
     return Parts(lasting=_span(match["span"]))
@@ -189,14 +192,15 @@ def _zone(match: Match) -> Parts | None:
 GRAMMAR.fixed(r"오늘 ?밤", Parts(days_ahead=0, daypart="night"))
 GRAMMAR.fixed(r"어젯밤", Parts(days_ahead=-1, daypart="night"))
 GRAMMAR.fixed(r"매일 ?밤", Parts(every=(1, "day"), daypart="night"))
-GRAMMAR.fixed(r"이따가?(?= (?:\d|오[전후]|저녁|밤))", Parts())
+GRAMMAR.fixed(r"이따가?(?= (?:\d|오[전후]|저녁|밤))", Parts(days_ahead=0))
+GRAMMAR.fixed(r"(?:지금 )?(?:이|같은) ?시[간각](?=에|$| )|이맘때", Parts(delay=Span()))
 GRAMMAR.fixed(
     rf"(?:출근|퇴근|식사|{_PART}) ?(?:후|전|뒤|먹고|하고|할 때|길)"
-    r"|퇴근 ?(?:때|시간)|자기 ?전|이맘때|이 ?시간(?=에)",
+    r"|퇴근 ?(?:때|시간)|자기 ?전",
     Parts(vague="clock"),
 )
 GRAMMAR.fixed(
-    r"(?:하루|일주일|한 ?달|주|월)에? ?(?:[2-9]|두|세|네) ?(?:번|회)씩?|공휴일은? ?(?:빼고|제외)"
-    r"|(?:미국|현지|유럽|호주) ?(?:시간|시각)(?:으로)?|전날|매 ?분기|분기(?:마다|별로| ?말)",
+    r"(?:하루|일주일|한 ?달|주|월)에? ?(?:[2-9]|두|세|네) ?(?:번|회)씩?"
+    r"|(?:미국|현지|유럽|호주) ?(?:시간|시각)(?:으로)?|매 ?분기|분기(?:마다|별로)",
     Parts(vague="rule"),
 )

@@ -73,6 +73,15 @@ def _in_any_order(match: Match) -> Parts | None:
     return Parts(dates=tuple(dict.fromkeys(orders)))
 
 
+def month_first(parts: Parts) -> Parts:
+    """Korean writes 4/2 for April 2, and 27.4.2 for that day in 2027."""
+    if not parts.dates:
+        return parts
+    year_first = [each for each in parts.dates[1:] if each[0] != parts.dates[0][0]]
+    possible = [each for each in (*year_first, *parts.dates) if 1 <= each[1] <= 12]
+    return replace(parts, dates=tuple(possible[:1]) or parts.dates)
+
+
 @GRAMMAR.form(rf"(?:utc|gmt) ?(?P<offset>{_OFFSET})", lead="in")
 @GRAMMAR.form(r"(?<=:\d\d )(?P<offset>\+\d\d:?\d\d|-[01]\d[03]0|-0\d:00)")
 def _offset_zone(match: Match) -> Parts:
@@ -96,7 +105,7 @@ _TIME = r" (?:standard |daylight |summer )?time(?: ?zone)?"
 @GRAMMAR.form(r"(?P<name>[A-Z]{3,4})")
 @GRAMMAR.form(r"(?<=[m\d] )(?P<name>eastern|pacific|central(?! park| station))")
 def _named_zone(match: Match) -> Parts | None:
-    zones = zones_called(match["name"])
+    zones = () if match["name"] == "turkey" else zones_called(match["name"])
     return Parts(zones=zones) if zones else None
 
 

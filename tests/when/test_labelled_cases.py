@@ -1,0 +1,12 @@
+from pathlib import Path
+
+import pytest
+
+from benchmarks.labelled_phrases import judge, rows
+
+TABLE = Path(__file__).resolve().parents[3] / "shared" / "cases" / "phrases.tsv"
+
+
+@pytest.mark.skipif(not TABLE.is_file(), reason=f"the labelled cases aren't in {TABLE}")
+def test_every_labelled_case_is_right():
+    assert [row for row in rows(TABLE) if judge(*row)[0] != "right"] == []
