@@ -91,7 +91,10 @@ _MAYBE_A_DATE = re.compile(r"(?<!\S)\d\d?[/-]\d\d?,? $")
 
 _TIME = "\x01"
 """Stands for the time that was read, in the patterns below."""
-_CALENDAR = rf"(?:{_UNIT}|weekdays?|holidays?|quarters?|summer|winter|vacation|{WEEKDAY}s?|{MONTH}|\d+[a-z]{{2}})"
+_CALENDAR = (
+    rf"(?:{_UNIT}|weekdays?|holidays?|quarters?|summer|winter|vacation|{WEEKDAY}s?|{MONTH}"
+    r"|\d+[a-z]{2})"
+)
 _KOREAN_CALENDAR = (
     r"(?:주말|휴일|연휴|명절|요일|평일|방학|휴가|쉬는 ?날|빨간 ?날|\d ?[월일]|[째막] ?주)"
 )
@@ -100,27 +103,31 @@ _TAKES_IT_BACK = _any_of(
     rf"{_TIME}[ ,.-]*(?:no|actually|sorry|wait|아니[다야]?)[ ,]+(?:\d|the\b|next\b|그)",
 )
 _CHANGES_ANY_TIME = _any_of(
-    rf"\b(?:unless|except|excluding|skip(?:ping)?|but not|other than|only)\b(?: \S+){{0,4}} {_CALENDAR}\b",
+    rf"\b(?:unless|except|excluding|skip(?:ping)?|but not|other than|only)\b"
+    rf"(?: \S+){{0,4}} {_CALENDAR}\b",
     r"\b(?:if|when) (?:it|that)(?:'s| is| isn't| falls| lands)(?: \S+){0,3} "
     rf"{_CALENDAR}\b",
     rf"{_TIME}[ ,(]*or (?:the|earlier|later|sooner|maybe|whenever)\b|\bwhichever\b",
     rf"{_TIME} (?:of|in) (?:[a-z]\S* ){{0,2}}{_UNIT}\b",
     r"\b(?:fiscal|lunar|fy ?\d*)\b ?" rf"{_TIME}|{_TIME} (?:of (?:the )?)?(?:fiscal|lunar)\b",
     rf"{_KOREAN_CALENDAR}\S* ?(?:이면|면|이라면|일 ?(?:경우|때|땐)|인 경우|겹치|제외|빼고|말고)",
-    rf"(?:(?<!\S)(?:그|[전후뒤]|직[전후]|지나[고서]|끝나[고는]|있는|다음|첫|마지막|회계\S*)) {_TIME}",
+    rf"(?:(?<!\S)(?:그|[전후뒤]|직[전후]|지나[고서]|끝나[고는]"
+    rf"|있는|다음|첫|마지막|회계\S*)) {_TIME}",
     rf"{_TIME} ?(?:직[전후]|지나[고서]|전주|무렵|즈음|[가-힣]? ?(?:있는|낀|속한) [주달])",
     r"(?<![a-z])d ?[-+] ?\d",
 )
 _CHANGES_A_RULE = _any_of(
     r"\b(?:unless|except|excluding|until|till|starting|beginning|alternat\w+)\b \S+",
-    rf"\b(?:during|through(?:out)?|while|for the (?:rest|next)|odd|even)\b(?: \S+){{0,3}} {_CALENDAR}\b",
+    rf"\b(?:during|through(?:out)?|while|for the (?:rest|next)|odd|even)\b"
+    rf"(?: \S+){{0,3}} {_CALENDAR}\b",
     rf"{_TIME},? (?:during|while|through)\b",
     r"\S+ ?(?:때까지|전까지|동안만|기간|제외|빼고)|[홀짝]수|\S*(?:방학|학기) ?(?:중|동안)",
 )
 _MAY_BE_THE_DAY = _any_of(
     rf"{_TIME},? on \S+|^on (?:\S+ ){{1,4}}{_TIME}",
     rf"\b(?:on|next|this|that|following|every|each) (?:\S+ ){{0,3}}?(?:\w*day|eve|{_UNIT})\b(?!')",
-    rf"\b(?:day|night|morning|evening|week|eve) (?:of|before|after)\b|^(?:\S+ ){{0,2}}\S*(?:day|eve),? {_TIME}",
+    rf"\b(?:day|night|morning|evening|week|eve) (?:of|before|after)\b"
+    rf"|^(?:\S+ ){{0,2}}\S*(?:day|eve),? {_TIME}",
     rf"\S*(?:[날절]|당일|[감급생념무업사작료]일|연휴|[월연주기][말초])(?:에는?|엔|마다| {_TIME})",
 )
 _MAY_BE_THE_CLOCK = _any_of(
@@ -128,7 +135,8 @@ _MAY_BE_THE_CLOCK = _any_of(
     r"(?:after|before|during|when(?:ever)?|once|while|as soon as|upon|at|around|late|early"
     r"|on (?:my|the) way|mid\w*|end of|start of|close of)\b ?\S*",
     rf"\b(?:when|once|as soon as|after|before) (?:i|we)\b|\b(?:late|early) {_TIME}",
-    rf"{_TIME} (?:\S+ ){{0,2}}?\S*(?:끝나[고면]|마치[고면]|자마자|[고난] (?:나서|뒤|후)|길에|직[전후]"
+    rf"{_TIME} (?:\S+ ){{0,2}}?\S*(?:끝나[고면]|마치[고면]|자마자|[고난] (?:나서|뒤|후)"
+    r"|길에|직[전후]"
     r"|(?<![오사])[전후]에|때(?!문)|[할갈올날] ?때|하면|시간에|무렵|늦게|시작 ?전)",
     rf"{_TIME} \S+ (?:전|후|뒤|중에?)(?![가-힣])",
     rf"{_TIME},? \d\d?[.h]\d\d\b(?! (?:dollars|euros|pounds|usd|eur))",
@@ -138,7 +146,8 @@ _ENDS_A_CLAUSE = re.compile(
     r"(?:(?<![라다자창보광참재사])고|나서|[한은간온난된] ?지|[하되나으]면|부터|후|뒤),? $"
 )
 _EVENT = re.compile(
-    r"(?:회의|미팅|식사|시작|종료|도착|출발|퇴근|출근|수업|입사|계약|결제|배송|주문|수술|접종|가입|마감) $"
+    r"(?:회의|미팅|식사|시작|종료|도착|출발|퇴근|출근|수업"
+    r"|입사|계약|결제|배송|주문|수술|접종|가입|마감) $"
 )
 _HAS_A_PARTICLE = re.compile(
     r"(?:[을를은는께에도좀와과랑]|한테|에게|에서|으로|[라다자]고|지금|이제|딱|,|기) $"

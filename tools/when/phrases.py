@@ -61,7 +61,7 @@ def read_moment(text: str, now: datetime, language: Language = "en") -> datetime
 
 
 def read_period(text: str, now: datetime, language: Language = "en") -> Period:
-    """Read a span, such as "this week" or "2시~4시". A day is one too, and an instant has no end."""
+    """Read a span, such as "this week" or "2시~4시". A single day or instant has no end."""
     with _asking_about(text):
         period = period_named(_whole(text, language), now)
     return period or Period(read_moment(text, now, language))

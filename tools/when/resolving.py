@@ -41,6 +41,8 @@ def schedules(parts: Parts, now: datetime) -> list[Schedule]:
 
 def single_moments(parts: Parts, now: datetime) -> list[datetime | date]:
     """The readings of a time that must not repeat, past ones too, in the person's zone."""
+    if not parts.repeats and (parts.window or (parts.starting and parts.until)):
+        raise Unclear  # its end would be lost
     parts = with_plain_days(_without_bounds(parts), now)
     if parts.repeats or _listed(parts) > 1:
         raise Unclear(NOT_ONCE)

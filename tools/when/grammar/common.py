@@ -50,7 +50,8 @@ _KOREAN_PIECE = (
 KOREAN_END = (
     r"(?:(?P<particle>(?:쯤|경|께| ?정각| 쯤)?(?:에는|에다|에(?!서)|엔)"
     r"|쯤|경\b| ?정각| 중(?:에|으로))"
-    rf"|[은는도]?(?!{_SYLLABLE})|으?로$|(?={_KOREAN_PIECE}|이?나 |으?로 (?:변경|바꿔|해)|인데|이니까)"
+    rf"|[은는도]?(?!{_SYLLABLE})|으?로$"
+    rf"|(?={_KOREAN_PIECE}|이?나 |으?로 (?:변경|바꿔|해)|인데|이니까)"
     r"|(?:(?<=\d시)|(?<=시\d\d분)|(?<=시 \d\d분))(?![간반\d]))"
 )
 """A particle, the end of the word, or the next piece: people leave out spaces ("내일오후3시")."""

@@ -224,7 +224,8 @@ def _quarter(match: Match) -> Parts | None:
     rf"(?:st|nd|rd|th)?{_NOT_A_CLOCK}(?! {MONTH}\b)"
 )
 @GRAMMAR.form(
-    rf"(?:from )?(?P<a>\d\d?)(?:st|nd|rd|th)?{THROUGH}(?P<b>\d\d?)(?:st|nd|rd|th)? (?P<month>{MONTH})"
+    rf"(?:from )?(?P<a>\d\d?)(?:st|nd|rd|th)?{THROUGH}(?P<b>\d\d?)(?:st|nd|rd|th)?"
+    rf" (?P<month>{MONTH})"
 )
 def _days_of_a_month(match: Match) -> Parts | None:
     first, last = (Parts(month=MONTHS[match["month"]], monthdays=(int(match[n]),)) for n in "ab")

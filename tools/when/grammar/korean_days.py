@@ -39,7 +39,8 @@ for _words, _ahead in {"작년": -1, "올해|금년": 0, "내년|다음 ?해": 1
 
 
 @GRAMMAR.form(
-    rf"(?!이 ?주|내 |당 ?[주달])(?P<which>{one_of(_AHEAD)}) ?(?P<unit>주|달|(?<=[익금당])월)(?P<end> ?말일?)?"
+    rf"(?!이 ?주|내 |당 ?[주달])(?P<which>{one_of(_AHEAD)})"
+    r" ?(?P<unit>주|달|(?<=[익금당])월)(?P<end> ?말일?)?"
 )
 def _period(match: Match) -> Parts:
     ahead = _AHEAD[match["which"]]

@@ -71,7 +71,8 @@ _ENGLISH = {
     r"seollal|korean new year": _lunar(1, 1),
     r"buddha'?s birthday": _listed("Buddha's Birthday", HOME, _KOREA),
     r"chuseok": _lunar(8, 15),
-    r"(?:super ?bowl|mothering) sunday|(?:super|fat|shrove|patch) tuesday|maundy thursday": _UNKNOWN,
+    r"(?:super ?bowl|mothering) sunday|(?:super|fat|shrove|patch) tuesday"
+    r"|maundy thursday": _UNKNOWN,
 }
 _KOREAN = {
     "신정|새해 ?첫 ?날": _fixed(1, 1),
