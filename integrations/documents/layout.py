@@ -1,20 +1,28 @@
-"""Finds the table in a grid, among titles, empty columns, totals and footnotes."""
+"""Makes tables of a grid, leaving out titles, empty columns, totals and footnotes."""
 
 import re
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from integrations.documents.columns import typed_columns
-from integrations.documents.dates import read_date
-from integrations.documents.grids import Cell, Grid, Line
-from integrations.documents.numbers import read_number
+from integrations.documents.grids import Cell, Grid, Line, filled
+from integrations.documents.headers import (
+    column_names,
+    header_rows,
+    holds_values,
+    is_units,
+    reach,
+    table_start,
+)
+from integrations.documents.regions import split_tables
+from integrations.documents.totals import find_totals
 from integrations.failures import BadInput
-from integrations.wording import Text
+from integrations.wording import Text, shortened
 
-_TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum|합\s*계|총\s*계|소\s*계|총합계?|계):?", re.I)
-_UNIT = re.compile(r"[(\[]\D{1,12}[)\]]|[$€£¥₩%]|°[CF]|[천만억]?원|USD|EUR|KRW|kg|km|cm|mm")
-_NOTE = re.compile(r"[#*※`]|\(\d+ rows?|(?:source|note|출처)s?\s?:", re.I)
+_NOTE = re.compile(
+    r"[#*※`]|\(\d+ rows?|[(\[]?(?:source|note|unit|출처|자료|단위|주)s?\s?[:)]", re.I
+)
+_MAX_CAPTIONS, _MAX_CAPTION_LENGTH, _MAX_LINES_NAMED = 6, 100, 10
 
 _TOO_WIDE = Text(
     "In “{sheet}”, line {line} has {cells} cells but the header has {columns}. "
@@ -30,146 +38,134 @@ _LEFT_OUT = Text(
     "Lines left out as titles, units, totals or notes: {lines}.",
     "제목, 단위, 합계 또는 주석으로 보아 제외한 행: {lines}.",
 )
+_AROUND = Text("Written around the table: {captions}.", "표 주변에 적힌 내용: {captions}.")
+_UNITS = Text("Units: {units}.", "단위: {units}.")
+_BY_CHANCE = Text(
+    "Lines that equal a sum of others, but look like data and were kept: {lines}.",
+    "다른 행들의 합과 같지만 데이터로 보여 남겨 둔 행: {lines}.",
+)
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """One table of a file, with typed values."""
+
     name: str
     columns: list[str]
     """Not empty, and unique whatever their case."""
     rows: list[tuple[Cell, ...]]
     """Each as long as `columns`. A column's values have one type, or are None."""
+    lines: list[int]
+    """Each row's number in the file."""
     notes: list[Text] = field(default_factory=list)
     """What was left out or kept as text. Whoever draws on the rows should see these."""
+    captions: list[str] = field(default_factory=list)
+    """Its titles, units and footnotes."""
+    stayed_text: dict[str, Text] = field(default_factory=dict)
+    """The columns that look like numbers or dates but aren't, each with the reason."""
+    possible_totals: set[int] = field(default_factory=set)
+    """The lines that were kept, although they may be totals."""
 
 
-def find_table(grid: Grid) -> Sheet:
-    """The grid must have a line."""
-    start, headed = table_start(grid.lines)
-    first, header = grid.lines[start][0], grid.lines[start][1] if headed else []
-    body = _records(grid.lines[start + headed :], header)
-    width = max(len(row) for _, row in [(0, header), *body])
-    for number, row in body if grid.delimiter and headed else ():
-        if len(row) > len(header) and (reach := _reach(row)) > len(header):
-            sizes = {"cells": reach, "columns": len(header), "delimiter": grid.delimiter}
-            raise BadInput(_TOO_WIDE.format(sheet=grid.name, line=number, **sizes))
-    padded = [row + [None] * (width - len(row)) for row in (header, *(row for _, row in body))]
-    used = [each for each in zip(*padded, strict=True) if any(c is not None for c in each)]
-    names, numbers = _names([each[0] for each in used]), [number for number, _ in body]
-    columns, notes = typed_columns(grid, names, numbers, [each[1:] for each in used])
-    if left_out := sorted({number for number, _ in grid.lines} - {first, *numbers}):
-        shown = ", ".join(map(str, left_out[:10])) + ("…" if left_out[10:] else "")
-        notes.append(_LEFT_OUT.format(lines=shown))
+def find_tables(grid: Grid) -> list[Sheet]:
+    """Give each of a grid's tables, all under the grid's name."""
+    return [_table(grid, lines) for lines in split_tables(grid.lines)]
+
+
+def _table(grid: Grid, lines: list[Line]) -> Sheet:
+    start, headed = table_start(lines)
+    first, end, header = header_rows(lines, start, grid.merges) if headed else (start, start, [])
+    repeats = [row for _, row in lines[first:end] if len(filled(row)) > 1]
+    body = [line for line in lines[end:] if line[1] not in repeats]
+    units = body.pop(0)[1] if repeats and len(body) > 1 and is_units(body[0][1]) else []
+    footnotes = body[_end_of_rows(body) if repeats else len(body) :]
+    del body[len(body) - len(footnotes) :]
+    if grid.delimiter and headed:
+        _check_widths(grid, body, len(header))
+    width = max(len(row) for _, row in [(0, header), (0, units), *body])
+    header, units, *rows = (
+        row + [None] * (width - len(row)) for row in (header, units, *(row for _, row in body))
+    )
+    formulas = {
+        at
+        for at, (number, _) in enumerate(body)
+        if any(c < width and rows[at][c] is not None for c in grid.total_cells.get(number, ()))
+    }
+    totals = find_totals(rows, formulas, ",." if grid.delimiter == ";" else ".,")
+    kept = [at for at in range(len(rows)) if at not in totals.sure]
+    numbers = [body[at][0] for at in kept]
+    used = [
+        each
+        for each in zip(header, units, *(rows[at] for at in kept), strict=True)
+        if each[0] is not None or filled(each[2:])
+    ]
+    names = column_names([each[0] for each in used])
+    columns = typed_columns(grid, names, numbers, [each[2:] for each in used])
+
+    around = [
+        *grid.captions,
+        *(" ".join(map(str, filled(row))) for _, row in [*lines[:first], *footnotes]),
+    ]
+    captions = _chosen(around)
+    notes = [_AROUND.format(captions=", ".join(f"“{each}”" for each in captions))] * bool(captions)
+    given = [
+        column.unit or (each[1] if each[1] != "-" else None)
+        for column, each in zip(columns, used, strict=True)
+    ]
+    if stated := [f"{name}: {unit}" for name, unit in zip(names, given, strict=True) if unit]:
+        notes.append(_UNITS.format(units=", ".join(stated)))
+    notes += [column.note for column in columns if column.note]
+    if left_out := {number for number, _ in lines[:first] + lines[end:]} - {*numbers}:
+        notes.append(_LEFT_OUT.format(lines=listed(left_out)))
+    if totals.by_chance:
+        notes.append(_BY_CHANCE.format(lines=listed(body[at][0] for at in totals.by_chance)))
     if not headed:
-        notes.append(_NO_HEADER.format(line=first))
-    return Sheet(grid.name, names, list(zip(*columns, strict=True)), notes)
+        notes.append(_NO_HEADER.format(line=lines[start][0]))
+    return Sheet(
+        grid.name,
+        names,
+        list(zip(*(column.values for column in columns), strict=True)),
+        numbers,
+        notes,
+        [*captions, *stated],
+        {name: c.note for name, c in zip(names, columns, strict=True) if c.stayed_text and c.note},
+        {body[at][0] for at in totals.doubtful},
+    )
 
 
-def table_start(lines: list[Line]) -> tuple[int, bool]:
-    """Where the table begins, and whether that line is its header."""
-    rows = [row for _, row in lines[:200]]
-    reaches = Counter(_reach(row) for row in rows if len(_filled(row)) > 1)
-    if not reaches:
-        apart = [at for at, (a, b) in enumerate(pairwise(lines[:4]), 1) if b[0] > a[0] + 1]
-        titled = apart and apart[0] + 1 < len(rows) and not _holds_values(rows[apart[0]])
-        start = apart[0] if titled and lines[apart[0] + 1][0] == lines[apart[0]][0] + 1 else 0
-        return start, not _holds_values(rows[start])
-    usual = max(reaches, key=lambda reach: (reaches[reach], reach))
-    spanning = [at for at, row in enumerate(rows) if len(_filled(row)) > 1 and _reach(row) >= usual]
-    most = max(len(_filled(rows[at])) for at in spanning[:5])
-    start = next(at for at in spanning if len(_filled(rows[at])) * 2 > most)
-    while start + 1 < len(rows) and _is_caption(rows[start], rows[start + 1]):
-        start += 1
-    if not _holds_values(rows[start]):
-        return start, True
-    # A header may leave some columns unnamed, and so be shorter than its rows.
-    above = [at for at in range(start) if len(_filled(rows[at])) > 1 or _reach(rows[at]) == usual]
-    headers = [at for at in above if not _holds_values(rows[at])]
-    return (headers[-1], True) if headers else (start, False)
+def listed(lines: Iterable[int]) -> str:
+    numbers = sorted(lines)
+    return ", ".join(map(str, numbers[:_MAX_LINES_NAMED])) + "…" * (len(numbers) > _MAX_LINES_NAMED)
 
 
-def _is_caption(row: list[Cell], below: list[Cell]) -> bool:
-    """Such as “Exported:, 2026-03-04”, above a header that is no wider."""
-    labelled = str(_filled(row)[0]).startswith("#") and str(_filled(row)[0]) != "#"
-    labelled |= len(_filled(row)) == 2 and (str(_filled(row)[0])[-1] == ":" or _holds_values(row))
-    return labelled and len(_filled(below)) > 1 and not _holds_values(below)
+def _chosen(captions: list[str]) -> list[str]:
+    """Keep a few captions, and before others those in brackets or with a colon, as units are."""
+    ranked = sorted(
+        captions, key=lambda text: (not _NOTE.search(text), not re.search(r"[(:]", text))
+    )
+    chosen = set(ranked[:_MAX_CAPTIONS])
+    return [
+        shortened(" ".join(text.split()), _MAX_CAPTION_LENGTH)
+        for text in dict.fromkeys(captions)
+        if text in chosen
+    ]
 
 
-def _holds_values(row: list[Cell]) -> bool:
-    """Numbers and dates do, unless they head a series of years, months or days."""
-    texts = [str(cell) for cell in _filled(row)]
-    numbers = [t for t in texts if any(read_number(t, mark) is not None for mark in ".,")]
-    dates = [day for t in texts if (day := read_date(t, False) or read_date(t, True))]
-    if not numbers:
-        return bool(dates) and not (len(dates) > 2 and dates == sorted(set(dates)))
-    if dates or not all(text.isdigit() for text in numbers):
-        return True
-    series = [int(text) for text in numbers]
-    counting = len(series) > 2 and all(b == a + 1 for a, b in pairwise(series))
-    years = all(1990 <= year <= 2050 for year in series) and len(set(series)) == len(series)
-    return not (counting or years)
-
-
-def _records(lines: list[Line], header: list[Cell]) -> list[Line]:
-    """Without repeated headers, totals that a sum would count again, and notes underneath."""
-    wide = len(_filled(header)) > 1
-    body = [line for line in lines if not wide or line[1] != header]
-    if wide and len(body) > 1 and _is_units(body[0][1]):
-        del body[0]
+def _end_of_rows(body: list[Line]) -> int:
+    """Find where the notes under a table begin."""
     end = len(body)
-    while wide and end > 1 and len(_filled(body[end - 1][1])) == 1:
+    while end > 1 and len(filled(body[end - 1][1])) == 1:
         end -= 1
     for at in range(end, len(body)):
-        lone = _filled(body[at][1])
-        set_apart = body[at][0] > body[at - 1][0] + 1 and not _holds_values(lone)
+        lone = filled(body[at][1])
+        set_apart = body[at][0] > body[at - 1][0] + 1 and not holds_values(lone)
         if set_apart or _NOTE.match(str(lone[0])):
-            del body[at:]
-            break
-    totals = {at for at, (_, row) in enumerate(body) if wide and _is_total(row)}
-    # A lone “Total” among the rows may be someone's name, unless it adds up.
-    dropped = {at for at in totals if at and (at == len(body) - 1 or _adds_up(body, at, totals))}
-    return [line for at, line in enumerate(body) if at not in dropped]
+            return at
+    return len(body)
 
 
-def _is_total(row: list[Cell]) -> bool:
-    """A label, and then only figures."""
-    label = next(cell for cell in row if cell is not None)
-    if not (isinstance(label, str) and _TOTAL.fullmatch(label)):
-        return False
-    return not any(str(cell)[0].isalpha() for cell in _filled(row)[1:])
-
-
-def _is_units(row: list[Cell]) -> bool:
-    return all(cell == "-" or _UNIT.fullmatch(str(cell)) for cell in _filled(row))
-
-
-def _adds_up(body: list[Line], at: int, totals: set[int]) -> bool:
-    since = max((each + 1 for each in totals if each < at), default=0)
-    for mark in ".,":
-        for column, cell in enumerate(body[at][1]):
-            above = [row[column] for _, row in body[since:at] if column < len(row)]
-            total = read_number(str(cell), mark)
-            if total and abs(sum(read_number(str(c), mark) or 0 for c in above) - total) < 0.01:
-                return True
-    return False
-
-
-def _names(headings: list[Cell]) -> list[str]:
-    names: dict[str, str] = {}
-    for number, heading in enumerate(headings, 1):
-        words = ("" if heading is None else str(heading)).replace("\0", "").split()
-        name = base = " ".join(words) or f"column_{number}"
-        repeat = 1
-        while name.casefold() in names:
-            repeat += 1
-            name = f"{base}_{repeat}"
-        names[name.casefold()] = name
-    return list(names.values())
-
-
-def _filled(row: list[Cell]) -> list[Cell]:
-    return [cell for cell in row if cell is not None]
-
-
-def _reach(row: list[Cell]) -> int:
-    return max((at for at, cell in enumerate(row, 1) if cell is not None), default=0)
+def _check_widths(grid: Grid, body: list[Line], width: int) -> None:
+    for number, row in body:
+        if len(row) > width and (cells := reach(row)) > width:
+            sizes = {"cells": cells, "columns": width, "delimiter": grid.delimiter}
+            raise BadInput(_TOO_WIDE.format(sheet=grid.name, line=number, **sizes))

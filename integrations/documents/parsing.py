@@ -1,14 +1,12 @@
 """Turns a file of any kind into passages, ready to store and index."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from integrations.documents.formats import EMPTY, Kind, decode, kind_of
-from integrations.documents.grids import Cell, Grid, csv_grid, excel_grids
-from integrations.documents.layout import table_start
-from integrations.documents.sections import Section
+from integrations.documents.formats import EMPTY, Kind, kind_of
+from integrations.documents.readers import read_sections
 from integrations.documents.worker import in_child
 from integrations.failures import BadInput
 from integrations.store.terms import terms, with_prominent
@@ -17,11 +15,12 @@ from integrations.wording import well_formed
 PASSAGE_CHARACTERS = 1000
 PART_BYTES = 16_000
 _BREAKS = ("\n\n", ".\n", "\n", ". ", " ")
-_FENCE_OR_HEADING = re.compile(r"^ {0,3}(?:(```|~~~)|#{1,6}[ \t]+(.+))", re.M)
 _NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\ufeff]")
 
 
 class Passage(NamedTuple):
+    """A short stretch of a file's text, with where it is and its search terms."""
+
     part: int
     """What one call of `read_document` gives, counted from 1."""
     page: int | None
@@ -44,7 +43,7 @@ async def parse(name: str, content: bytes, largest: int) -> list[Passage]:
 def passages_of(name: str, content: bytes, kind: Kind, largest: int) -> list[Passage]:
     found: list[Passage] = []
     part, size, title = 1, 0, terms(re.sub(r"\.\w+$", "", name))
-    for section in _sections(name, content, kind, largest):
+    for section in read_sections(name, content, kind, largest):
         heading = " ".join(_clean(section.heading or "").split())[:200] or None
         label = terms(f"{section.sheet or ''} {heading or ''}")
         for text in _cut(_clean(section.text)):
@@ -57,50 +56,6 @@ def passages_of(name: str, content: bytes, kind: Kind, largest: int) -> list[Pas
     if not found:
         raise BadInput(EMPTY.format(name=name))
     return found
-
-
-def _sections(name: str, content: bytes, kind: Kind, largest: int) -> Iterable[Section]:
-    match kind:
-        case "pdf":
-            from integrations.documents.pdf import pdf_sections
-
-            return pdf_sections(name, content, largest)
-        case "word":
-            from integrations.documents.word import word_sections
-
-            return word_sections(name, content)
-        case "excel":
-            return (_rows(grid, grid.name) for grid in excel_grids(name, content))
-        case "csv":
-            return [_rows(csv_grid(name, content), None)]
-        case "html":
-            from integrations.html_text import html_text
-
-            return _under_headings(html_text(decode(name, content)))
-        case "markdown":
-            return _under_headings(decode(name, content))
-        case "text":
-            return [Section(decode(name, content))]
-
-
-def _rows(grid: Grid, sheet: str | None) -> Section:
-    def shown(row: list[Cell]) -> str:
-        return " | ".join("" if cell is None else str(cell) for cell in row).rstrip(" |")
-
-    start, headed = table_start(grid.lines) if grid.lines else (0, False)
-    text = "\n".join(shown(row) for _, row in grid.lines)
-    return Section(text, sheet=sheet, heading=shown(grid.lines[start][1]) if headed else None)
-
-
-def _under_headings(markdown: str) -> Iterator[Section]:
-    start, heading, fence = 0, None, None
-    for found in _FENCE_OR_HEADING.finditer(markdown):
-        if found[1] and fence in (None, found[1]):
-            fence = None if fence else found[1]
-        elif found[2] and not fence:
-            yield Section(markdown[start : found.start()], heading=heading)
-            start, heading = found.start(), found[2].rstrip(" #")
-    yield Section(markdown[start:], heading=heading)
 
 
 def _clean(text: str) -> str:

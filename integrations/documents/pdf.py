@@ -8,7 +8,7 @@ from pypdf import PageObject, PdfReader, apply_configuration
 from pypdf.errors import LimitReachedError
 from pypdf.generic import StreamObject
 
-from integrations.documents.formats import LOCKED, UNPACKED, too_large_unpacked
+from integrations.documents.formats import LOCKED, MAX_UNPACKED_RATIO, too_large_unpacked
 from integrations.documents.sections import Section
 from integrations.failures import BadInput
 from integrations.wording import Text
@@ -30,7 +30,7 @@ _SCANNED_PAGE = "[This page has only pictures, which were not read.]"
 
 
 def pdf_sections(name: str, content: bytes, largest: int) -> list[Section]:
-    room = UNPACKED * largest
+    room = MAX_UNPACKED_RATIO * largest
     limits: dict[str, Any] = {f"{each}_maximum_output_length": largest for each in _FILTERS}
     try:
         with apply_configuration(**limits):

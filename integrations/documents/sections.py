@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Section:
+    """Text that shares one page, sheet and heading."""
+
     text: str
     page: int | None = None
     sheet: str | None = None

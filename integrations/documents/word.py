@@ -1,32 +1,33 @@
-"""The text of a Word file, as it reads with its tracked changes accepted."""
+"""Reads a Word file as it looks with its tracked changes accepted."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
-from typing import Any
 
-from docx.opc.part import PartFactory
-from docx.oxml.ns import qn
-from docx.oxml.parser import parse_xml
-from docx.package import Package
-from docx.parts.document import DocumentPart
+from integrations.documents.archives import Archive, Element, attribute, child, children, name_of
+from integrations.documents.blocks import (
+    NEW_PAGE,
+    Block,
+    Flow,
+    Paragraph,
+    Run,
+    Style,
+    TableCell,
+    paragraph,
+    table,
+)
+from integrations.documents.equations import equation_text
 
-from integrations.documents.formats import check_unpacks
-from integrations.documents.sections import Section
-
-PartFactory.part_type_for["application/vnd.ms-word.document.macroEnabled.main+xml"] = DocumentPart
-
-_NEW_PAGE = "\f"
-_MARKS = {
+_CHARACTERS = {
     "tab": "\t",
     "br": "\n",
     "cr": "\n",
     "noBreakHyphen": "-",
-    "lastRenderedPageBreak": _NEW_PAGE,
+    "lastRenderedPageBreak": NEW_PAGE,
 }
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "Fallback"}
+_OFF = ("0", "false", "off")
+_MAX_STYLE_DEPTH = 10
 _BESIDE = ("header", "footer", "footnotes", "endnotes")
 _ROMAN = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 _COUNTED_IN = {
@@ -37,65 +38,96 @@ _COUNTED_IN = {
 }
 
 
-def word_sections(name: str, content: bytes) -> Iterator[Section]:
-    check_unpacks(name, content)
-    main: Any = Package.open(io.BytesIO(content)).main_document_part
-    inside = [link for link in main.rels.values() if not link.is_external]
-    related = [(link.reltype.rpartition("/")[2], link.target_part) for link in inside]
-    lists = next((part.element for kind, part in related if kind == "numbering"), None)
-    reader = _Reader(main.styles.element, lists)
-    for (page, heading), lines in groupby(reader.placed(main.element.body), lambda each: each[:2]):
-        yield Section("\n".join(line[2] for line in lines), page, heading=heading)
-    for kind, part in related:
-        if kind in _BESIDE:
-            texts = [text for text, _ in reader.blocks(parse_xml(part.blob))]
-            yield Section("\n".join(texts), heading=kind.capitalize())
+def word_flows(content: bytes) -> Iterator[Flow]:
+    """Give the body, then headers, footers and notes. Pages are known if Word recorded them."""
+    archive = Archive(content)
+    path = archive.linked("officeDocument") or "word/document.xml"
+    main = archive.xml(path)
+    reader = _Reader(
+        *(archive.optional_xml(archive.linked(k, path)) for k in ("styles", "numbering"))
+    )
+    paged = next(main.iter("{*}lastRenderedPageBreak"), None) is not None
+    yield Flow(reader.blocks(main), 1 if paged else None)
+    for link in archive.links(path).values():
+        if link.kind in _BESIDE:
+            yield Flow(reader.blocks(archive.xml(link.path)), heading=link.kind.capitalize())
 
 
 class _Reader:
-    def __init__(self, styles: Any, lists: Any) -> None:
-        self._styles = {style.get(qn("w:styleId")): style for style in styles}
+    def __init__(self, styles: Element, lists: Element) -> None:
+        self._styles = {attribute(each, "styleId"): each for each in children(styles, "style")}
+        self._inherited = {key: self._formatting(style) for key, style in self._styles.items()}
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)
-        self._levels: dict[str, dict[int, Any]] = {}
-        shapes = {e.get(qn("w:abstractNumId")): e for e in _all(lists, "w:abstractNum")}
-        for each in _all(lists, "w:num"):
-            levels = _all(shapes.get(_value(each, "w:abstractNumId")), "w:lvl")
-            self._levels[each.get(qn("w:numId"))] = dict(enumerate(levels))
+        self._levels: dict[str, dict[int, Element]] = {}
+        shapes = {attribute(e, "abstractNumId"): e for e in children(lists, "abstractNum")}
+        for each in children(lists, "num"):
+            levels = children(shapes.get(_value(each, "abstractNumId")), "lvl")
+            self._levels[attribute(each, "numId")] = dict(enumerate(levels))
 
-    def placed(self, body: Any) -> Iterator[tuple[int | None, str | None, str]]:
-        """Each line's page and heading. Pages are known only where Word has recorded them."""
-        paged = next(body.iter(qn("w:lastRenderedPageBreak")), None) is not None
-        page, heading = 1, None
-        for block, is_heading in self.blocks(body):
-            heading = block if is_heading else heading
-            for turned, text in enumerate(block.split(_NEW_PAGE)):
-                page += bool(turned)
-                yield page if paged else None, heading, text
+    def blocks(self, parent: Element) -> Iterator[Block]:
+        for each in parent:
+            if (name := name_of(each)) == "p":
+                key = _value(each, "pPr", "pStyle")
+                style = self._styles.get(key)
+                titled = bool(re.match(r"heading|title", _value(style, "name"), re.I))
+                for found in paragraph(self._runs(each, self._inherited.get(key, {}))):
+                    yield Paragraph(self._numbered(each, style, found.text), titled)
+            elif name == "tbl":
+                yield from table(self._cells(each))
+            elif name not in _UNSEEN:
+                yield from self.blocks(each)
 
-    def blocks(self, parent: Any) -> Iterator[tuple[str, bool]]:
-        """Each paragraph or table row, and whether it is a heading."""
-        for child in parent:
-            if _name(child) == "p":
-                style = self._styles.get(_value(child, "w:pPr", "w:pStyle"))
-                if (text := _inline(child)).strip(" \n\t"):
-                    titled = re.match(r"heading|title", _value(style, "w:name") or "", re.I)
-                    yield self._numbered(child, style, text), bool(titled)
-            elif _name(child) == "tr":
-                cells = [
-                    " ".join(t for t, _ in self.blocks(c))
-                    for c in child
-                    if _name(c) in ("tc", "sdt")
-                ]
-                row = " | ".join(cells)  # every cell of a row records the same new page
-                yield _NEW_PAGE * (_NEW_PAGE in row) + row.replace(_NEW_PAGE, ""), False
-            elif _name(child) not in _UNSEEN:
-                yield from self.blocks(child)
+    def _cells(self, element: Element) -> list[TableCell]:
+        cells: list[TableCell] = []
+        above: dict[int, int] = {}
+        rows = [row for row in _within(element, "tr") if child(row, "trPr", "del") is None]
+        for number, row in enumerate(rows):
+            column = int(_value(row, "trPr", "gridBefore") or 0)
+            for cell in _within(row, "tc"):
+                width, merge = (
+                    int(_value(cell, "tcPr", "gridSpan") or 1),
+                    child(cell, "tcPr", "vMerge"),
+                )
+                if merge is not None and attribute(merge, "val") != "restart" and column in above:
+                    top = cells[above[column]]
+                    cells[above[column]] = top._replace(rows=number - top.row + 1)
+                else:
+                    above[column] = len(cells)
+                    cells.append(TableCell(list(self.blocks(cell)), number, column, 1, width))
+                column += width
+        return cells
 
-    def _numbered(self, paragraph: Any, style: Any, text: str) -> str:
+    def _runs(self, element: Element, formatting: dict[str, str]) -> Iterator[Run]:
+        name = name_of(element)
+        if name == "t":
+            yield Run(element.text or "", _style(formatting))
+        elif name in _CHARACTERS:
+            yield Run(_CHARACTERS[name])
+        elif name == "oMath":
+            yield Run(equation_text(element))
+        elif name == "txbxContent":
+            for line in element.iter("{*}p"):
+                yield from (Run("\n"), *self._runs(line, {}), Run("\n"))
+        elif name not in _UNSEEN:
+            if name == "r" and (own := _properties(element)):
+                formatting = formatting | self._inherited.get(own.get("rStyle", ""), {}) | own
+            for each in element:
+                yield from self._runs(each, formatting)
+
+    def _formatting(self, style: Element | None) -> dict[str, str]:
+        """Give a style's run properties, with those of the styles that it is based on."""
+        found: dict[str, str] = {}
+        for _ in range(_MAX_STYLE_DEPTH):
+            if style is not None:
+                found = _properties(style) | found
+                style = self._styles.get(_value(style, "basedOn"))
+        return found
+
+    def _numbered(self, element: Element, style: Element | None, text: str) -> str:
         """Word counts clauses and items itself, and their numbers aren't in the text."""
-        listed = paragraph if _value(paragraph, "w:pPr", "w:numPr", "w:numId") else style
-        key = _value(listed, "w:pPr", "w:numPr", "w:numId") or ""
-        depth = int(_value(listed, "w:pPr", "w:numPr", "w:ilvl") or 0)
+        listed = element if _value(element, "pPr", "numPr", "numId") else style
+        key = _value(listed, "pPr", "numPr", "numId")
+        depth = int(_value(listed, "pPr", "numPr", "ilvl") or 0)
         levels, counts = self._levels.get(key, {}), self._counts[key]
         if depth not in levels:
             return text
@@ -104,12 +136,12 @@ class _Reader:
 
         def shown(slot: re.Match[str]) -> str:
             level = int(slot[1]) - 1
-            number = counts.get(level, 0) + int(_value(levels.get(level), "w:start") or 1)
-            return _counted(number, _value(levels.get(level), "w:numFmt") or "")
+            number = counts.get(level, 0) + int(_value(levels.get(level), "start") or 1)
+            return _counted(number, _value(levels.get(level), "numFmt"))
 
-        bullet = _value(levels[depth], "w:numFmt") == "bullet"
-        label = "-" if bullet else re.sub(r"%(\d)", shown, _value(levels[depth], "w:lvlText") or "")
-        words = text.lstrip(_NEW_PAGE)
+        bullet = _value(levels[depth], "numFmt") == "bullet"
+        label = "-" if bullet else re.sub(r"%(\d)", shown, _value(levels[depth], "lvlText"))
+        words = text.lstrip(NEW_PAGE)
         return f"{text.removesuffix(words)}{label} {words}"
 
 
@@ -119,23 +151,27 @@ def _counted(number: int, form: str) -> str:
     return sign.upper() if form.startswith("upper") else sign
 
 
-def _inline(element: Any) -> str:
-    name = _name(element)
-    if name == "t":
-        return element.text or ""
-    if name == "txbxContent":
-        return "".join(f"\n{_inline(paragraph)}\n" for paragraph in element)
-    return "" if name in _UNSEEN else _MARKS.get(name) or "".join(map(_inline, element))
+def _properties(element: Element) -> dict[str, str]:
+    holder = child(element, "rPr")
+    found = (
+        ()
+        if holder is None
+        else holder.iter("{*}strike", "{*}dstrike", "{*}vertAlign", "{*}rStyle")
+    )
+    return {name_of(each): attribute(each, "val") for each in found if each.getparent() is holder}
 
 
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
+def _style(formatting: dict[str, str]) -> Style:
+    if any(formatting.get(name, "0") not in _OFF for name in ("strike", "dstrike")):
+        return Style.STRUCK
+    return Style.RAISED if formatting.get("vertAlign") == "superscript" else Style.PLAIN
 
 
-def _all(element: Any, tag: str) -> list[Any]:
-    return [] if element is None else element.findall(qn(tag))
+def _within(parent: Element, name: str) -> Iterator[Element]:
+    """Find rows or cells, also inside the content controls that may wrap them."""
+    for each in parent:
+        yield from [each] if name_of(each) == name else _within(each, name)
 
 
-def _value(element: Any, *path: str) -> str | None:
-    found = None if element is None else element.find("/".join(map(qn, path)))
-    return None if found is None else found.get(qn("w:val"))
+def _value(element: Element | None, *path: str) -> str:
+    return attribute(child(element, *path), "val")

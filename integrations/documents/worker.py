@@ -11,9 +11,9 @@ from integrations.wording import Text
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
-SECONDS = 60
-MEMORY = 2 << 30
-_SMALL_BYTES = 300_000
+MAX_SECONDS = 60
+MAX_MEMORY = 2 << 30
+_MAX_SMALL_BYTES = 300_000
 
 _TOO_HARD = Text(
     "“{name}” takes more than {seconds:g} seconds or {gigabytes} GB of memory to read. "
@@ -27,18 +27,18 @@ DAMAGED = Text(
 )
 
 # Small files have children of their own, and never wait for large ones.
-_for_small, _for_large = Pool(2, MEMORY), Pool(2, MEMORY)
+_for_small, _for_large = Pool(2, MAX_MEMORY), Pool(2, MAX_MEMORY)
 
 
 async def in_child(
     parse: Callable[..., Result], name: str, content: bytes, *more: object
 ) -> Result:
     """Call `parse(name, content, *more)`. Whatever goes wrong with the file is a `BadInput`."""
-    pool = _for_small if len(content) <= _SMALL_BYTES else _for_large
+    pool = _for_small if len(content) <= _MAX_SMALL_BYTES else _for_large
     try:
-        return await pool.run(SECONDS, parse, name, content, *more)
+        return await pool.run(MAX_SECONDS, parse, name, content, *more)
     except (TimeoutError, Died):
-        too_hard = _TOO_HARD.format(name=name, seconds=SECONDS, gigabytes=MEMORY >> 30)
+        too_hard = _TOO_HARD.format(name=name, seconds=MAX_SECONDS, gigabytes=MAX_MEMORY >> 30)
         raise BadInput(too_hard) from None
     except ChildProcessError as error:  # a damaged file can make a parser raise anything
         log.info("A parser gave up on a file with %s", error)

@@ -1,4 +1,4 @@
-"""SQLite, in a child process: its limit on memory is per process, and only a kill ends anything."""
+"""Runs SQLite in a child process: its memory limit is per process, and a kill ends any query."""
 
 import re
 import sqlite3
@@ -22,6 +22,7 @@ from integrations.sql.backend import (
     Table,
     collect,
 )
+from integrations.sql.sheet_checks import REASONS, Uses, check_query
 from integrations.sql.statements import quoted, with_strict_names
 from integrations.sql.statistics import add_statistics
 from integrations.wording import Text
@@ -43,7 +44,10 @@ _LISTINGS = {
 }
 _READINGS = {"data_version", "page_size", "page_count", "user_version"}
 _REPLACES = re.compile(r"\breplace\b(?!\s*\()", re.I)  # and not the function
-_CATALOG = "SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY name"
+_CATALOG = (
+    "SELECT name, sql FROM sqlite_master "  # noqa: S608
+    f"WHERE type IN ('table', 'view') AND name != '{REASONS}' ORDER BY name"
+)
 
 _NOT_NUMBERS = Text(
     "A statistic was given text that isn't a number, or a percentile out of range. "
@@ -68,12 +72,15 @@ def tables(source: Path | bytes, seconds: float) -> list[Table]:
         ]
 
 
-def read(source: Path | bytes, seconds: float, sql: str, most_rows: int) -> Rows:
+def read(source: Path | bytes, seconds: float, sql: str, max_rows: int) -> Rows:
     with _open(source, seconds, writes=False) as connection:
-        cursor = _execute(connection, sql)
+        uses = _compile(connection, sql)
+        if isinstance(source, bytes) and uses:  # an attached file
+            check_query(connection, sql, uses, max_rows)
+        cursor = connection.execute(sql)
         if cursor.description is None:
             raise BadInput(READS_ONLY.format(reason="no rows"))
-        return collect([column[0] for column in cursor.description], cursor, most_rows)
+        return collect([column[0] for column in cursor.description], cursor, max_rows)
 
 
 def change(source: Path | bytes, seconds: float, sql: str, approved: Reach | None) -> Reach:
@@ -81,7 +88,8 @@ def change(source: Path | bytes, seconds: float, sql: str, approved: Reach | Non
     with _open(source, seconds, writes=True) as connection:
         table, inserts = _replacing_in(connection, sql)
         before = _count(connection, table)
-        for _ in _execute(connection, sql):
+        _compile(connection, sql)
+        for _ in connection.execute(sql):
             pass  # RETURNING's rows must be taken before the count is known
         rows, total = connection.execute("SELECT changes(), total_changes()").fetchone()
         if table:  # SQLite counts none of the rows that REPLACE deletes
@@ -123,17 +131,28 @@ def _compact(definition: str) -> str:
     return "\n".join(" ".join(line.split()) for line in definition.splitlines() if line.strip())
 
 
-def _execute(connection: sqlite3.Connection, sql: str) -> sqlite3.Cursor:
+def _compile(connection: sqlite3.Connection, sql: str) -> Uses | None:
+    """Explain a misspelt name, or else give what the statement uses, if it compiles."""
+    uses = Uses()
+
+    def record(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        uses.record(action, first, second)
+        return _authorize(action, first, second)
+
+    connection.set_authorizer(record)
     try:
         connection.execute(f"EXPLAIN {with_strict_names(sql)}").close()
-    except sqlite3.OperationalError as error:  # any other fault shows again below
+    except sqlite3.OperationalError as error:  # any other fault shows again when it runs
         if '"' in sql and str(error).startswith("no such column"):
             raise BadInput(REFUSED.format(reason=_QUOTES.format(error=error))) from None
         if str(error).startswith("no such table"):
             names = ", ".join(quoted(name) for name, _ in connection.execute(_CATALOG))
             reason = _THERE_ARE.format(error=error, names=names[:500] or "-")
             raise BadInput(REFUSED.format(reason=reason)) from None
-    return connection.execute(sql)
+        return None
+    finally:
+        connection.set_authorizer(_authorize)
+    return uses
 
 
 def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:

@@ -1,6 +1,7 @@
 """Files of each format, made by the libraries that people's programs use."""
 
 import io
+import struct
 import zipfile
 import zlib
 
@@ -86,6 +87,59 @@ def archive(entries, method=zipfile.ZIP_DEFLATED):
                 packed.writestr(name, content)
 
     return saved(write)
+
+
+def compound(streams):
+    """An OLE compound file with 4,096-byte sectors. A path may have one folder."""
+    free, end, size = 0xFFFFFFFF, 0xFFFFFFFE, 4096
+    sectors, chain = bytearray(), []
+
+    def store(data):
+        start, count = len(chain), -(-len(data) // size)
+        sectors.extend(data.ljust(count * size, b"\0"))
+        chain.extend([*range(start + 1, start + count), end])
+        return start
+
+    small, small_chain = bytearray(), []
+    entries, folders = [{"name": "Root Entry", "kind": 5}], {}
+
+    def add(parent, **entry):
+        entries.append(entry | {"next": parent.get("child", free)})
+        parent["child"] = len(entries) - 1
+        return entries[-1]
+
+    for path, data in streams.items():
+        folder, _, name = path.rpartition("/")
+        if folder and folder not in folders:
+            folders[folder] = add(entries[0], name=folder, kind=1)
+        if len(data) < size:
+            start, count = len(small_chain), -(-len(data) // 64)
+            small.extend(data.ljust(count * 64, b"\0"))
+            small_chain.extend([*range(start + 1, start + count), end])
+        else:
+            start = store(data)
+        add(folders.get(folder, entries[0]), name=name, kind=2, start=start, size=len(data))
+    entries[0] |= {"start": store(bytes(small)), "size": len(small)}
+    small_table = store(struct.pack(f"<{len(small_chain)}I", *small_chain).ljust(size, b"\xff"))
+    directory = b"".join(
+        struct.pack(
+            "<64sHBB3I36xIQ",
+            *(each["name"].encode("utf-16-le"), 2 * len(each["name"]) + 2, each["kind"], 1),
+            *(free, each.get("next", free), each.get("child", free)),
+            *(each.get("start", 0), each.get("size", 0)),
+        )
+        for each in entries
+    )
+    first, count = store(directory), len(chain) // 1023 + 1
+    tables = [*range(len(chain), len(chain) + count)]
+    chain += [0xFFFFFFFD] * count
+    sectors.extend(struct.pack(f"<{len(chain)}I", *chain).ljust(count * size, b"\xff"))
+    header = struct.pack(
+        "<8s16x5H6x9I109I",
+        *(bytes.fromhex("d0cf11e0a1b11ae1"), 0x3E, 4, 0xFFFE, 12, 6),
+        *(1, count, first, 0, size, small_table, 1, end, 0, *tables, *[free] * (109 - count)),
+    )
+    return header.ljust(size, b"\0") + bytes(sectors)
 
 
 def saved(write):

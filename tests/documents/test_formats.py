@@ -12,11 +12,10 @@ from pypdf import PdfWriter
 from integrations.documents.formats import kind_of
 from integrations.documents.parsing import PASSAGE_CHARACTERS, parse, passages_of
 from integrations.failures import BadInput
-from tests.documents.files import SCAN, archive, packed_pdf, pdf, saved, word, workbook
+from tests.documents.files import SCAN, archive, compound, packed_pdf, pdf, saved, word, workbook
 
 LARGEST = 1_000_000
 NOTE = "회의는 3시입니다.\nBring the plan."
-OLD_OFFICE = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)
 
 
 def placed(name, content):
@@ -126,13 +125,13 @@ UNREADABLE = {
     "blank.pdf": (lambda: pdf(""), "no text in it"),
     "empty.txt": (lambda: b"", "no text in it"),
     "locked.pdf": (lambda: encrypted("secret"), "locked with a password"),
-    "locked.docx": (lambda: OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "locked"),
+    "locked.docx": (lambda: compound({"EncryptedPackage": b"x"}), "locked"),
     "cut.pdf": (lambda: pdf("Terms")[:400], "damaged"),
     "cut.xlsx": (lambda: workbook(A=[[1]])[:900], "damaged"),
-    "sign-in page.pdf": (lambda: b"<html>Sign in</html>", "damaged"),
+    "sign-in page.pdf": (lambda: b"<html>Sign in</html>", "a web page"),
     "hollow.docx": (lambda: archive({"word/document.xml": "<a>"}), "damaged"),
-    "old.doc": (lambda: OLD_OFFICE, "can't read the format"),
-    "slides.pptx": (lambda: archive({"ppt/presentation.xml": ""}), "can't read the format"),
+    "old.doc": (lambda: compound({"WordDocument": b"x"}), "Word 97–2003"),
+    "slides.pptx": (lambda: archive({"ppt/presentation.xml": ""}), "damaged"),
     "a.png": (lambda: saved(lambda f: Image.new("L", (9, 9)).save(f, "png")), "the format"),
     "large.txt": (lambda: b"a" * (LARGEST + 1), "larger than 1 MB"),
     "bomb.docx": (lambda: archive({"word/document.xml": bytes(5 * LARGEST)}), "more than 4 MB"),

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from integrations.documents import grids
 from integrations.documents.library import StoredFile
 from integrations.documents.sheets import read_sheets
+from integrations.documents.workbooks import workbook_grids
 from integrations.failures import BadInput
 from tests.documents.files import pdf, workbook
 
@@ -66,7 +67,7 @@ async def test_a_table_is_the_same_however_it_is_saved(content):
 
 async def test_what_is_left_out_is_named():
     [sheet] = await read(f"Sales\n{CLEAN}Total,,1232.25,\n")
-    assert [note.en[-7:] for note in sheet.notes] == [": 1, 5."]
+    assert [note.en[-7:] for note in sheet.notes] == ["Sales”.", ": 1, 5."]
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ async def test_odd_shapes(content, columns, rows):
         ('a,b\nx,1\n"y,2\n"z",3\n', "quotation mark on line 3"),
         (CLEAN.encode("utf-16-le"), "Save it as UTF-8"),
         (",,\n\n", "no text"),
-        (pdf("a,b"), "isn't a CSV or Excel file"),
+        (pdf("a,b"), "no table that I can query"),
     ],
     ids=range(7),
 )
@@ -202,10 +203,10 @@ async def test_formulas_without_values_dont_pass_for_empty_cells():
 
 
 def test_the_empty_space_before_a_far_cell_counts_toward_the_limit(monkeypatch):
-    monkeypatch.setattr(grids, "MOST_CELLS", 10_000)
+    monkeypatch.setattr(grids, "MAX_CELLS", 10_000)
     content = workbook(lambda book: book["S"].cell(2, 16_000, "x"), S=[["a"]])
     with pytest.raises(BadInput, match="more than 10,000 cells"):
-        list(grids.excel_grids("far.xlsx", content))
+        workbook_grids("far.xlsx", content)
 
 
 WORDS = st.text('ab가 ,;"\t\n', min_size=1, max_size=6).map(lambda text: f"x{text}x")

@@ -19,7 +19,7 @@ def parsers_in_children(monkeypatch):
     """New children, which can import this file's parsers."""
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     for name in ("_for_small", "_for_large"):
-        monkeypatch.setattr(worker, name, Pool(2, worker.MEMORY))
+        monkeypatch.setattr(worker, name, Pool(2, worker.MAX_MEMORY))
 
 
 def process_id(name, content):
@@ -35,7 +35,7 @@ def endless(name, content, started=None):
 
 
 def greedy(name, content):
-    return bytearray(worker.MEMORY)
+    return bytearray(worker.MAX_MEMORY)
 
 
 def broken(name, content):
@@ -57,7 +57,7 @@ async def test_many_files_share_two_children():
 
 async def test_a_parser_that_takes_too_long_is_stopped_and_the_next_file_is_read(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(worker, "SECONDS", 0.05)
+        patch.setattr(worker, "MAX_SECONDS", 0.05)
         with pytest.raises(BadInput, match=r"“slow\.pdf” takes more than 0\.05 seconds"):
             await in_child(endless, "slow.pdf", b"")
     assert await in_child(process_id, "a", b"") != os.getpid()

@@ -18,8 +18,8 @@ _MOST_TOLD_TABLES = 300
 _FILE = "result.csv"
 
 _NAME_ONE = Text(
-    "Name one of these, or an attached CSV or Excel file.",
-    "이 중 하나, 또는 첨부한 CSV나 Excel 파일을 지정하세요.",
+    "Name one of these, or an attached file that has tables.",
+    "이 중 하나, 또는 표가 있는 첨부 파일을 지정하세요.",
 )
 _NAMES_ONLY = Text(
     "There are {count} tables. Give `table` to see one's columns, or to search by part of a name.",

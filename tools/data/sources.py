@@ -20,8 +20,8 @@ _LONGEST_CELL = 120
 _FENCED = re.compile(r"```(?:\w*\n)?(.*)```", re.S)
 
 _WHICH = Text(
-    "Say which database, or name an attached CSV or Excel file. The databases are: {names}.",
-    "데이터베이스나 첨부한 CSV, Excel 파일의 이름을 지정해 주세요. 데이터베이스: {names}.",
+    "Say which database, or name an attached file that has tables. The databases are: {names}.",
+    "데이터베이스나 표가 있는 첨부 파일의 이름을 지정해 주세요. 데이터베이스: {names}.",
 )
 _NONE = Text("none (nodbot.toml names them)", "없음(nodbot.toml에서 지정)")
 _NEITHER = Text("{no_file} The databases are: {names}.", "{no_file} 데이터베이스: {names}.")
@@ -35,7 +35,7 @@ def _statement(text: str) -> str:
 
 
 Sql = Annotated[LongText, AfterValidator(_statement)]
-DatabaseOrFile = Annotated[str | None, "Its name, or an attached CSV or Excel file's"]
+DatabaseOrFile = Annotated[str | None, "Its name, or that of an attached file with tables"]
 
 
 def listed(ctx: Context) -> Text | str:
