@@ -9,6 +9,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
+from bot.agent.listener import turn_id
 from bot.approvals.decisions import Decisions
 from bot.chat.events import (
     Click,
@@ -27,6 +28,7 @@ from bot.commands.pressing import Pressing
 from bot.commands.registry import Request, Services
 from bot.schedule.book import left_behind
 from integrations.clock import Clock
+from integrations.documents.removal import knows_attachment
 from integrations.failures import Failure
 from integrations.store.database import Store
 from integrations.store.tables import bookmarks
@@ -57,7 +59,12 @@ class FrontDesk:
 
     async def accept(self, event: Event) -> None:
         inbox = self.services.inbox
-        if isinstance(event, MessageChanged | FileDeleted):
+        if isinstance(event, MessageChanged):
+            await inbox.accept_change(event, turn_id(event.message_key))
+            return
+        if isinstance(event, FileDeleted) and not await knows_attachment(
+            self.store, event.attachment_id
+        ):
             return
         if isinstance(event, Message):
             wanted = event.addressed or await inbox.knows(event.place.conversation)
