@@ -40,7 +40,7 @@ async def measure(folder: Path, count: int) -> tuple[float, float]:
 
         async def seconds(start: datetime, end: datetime, expected: int) -> float:
             began = time.process_time()
-            found = await calendar.between(start, end, "", count + 1)
+            found = (await calendar.between(start, end, "", count + 1)).events
             assert len(found) == expected
             return time.process_time() - began
 

@@ -21,7 +21,7 @@ _MOST_MENTIONS = 50
 _CHANNEL = re.compile(r"<#(\w+):(\w+)\|([^>]*)>")
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
 _CHOSEN = (  # a row for each login, the mailbox's first
-    select(logins.c.purpose, logins.c.address, logins.c.shared, people)
+    select(logins.c.purpose, logins.c.address, logins.c.kind, logins.c.shared, people)
     .outerjoin_from(select(literal(1)).subquery(), people, people.c.id == bindparam("who"))
     .outerjoin(logins, logins.c.owner == bindparam("who"))
     .order_by(logins.c.purpose.desc())
@@ -57,6 +57,8 @@ class People:
             zone_known=zone is not None or alone,
             language=chosen.language or ("ko" if korean else "en"),
             email=profile.email or shared,
+            email_verified=bool(profile.email)
+            or any(row.kind == "google" and row.address == shared for row in linked),
             linked_addresses=tuple(dict.fromkeys(row.address for row in linked)),
             mailbox=chosen.address if chosen.purpose == "mail" else "",
             real_name=" ".join(profile.real_name.split()),

@@ -17,7 +17,8 @@ from integrations.wording import Language, Text
 from tools.when.schedule import Schedule
 
 if TYPE_CHECKING:  # `nodbot when` imports this, and must start quickly
-    from integrations.calendar.events import Calendar
+    from integrations.calendar.copying import FormerCalendar
+    from integrations.calendar.events import Calendar, TeamCalendar
     from integrations.documents.library import Library
     from integrations.lookup.services import Lookups
     from integrations.mail.mailbox import Mailbox
@@ -57,6 +58,8 @@ class Person(BaseModel, frozen=True):
     language: Language
     email: str | None = None
     """The address that colleagues see: the platform's, or else a linked one that they share."""
+    email_verified: bool = False
+    """Their platform or Google vouches for `email`. Else they only typed it."""
     linked_addresses: tuple[str, ...] = ()
     """Of their linked accounts, the mailbox's first. They may be private, so never show them."""
     mailbox: str | None = None
@@ -155,7 +158,13 @@ class Accounts(Protocol):
 
     async def calendar(self, person: Person, zone: ZoneInfo | None = None) -> Calendar: ...
 
-    def team_calendar(self, person: Person) -> Calendar | None: ...
+    def team_calendar(self, person: Person) -> TeamCalendar | None: ...
+
+    def former_calendar(self, person: Person) -> FormerCalendar:
+        """Their built-in calendar, for when they have linked another."""
+
+    def invited_calendar(self, person: Person) -> Calendar | None:
+        """Teammates' built-in meetings to which their `email` is invited."""
 
     async def mailbox(self, person: Person) -> Mailbox: ...
 

@@ -10,13 +10,15 @@ from sqlalchemy import delete
 from bot.accounts.linked import NOT_SET_UP, LinkedAccounts
 from bot.accounts.sharing import AddressSharing
 from bot.chat.places import Place
+from bot.offers import Offers
 from bot.outbox import Outbox
-from integrations.accounts.login import NAMES, Kind, Login
+from integrations.accounts.login import NAMES, PURPOSES, Kind, Login
 from integrations.clock import Clock
 from integrations.failures import BadInput, Failure
 from integrations.store.database import Store, derive_id
 from integrations.store.tables import consents
 from integrations.wording import Text
+from tools.calendar.copying import COPY, copy_events, copy_offer
 from tools.context import Person
 
 CALLBACK = "/oauth/callback"
@@ -94,4 +96,14 @@ class Consent:
         key = f"linked/{derive_id(attempt.verifier)}"
         told = await self.sharing.with_question(person, login.address, linked[person.language])
         await self.outbox.send(key, person.id, Place.direct(person.id), told)
+        await self.offer_copy(person, login, key)
         return linked
+
+    async def offer_copy(self, person: Person, login: Login, key: str) -> None:
+        """After a calendar is linked, offer to copy what is still to come from the built-in one."""
+        if "calendar" not in PURPOSES[login.kind]:
+            return
+        if question := await copy_offer(self.accounts, person, self.clock()):
+            offers, place = Offers(self.store, self.clock, self.outbox), Place.direct(person.id)
+            text, label = question[person.language], COPY[person.language]
+            await offers.put(key, person.id, place, text, copy_events.name, {label: {}})

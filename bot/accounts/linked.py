@@ -12,8 +12,8 @@ from integrations.accounts.account import Account
 from integrations.accounts.login import NAMES, PURPOSES, Kind, Login, Purpose
 from integrations.accounts.oauth import GOOGLE, OAuthApp, microsoft
 from integrations.accounts.vault import Vault
-from integrations.calendar.backends import open_calendar
-from integrations.calendar.events import Calendar
+from integrations.calendar.backends import open_caldav, open_calendar, open_former, open_invited
+from integrations.calendar.events import Calendar, TeamCalendar
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.guard import Guard
@@ -25,6 +25,7 @@ from integrations.wording import Text
 from tools.context import Person
 
 if TYPE_CHECKING:
+    from integrations.calendar.copying import FormerCalendar
     from integrations.mail.smtp import SmtpServer
 
 NOT_SET_UP = Text(
@@ -71,12 +72,20 @@ class LinkedAccounts:
         account = await self._account(person.id, "calendar")
         return self._calendar(account, person, zone or person.zone)
 
-    def team_calendar(self, person: Person) -> Calendar | None:
+    def team_calendar(self, person: Person) -> TeamCalendar | None:
         if self._team is None:
             return None
         # The first address becomes the organiser's, and the whole team reads this calendar.
         addresses = sorted(person.own_addresses, key=(person.email or "").lower().__ne__)
-        return open_calendar(self._team, self._store, person.id, addresses, person.zone)
+        return open_caldav(self._team, self._store, person.id, addresses, person.zone)
+
+    def former_calendar(self, person: Person) -> "FormerCalendar":
+        return open_former(self._store, person.id, person.own_addresses, person.zone)
+
+    def invited_calendar(self, person: Person) -> Calendar | None:
+        if person.email is None:
+            return None
+        return open_invited(self._store, person.id, person.email, person.zone)
 
     async def mailbox(self, person: Person) -> Mailbox:
         account = await self._account(person.id, "mail")

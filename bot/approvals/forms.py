@@ -19,6 +19,7 @@ from integrations.llm.model import Json
 from integrations.store.database import Record
 from integrations.wording import Text
 from tools import Context
+from tools.calendar.ends import moved_end
 from tools.registry import Tool
 from tools.reminders.timing import typeable
 from tools.when.schedule import Schedule
@@ -78,11 +79,23 @@ async def read_edit(
             if value is None and blamed in required:
                 raise Failure(_EMPTY)
             tool.validate(ctx, action.arguments | {blamed: value})
+        changed = _end_following(ctx, tool, action, changed) | changed
         return await gate.draft(ctx, tool, action.arguments | changed)
     except Failure as failure:
         return Objection(
             input=blamed, text=f"{label_for(ctx, tool, blamed)}: {ctx.say(failure.text)}"
         )
+
+
+def _end_following(ctx: Context, tool: Tool, action: Record, changed: Json) -> Json:
+    """A start that is moved takes the end with it."""
+    if not (changed.get("start") and tool.is_exclusive("end")):
+        return {}
+    old = tool.validate(ctx, action.arguments)
+    start = tool.validate(ctx, action.arguments | {"start": changed["start"]})["start"]
+    if not all(isinstance(each, date) for each in (old["start"], old["end"], start)):
+        return {}
+    return {"end": moved_end(old["start"], old["end"], start).isoformat()}
 
 
 def _texts(ctx: Context, tool: Tool, action: Record) -> dict[str, str]:

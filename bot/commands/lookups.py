@@ -13,6 +13,7 @@ from tools.when.phrases import read_moment
 from tools.when.spelling import spell
 
 _FREE = Text("Nothing is on.", "일정이 없습니다.")
+_NONE_FOUND = Text("I found no events.", "찾은 일정이 없습니다.")
 _ALL_DAY = Text("All day", "종일")
 _MORE = Text("…and more.", "…그 밖에도 더 있습니다.")
 _NOW = Text(
@@ -45,13 +46,16 @@ async def agenda(request: Request, day: str = "") -> list[Notice]:
     return [Notice(text=text)]
 
 
-async def agenda_for(request: Request, chosen: date) -> tuple[str, int]:
-    """A day's events in words, and how many they are."""
+async def agenda_for(request: Request, chosen: date) -> tuple[str, bool]:
+    """A day's events in words, and whether it has, or may have, any."""
     found = await request.read("list_events", start=str(chosen), end=str(chosen + timedelta(1)))
     lines = [_event_line(request, event, chosen) for event in found["events"]]
     lines += [request.say(_MORE)] if found.get("more") else []
     heading = f"{request.say(spell(chosen))} ({request.person.zone})"
-    return "\n".join([heading, *(lines or [request.say(_FREE)])]), len(found["events"])
+    eventful = bool(lines or found.get("incomplete"))
+    if "note" in found:
+        lines = [*(lines or [request.say(_NONE_FOUND)]), found["note"]]
+    return "\n".join([heading, *(lines or [request.say(_FREE)])]), eventful
 
 
 def _event_line(request: Request, event: Json, day: date) -> str:

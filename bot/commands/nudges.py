@@ -10,12 +10,15 @@ from bot.outbox import Letter
 from integrations.accounts.oauth import Revoked
 from integrations.failures import Failure
 from integrations.wording import Text
+from tools.calendar.agenda import read_agenda, warnings_about
 from tools.when.spelling import spell
 
 _LOOK_EVERY = timedelta(minutes=5)
+MAX_EVENTS = 1000
 _TOO_LATE = timedelta(hours=6)
 
 _SOON = Text("📅 In {minutes} min: {title}\n{time}", "📅 {minutes}분 뒤: {title}\n{time}")
+_MAY_MISS = Text("You may miss a nudge. {reason}", "회의 알림이 빠질 수 있습니다. {reason}")
 _UNSEEN = Text(
     "I couldn't read your calendar for your nudges. {reason}",
     "알림을 위해 캘린더를 읽지 못했습니다. {reason}",
@@ -57,17 +60,21 @@ async def _morning(request: Request, minutes: int) -> tuple[dict[str, str], date
     today, due = request.now.date(), next_morning(request.now, minutes)
     if due.date() == today or request.now - (due - timedelta(days=1)) > _TOO_LATE:
         return {}, due
-    text, count = await agenda_for(request, today)
-    wanted = count or today.weekday() in request.person.hours.weekdays
+    text, eventful = await agenda_for(request, today)
+    wanted = eventful or today.weekday() in request.person.hours.weekdays
     return {f"agenda/{today}": text} if wanted else {}, due
 
 
 async def _meetings(request: Request, minutes: int) -> tuple[dict[str, str], datetime]:
     now, lead = request.now.astimezone(UTC), timedelta(minutes=minutes)
     texts, due = {}, now + min(_LOOK_EVERY, lead)
-    calendar = await request.services.consent.accounts.calendar(request.person)
-    horizon = (due + lead).astimezone(request.person.zone)
-    for event in await calendar.between(request.now, horizon + timedelta(seconds=1), "", 100):
+    accounts, person = request.services.consent.accounts, request.person
+    horizon = (due + lead).astimezone(person.zone) + timedelta(seconds=1)
+    agenda = await read_agenda(accounts, person, request.now, horizon, "", MAX_EVENTS)
+    if warnings := warnings_about(agenda):
+        reason = " ".join(map(request.say, warnings))
+        texts[f"incomplete/{request.now.date()}"] = request.say(_MAY_MISS.format(reason=reason))
+    for event in agenda.events:
         if not (isinstance(event.start, datetime) and event.busy and event.start >= now):
             continue
         start = event.start.astimezone(UTC)

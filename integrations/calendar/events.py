@@ -99,6 +99,17 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """The events found in a span, and what is known to be missing from them."""
+
+    events: list[Event]
+    unreadable: int = 0
+    """How many events or series in or near the span couldn't be read."""
+    cut_off: bool = False
+    """Part of the calendar went unread, at a limit other than the caller's own."""
+
+
+@dataclass(frozen=True)
 class Act:
     """One approved write. The key is the same whenever it is repeated."""
 
@@ -116,7 +127,7 @@ class Calendar(Protocol):
     async def check(self) -> None:
         """Sign in, and raise a `Failure` that says why if that can't be done."""
 
-    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> list[Event]:
+    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> Listing:
         """The first `limit` occurrences that overlap the span, in the calendar's zone."""
 
     async def get(self, event_id: str) -> Event | None: ...
@@ -142,6 +153,15 @@ class Calendar(Protocol):
         self, addresses: Sequence[str], start: datetime, end: datetime
     ) -> dict[str, list[Span]]:
         """When other people are busy. Those whom the service can't see are left out."""
+
+
+class TeamCalendar(Calendar, Protocol):
+    """The calendar that the whole team shares, as one member sees it."""
+
+    async def meetings_between(
+        self, start: datetime, end: datetime, query: str, limit: int
+    ) -> Listing:
+        """As `between`, but only what this member organises or is invited to."""
 
 
 def instant(moment: datetime | date, zone: tzinfo | None) -> datetime:

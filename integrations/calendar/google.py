@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from integrations.accounts.oauth import GOOGLE_CALENDAR
-from integrations.calendar.events import MARGIN, Act, Answer, Event, Span, in_zone, link_in
+from integrations.calendar.events import MARGIN, Act, Answer, Event, Listing, Span, in_zone, link_in
 from integrations.calendar.google_shapes import FreeBusy, Item, Items, Person
 from integrations.calendar.hosted import GONE, HostedCalendar, segment
 from integrations.calendar.paging import Page, first_events
@@ -31,7 +31,7 @@ class GoogleCalendar(HostedCalendar):
     async def check(self) -> None:
         (await self._account.request("GET", _EVENTS, params={"maxResults": 1})).read(Items)
 
-    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> list[Event]:
+    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> Listing:
         asked = {
             "timeMin": (start - MARGIN).isoformat(timespec="seconds"),
             "timeMax": (end + MARGIN).isoformat(timespec="seconds"),
@@ -58,6 +58,7 @@ class GoogleCalendar(HostedCalendar):
         body |= {"id": event_id, "start": _time(event.start, zone), "end": _time(event.end, zone)}
         body["attendees"] = [{"email": address} for address in event.attendees]
         body["recurrence"] = [f"RRULE:{event.rrule}"] if event.rrule else []
+        body["transparency"] = "" if event.busy else "transparent"
         if with_link:
             meet = {"requestId": event_id, "conferenceSolutionKey": {"type": "hangoutsMeet"}}
             body["conferenceData"] = {"createRequest": meet}

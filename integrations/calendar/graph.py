@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from integrations.accounts.oauth import GRAPH
-from integrations.calendar.events import MARGIN, Act, Answer, Event, Span, in_zone, link_in
+from integrations.calendar.events import MARGIN, Act, Answer, Event, Listing, Span, in_zone, link_in
 from integrations.calendar.graph_patterns import recurrence_from, rule_from
 from integrations.calendar.graph_shapes import Item, Items, Person, Schedules
 from integrations.calendar.hosted import GONE, HostedCalendar, segment
@@ -52,7 +52,7 @@ class GraphCalendar(HostedCalendar):
         params = _SELECT | {"$top": "1"}
         (await self._account.request("GET", _EVENTS, headers=_PREFER, params=params)).read(Items)
 
-    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> list[Event]:
+    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> Listing:
         if end - start + 2 * MARGIN > _LONGEST_VIEW:
             raise BadInput(_TOO_LONG)
         asked = _SELECT | {
@@ -84,6 +84,7 @@ class GraphCalendar(HostedCalendar):
             "transactionId": transaction
         }
         body |= {"isOnlineMeeting": True} if with_link else {}
+        body |= {} if event.busy else {"showAs": "free"}
         repeated = (400, 409)
         made = await self._account.request(
             "POST", _EVENTS, allow=repeated, headers=_PREFER, json=body
@@ -92,7 +93,8 @@ class GraphCalendar(HostedCalendar):
             return self._event(made.read(Item))
         # A repeated transaction may be answered with its event, or with a refusal.
         start, end = event.span(self._zone)
-        for each in await self.between(start.astimezone(self._zone), end, "", _MOST_AT_ONE_TIME):
+        there = await self.between(start.astimezone(self._zone), end, "", _MOST_AT_ONE_TIME)
+        for each in there.events:
             if _item_of(each).transaction_id == transaction:
                 return await self.get(each.series or each.id) or each
         raise Failure(_REFUSED.format(status=made.status))

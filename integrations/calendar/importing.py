@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections import defaultdict
-from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -16,7 +15,7 @@ from integrations.calendar.ical.document import Document
 from integrations.calendar.ical.syntax import (
     FAULTS,
     PROSE,
-    TIMES,
+    check_times,
     each_of,
     envelope,
     one_of,
@@ -26,6 +25,7 @@ from integrations.calendar.ical.syntax import (
 )
 from integrations.calendar.tables import events
 from integrations.calendar.zones import is_standard, zone_called
+from integrations.clock import system_clock
 from integrations.documents.formats import decode
 from integrations.failures import BadInput
 from integrations.store.database import Store, derive_id
@@ -122,22 +122,11 @@ def _row(
         own.add("X-WR-TIMEZONE", stated.key)
     custom = sorted(name for name in zones_named(own) & definitions.keys() if not is_standard(name))
     own.subcomponents[:0] = [definitions[name] for name in custom]
-    for part in parts:
-        _check(part, zone_stated=stated is not None)
+    check_times(own)
+    document = Document(name_for(uid), own, zone)
+    document.check_reach(system_clock())
     recurring_ical_events.of(own)  # which reads its rules
-    return row_for(Document(name_for(uid), own, zone))
-
-
-def _check(part: Component, *, zone_stated: bool) -> None:
-    for name, reason in part.errors:
-        if name in (*TIMES, "DURATION", "RRULE"):
-            raise ValueError(f"{name}: {reason}")
-    if len(each_of(part, "DTSTART")) != 1:
-        raise ValueError("it needs one DTSTART")
-    start = one_of(part, "DTSTART")
-    named = start.params.get("TZID")
-    if named and not zone_stated and isinstance(start.dt, datetime) and not start.dt.tzinfo:
-        raise ValueError(f"its time zone, {named}, is neither known nor defined in the file")
+    return row_for(document)
 
 
 def _is_later(source: str, other: str) -> bool:

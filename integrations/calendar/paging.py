@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 
-from integrations.calendar.events import MARGIN, Event, earliest
+from integrations.calendar.events import MARGIN, Event, Listing, earliest
 from integrations.failures import BadInput
 from integrations.wording import Text
 
@@ -23,7 +23,7 @@ async def first_events(
     end: datetime,
     query: str,
     limit: int,
-) -> list[Event]:
+) -> Listing:
     """Words are matched here, since the services' own searches miss parts of Korean words."""
     found: list[Event] = []
     zone, following = start.tzinfo, None
@@ -34,5 +34,5 @@ async def first_events(
         # The service sorts all-day events by its own zone, so a later page may still hold one.
         full = events and len(found) == limit
         if not following or (full and events[-1].span(zone)[0] > found[-1].span(zone)[0] + MARGIN):
-            return found
+            return Listing(found)
     raise BadInput(_TOO_MANY)

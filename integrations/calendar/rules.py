@@ -94,6 +94,16 @@ def moved_rule(rule: str, old: date, new: date) -> str:
     return rule_of(parts)
 
 
+def is_plain(rule: str, start: date) -> bool:
+    """Whether every calendar service can follow it. Outlook knows only a few patterns."""
+    parts = parts_of(rule)
+    frequency, by = parts["FREQ"], {k: v for k, v in parts.items() if k.startswith("BY")}
+    if frequency in ("MONTHLY", "YEARLY"):
+        usual, _, nth = _patterns(frequency, start)
+        return by in (usual, nth) or (not by and (start.day <= 28 or frequency == "YEARLY"))
+    return by.keys() <= {"BYDAY"} if frequency == "WEEKLY" else frequency == "DAILY" and not by
+
+
 def _patterns(frequency: str, day: date) -> list[Parts]:
     """The ways in which a rule can say no more than "on the day that it starts"."""
     weekday = WEEKDAYS[day.weekday()]

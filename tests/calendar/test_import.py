@@ -101,6 +101,7 @@ async def test_times_are_in_the_zone_that_their_own_file_means(desk):
         (ics(f"{LUNCH}\nRRULE:FREQ=SECONDLY"), "too often"),
         (ics(f"{LUNCH}\nRRULE:FREQ=DAILY;INTERVAL=0"), "too often"),
         (ics(f"{LUNCH}\nRRULE:FREQ=SOMETIMES"), "RRULE"),
+        (ics(f"{LUNCH}\nRRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"), "never comes"),
     ],
     ids=lambda value: value[-25:] if isinstance(value, str) else "",
 )
@@ -113,8 +114,8 @@ async def test_a_bad_file_says_what_is_wrong_and_adds_nothing(desk, content, rea
 async def test_an_endless_series_costs_only_what_is_asked_for(desk):
     await desk.load(ics(WEEKLY))
     forever = datetime(1900, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, tzinfo=UTC)
-    assert len(await (await desk.calendar()).between(*forever, "", 3)) == 3
-    assert await (await desk.calendar()).between(*forever, "lunch", 3) == []
+    assert len((await (await desk.calendar()).between(*forever, "", 3)).events) == 3
+    assert (await (await desk.calendar()).between(*forever, "lunch", 3)).events == []
 
 
 async def test_an_edit_brings_no_earlier_edition_back(desk):

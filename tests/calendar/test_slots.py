@@ -23,13 +23,13 @@ async def test_a_time_is_found_across_back_ends_and_zones(ana, radicale, google)
     await ana.link("min", await radicale.login("min@team.test"))
     await ana.books("Secret one", "2027-02-11T09:00", end="2027-02-11T09:40")
     await ana.books("Secret two", "2027-02-11T16:00", who="ben")
-    await ana.books("Secret three", "2027-02-16", who="min")
+    await ana.books("Secret three", "2027-02-17T09:00", end="2027-02-17T09:15", who="min")
     people = ["slack:ben", "Min <min@team.test>", "ben", "ana@team.test"]
     found = await ana.does(
         "find_free_slots", people=people, start="2027-02-11", end="2027-02-18", minutes=60
     )
-    assert clocks(found) == ["02-11T09:45", "02-12T10:00", "02-17T09:00", "02-17T10:00"]
-    assert found.keys() == {"slots"}
+    assert clocks(found) == ["02-11T09:45", "02-12T10:00", "02-17T09:15"]
+    assert found.keys() == ({"slots", "note"} if ana.kind == "builtin" else {"slots"})
     assert "Secret" not in json.dumps(found)
 
 
@@ -76,6 +76,14 @@ async def test_when_there_is_no_time_it_says_why(desk):
         assert reason in await desk.refusal("find_free_slots", **call)
 
 
+async def test_each_persons_public_holidays_are_skipped(desk):
+    """1 March is a holiday in Korea. Seoul's 16 February is Presidents' Day in Los Angeles."""
+    found = await desk.does("find_free_slots", people=[], start="2027-03-01", end="2027-03-03")
+    assert {each[:5] for each in clocks(found)} == {"03-02"}
+    found = await desk.does("find_free_slots", people=["ben"], start="2027-02-16", end="2027-02-18")
+    assert {each[:5] for each in clocks(found)} == {"02-17"}
+
+
 def test_a_night_shift_runs_into_the_next_day_and_through_a_clock_change():
     hours = Hours(start=time(22), end=time(6), weekdays=(5,))
     nurse = Person(
@@ -87,11 +95,20 @@ def test_a_night_shift_runs_into_the_next_day_and_through_a_clock_change():
 
 
 @given(st.lists(st.tuples(st.integers(-99, 3000), st.integers(0, 400))), st.integers(5, 200))
-def test_slots_touch_no_busy_time_and_no_other_slot(taken, minutes):
+def test_slots_begin_at_the_first_free_time_and_touch_nothing(taken, minutes):
     start, minute = datetime(2027, 2, 11, tzinfo=UTC), timedelta(minutes=1)
     busy = [(start + at * minute, start + (at + length) * minute) for at, length in taken]
     end = start + timedelta(days=2)
     slots = best_slots(gaps(busy, start, end), minutes * minute, UTC, 5)
+    on_quarters = (start + at * minute for at in range(0, 2881 - minutes, 15))
+    fitting = [
+        a for a in on_quarters if not any(max(a, c) < min(a + minutes * minute, d) for c, d in busy)
+    ]
+    assert [a for a, _ in slots[:1]] == fitting[:1]
+    assert {a.date() for a, _ in slots} <= {a.date() for a in fitting}
+    assert all(b - a == minutes * minute for a, b in slots)
+    if not any(length for _, length in taken):
+        assert [a.day for a, _ in slots] == [11, 11, 11, 12, 12]
     assert all(start <= a and b <= end and a.minute % 15 == 0 for a, b in slots)
     assert not any(max(a, c) < min(b, d) for a, b in slots for c, d in busy)
     assert all(one[1] <= other[0] for one, other in pairwise(slots))

@@ -56,15 +56,17 @@ async def test_times_are_edited_on_the_askers_clock(team, model):
     assert list(form.values)[:5] == ["Title", "Start", "End", "Attendees", "Location"]
     assert "Description" in form.values or "Description" in form.note
     assert (form.values["Start"], form.values["End"]) == ("2027-02-11 14:00", "2027-02-11 15:00")
-    await team.submit("ana", form, Start="2027-02-11 16:00")
+    await team.submit("ana", form, End="2027-02-11 13:00")
     objection, form = await team.reopen("ana")
     assert "end must come after the start" in objection
 
-    await team.submit("ana", form, End="")
+    await team.submit("ana", form, End="2 hours")
+    form = await team.click("ana", team.thread(thread)[0], "Edit")
+    await team.submit("ana", form, Start="2027-02-11 16:00")
     model.will("Booked.")
     await team.click("ana", team.thread(thread)[0], "Approve")
     (event,) = await team.events("ana")
-    assert (event["start"][11:], event["end"][11:16]) == ("16:00:00+09:00", "17:00")
+    assert (event["start"][11:], event["end"][11:16]) == ("16:00:00+09:00", "18:00")
     assert event["description"] == "Agenda"
 
 

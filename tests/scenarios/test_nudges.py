@@ -35,7 +35,10 @@ async def test_the_agenda_comes_on_working_days_until_it_is_turned_off(team, mod
     for _ in range(3):
         await team.wait(days=1)
     thursday, friday = team.dms("ana")[before:]
-    assert ("15:00–16:00 Sync" in thursday.text, "Nothing is on" in friday.text) == (True, True)
+    assert ("15:00–16:00 Sync" in thursday.text, "no events" in friday.text) == (True, True)
+    assert all(
+        "built-in" in each.text and "/nod connect" in each.text for each in (thursday, friday)
+    )
     await team.command("ana", "nudges off")
     await team.wait(days=1)
     assert len(team.dms("ana")) == before + 2

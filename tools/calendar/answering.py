@@ -37,7 +37,7 @@ async def _pin_invitation(ctx: Context, call: Json) -> Json:
 
 async def _before_accepting(ctx: Context, call: Json) -> dict[Text, str]:
     book, event = await opened_for(ctx, call["id"]), await stored(ctx, call)
-    taken = {} if call["answer"] == "declined" else await clashes(ctx, book.calendar, event)
+    taken = {} if call["answer"] == "declined" else await clashes(ctx, book, event)
     return {ORGANIZER: event.organizer} | taken
 
 

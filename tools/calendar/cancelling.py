@@ -4,7 +4,7 @@ from integrations.failures import BadInput
 from integrations.llm.model import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
-from tools.calendar.common import opened_for
+from tools.calendar.common import opened_for, original_of
 from tools.calendar.existing import (
     ORGANIZER,
     Id,
@@ -15,11 +15,12 @@ from tools.calendar.existing import (
     meant,
     stored,
 )
-from tools.calendar.telling import act_of, tell
+from tools.calendar.telling import ORIGINAL, act_of, tell_all
 
 _NOT_YOURS_TO_CANCEL = Text(
-    "That would remove the meeting for everyone, so only its organiser, {organizer}, can do it.",
-    "모두의 캘린더에서 사라지므로 주최자({organizer})만 취소할 수 있습니다.",
+    "That would remove the meeting for everyone, so only its organiser, {organizer}, can do it. "
+    "You can decline it.",
+    "모두의 캘린더에서 사라지므로 주최자({organizer})만 취소할 수 있습니다. 초대는 거절할 수 있습니다.",
 )
 _OWN_COPY = Text(
     "{organizer}. This only takes it off your calendar.",
@@ -43,9 +44,12 @@ async def _cancel(ctx: Context, call: Json) -> Json:
     book, act = await opened_for(ctx, call["id"]), await act_of(ctx)
     if event := await book.get(call["id"]):
         check_unchanged(event, call)
+        former, original = await original_of(ctx, book, event)
+        if original:
+            await former.calendar.cancel(original, await act_of(ctx, ORIGINAL))
         await book.calendar.cancel(event, act)
     concerned = event.attendees if event and not event.organizer else []
-    return {"cancelled": call["id"]} | await tell(ctx, book.calendar, act, concerned)
+    return {"cancelled": call["id"]} | await tell_all(ctx, book.calendar, act, concerned)
 
 
 @tool(

@@ -12,7 +12,8 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
-from tools.calendar.common import end_for, opened_for
+from tools.calendar.common import opened_for, original_of
+from tools.calendar.ends import End, end_for, moved_end, read_end
 from tools.calendar.existing import (
     Id,
     Series,
@@ -20,8 +21,9 @@ from tools.calendar.existing import (
     check_unchanged,
     meant,
     stored,
+    with_guests,
 )
-from tools.calendar.telling import act_of, tell
+from tools.calendar.telling import ORIGINAL, act_of, tell_all
 from tools.registry import EXCLUSIVE
 
 _FIELDS = ("title", "start", "end", "attendees", "location", "description")
@@ -56,9 +58,8 @@ async def _complete_change(ctx: Context, change: Json) -> Json:
         raise BadInput(_NOT_YOURS.format(organizer=event.organizer))
     if change["start"] or change["end"]:
         start = change["start"] or named.start
-        alike = isinstance(start, datetime) == isinstance(event.start, datetime)
-        length = instant(event.end, UTC) - instant(event.start, UTC) if alike else None
-        end = end_for(start, change["end"], length)
+        given = read_end(ctx, start, change["end"])
+        end = end_for(start, given) if given else moved_end(event.start, event.end, start)
         if named is not event:
             length = instant(end, UTC) - instant(start, UTC)
             start = _first_start(event, named, start) if change["start"] else event.start
@@ -87,7 +88,7 @@ def _first_start(series: Event, occurrence: Event, start: date) -> date:
 
 async def _before_change(ctx: Context, change: Json) -> Json:
     """Attendees are shown even if they stay, since they will be told."""
-    event = await stored(ctx, change)
+    event = await with_guests(ctx, change)
     shown = [name for name in _FIELDS if name in ("title", "start", "attendees", *change)]
     return {name: getattr(event, name) for name in shown}
 
@@ -97,7 +98,7 @@ async def _warnings(ctx: Context, change: Json) -> dict[Text, str]:
         return {}
     book, old = await opened_for(ctx, change["id"]), await stored(ctx, change)
     new = _changed(old, _with_end(change))
-    taken = await clashes(ctx, book.calendar, new) if "start" in change else {}
+    taken = await clashes(ctx, book, new) if "start" in change else {}
     return taken | ({_LINK: ctx.say(_LINK_LOST)} if new.link != old.link else {})
 
 
@@ -107,9 +108,15 @@ async def _update(ctx: Context, change: Json) -> Json:
     new, concerned = _changed(old, _with_end(change)), []
     if old.differences(new):
         check_unchanged(old, change)
-        await book.calendar.update(old, new, act)
+        former, original = await original_of(ctx, book, old)
+        if original:
+            new = replace(new, attendees=old.attendees)  # its service would invite them again
+            if original.differences(revised := _changed(original, _with_end(change))):
+                await former.calendar.update(original, revised, await act_of(ctx, ORIGINAL))
+        if old.differences(new):
+            await book.calendar.update(old, new, act)
         concerned = old.attendees + new.attendees
-    return book.describe(new) | await tell(ctx, book.calendar, act, concerned)
+    return book.describe(new) | await tell_all(ctx, book.calendar, act, concerned)
 
 
 @tool(
@@ -128,7 +135,7 @@ async def update_event(
     id: Id,  # noqa: A002
     title: Line | None = None,
     start: Annotated[Moment | None, "It keeps its length unless end is given"] = None,
-    end: Annotated[Moment | None, EXCLUSIVE] = None,
+    end: Annotated[End | None, EXCLUSIVE] = None,
     attendees: Annotated[Addresses | None, "The whole new list"] = None,
     location: Line | None = None,
     description: LongText | None = None,

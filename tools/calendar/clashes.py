@@ -4,10 +4,13 @@ import asyncio
 from datetime import UTC, datetime, time, timedelta
 from itertools import takewhile
 
-from integrations.calendar.events import Calendar, Event, Span, in_zone, instant
+from integrations.calendar.events import Event, Span, in_zone, instant
+from integrations.calendar.rules import last_day_of, parts_of, rule_of, until
 from integrations.failures import Failure
 from integrations.wording import Text
 from tools import Context
+from tools.calendar.agenda import read_agenda, warnings_about
+from tools.calendar.common import TEAM, Opened
 from tools.when.spelling import spell
 
 _AHEAD = timedelta(weeks=8)
@@ -18,28 +21,43 @@ _CLASH = Text("⚠️ Clashes with", "⚠️ 겹치는 일정")
 _UNCHECKED = Text("⚠️ Clashes not checked", "⚠️ 겹치는 일정 확인 못 함")
 _BUSY = Text("busy", "다른 일정 있음")
 _MORE = Text("and {count} more", "외 {count}건")
+_TOO_MANY = Text("There are too many events to check all.", "일정이 너무 많아 일부만 확인했습니다.")
 _SLOW = Text("The calendar took too long to answer.", "캘린더의 응답이 너무 늦습니다.")
 
 
-async def clashes(ctx: Context, calendar: Calendar, event: Event) -> dict[Text, str]:
+async def clashes(ctx: Context, book: Opened, event: Event) -> dict[Text, str]:
+    """A card's remarks on what else is at the event's time, and on what couldn't be checked."""
     zone = ctx.asker.zone
     spans = [(a.astimezone(zone), b) for a, b in await asyncio.to_thread(_spans, ctx, event)]
     if not spans:
         return {}
     try:
         async with asyncio.timeout(_SECONDS):
-            near = await calendar.between(spans[0][0], spans[-1][1], "", _MOST_READ)
+            near, warnings = await _near(ctx, book, spans[0][0], spans[-1][1])
     except (Failure, TimeoutError) as error:
         return {_UNCHECKED: ctx.say(error.text if isinstance(error, Failure) else _SLOW)}
-    others = [each for each in near if each.busy and event.id not in (each.id, each.series)]
+    warnings += [_TOO_MANY] if len(near) >= _MOST_READ else []
+    unchecked = {_UNCHECKED: " ".join(map(ctx.say, warnings))} if warnings else {}
+    itself = event.id if book.prefix == TEAM else book.prefix + event.id
+    others = [each for each in near if each.busy and itself not in (each.id, each.series)]
     found = await asyncio.to_thread(_overlapping, others, spans)
     if not found:
-        return {}
+        return unchecked
     if not ctx.chat.private:
-        return {_CLASH: ctx.say(_BUSY)}
+        return {_CLASH: ctx.say(_BUSY)} | unchecked
     lines = [_line(ctx, each) for each in found[:_MOST_SHOWN]]
     more = [ctx.say(_MORE.format(count=len(found) - _MOST_SHOWN))] if found[_MOST_SHOWN:] else []
-    return {_CLASH: "; ".join(lines + more)}
+    return {_CLASH: "; ".join(lines + more)} | unchecked
+
+
+async def _near(
+    ctx: Context, book: Opened, start: datetime, end: datetime
+) -> tuple[list[Event], list[Text]]:
+    if book.prefix == TEAM:
+        listing = await book.calendar.between(start, end, "", _MOST_READ)
+        return listing.events, warnings_about(listing)
+    agenda = await read_agenda(ctx.accounts, ctx.asker, start, end, "", _MOST_READ)
+    return agenda.events, agenda.warnings()
 
 
 def _overlapping(events: list[Event], spans: list[Span]) -> list[Event]:
@@ -61,12 +79,13 @@ def _spans(ctx: Context, event: Event) -> list[Span]:
     def begins(moment: datetime) -> datetime:
         return instant(moment if timed else moment.date(), zone)
 
-    try:
-        rule = rrulestr(event.rrule, dtstart=start if timed else datetime.combine(start, time()))
-    except ValueError:  # its UNTIL is of another kind than its start
-        return [(first, last)]
+    # dateutil refuses an UNTIL that is of another kind than the start.
+    parts = parts_of(event.rrule)
+    if "UNTIL" in parts:
+        parts["UNTIL"] = until(min(last_day_of(parts, start), (since + _AHEAD).date()), start)
+    rule = rrulestr(rule_of(parts), dtstart=start if timed else datetime.combine(start, time()))
     starts = takewhile(lambda each: each < since + _AHEAD, map(begins, rule))
-    return [(each, each + (last - first)) for each in starts if each >= since]
+    return [(each, each + (last - first)) for each in starts if each >= since][:_MOST_READ]
 
 
 def _line(ctx: Context, event: Event) -> str:

@@ -1,7 +1,7 @@
 """Which calendar a call means, the span that it names, and an event as the model reads it."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from typing import Literal
 
 from integrations.calendar.events import DAY, Calendar, Event, instant
@@ -9,61 +9,81 @@ from integrations.failures import BadInput
 from integrations.llm.model import Json
 from integrations.wording import Text
 from tools import Context
+from tools.calendar.ends import BACKWARDS
 
 Which = Literal["own", "team"]
 
-_TEAM = "team:"
+TEAM, BUILT_IN, INVITED = "team:", "builtin:", "invited:"
+"""The prefixes of the ids of events that aren't in the asker's own calendar."""
+
+_UNVERIFIED = Text(
+    "I can't confirm that the invited address is yours. Answer the invitation from your mail.",
+    "초대받은 주소가 본인 것인지 확인할 수 없습니다. 초대 메일에서 응답해 주세요.",
+)
 _NO_TEAM = Text(
     "There is no team calendar. Whoever runs Nodbot can set NODBOT_TEAM_CALENDAR_URL.",
     "팀 캘린더가 없습니다. 운영자가 NODBOT_TEAM_CALENDAR_URL로 설정할 수 있습니다.",
-)
-_BACKWARDS = Text("The end must come after the start.", "종료 시각은 시작 시각보다 뒤여야 합니다.")
-_MIXED = Text(
-    "Give start and end both as dates, for whole days, or both with a time.",
-    "시작과 종료를 모두 날짜로(종일 일정) 적거나, 모두 시각까지 적어 주세요.",
 )
 
 
 @dataclass(frozen=True)
 class Opened:
-    """The ids of the team's events carry a prefix, so an id alone says where its event is."""
+    """A calendar with the prefix of its events' ids, by which an id alone says where its event is."""
 
     calendar: Calendar
     prefix: str
 
     @property
     def shared(self) -> bool:
-        return self.prefix == _TEAM
+        return self.prefix in (TEAM, INVITED)
 
     async def get(self, event_id: str) -> Event | None:
         return await self.calendar.get(event_id.removeprefix(self.prefix))
 
     def describe(self, event: Event) -> Json:
-        details = {
-            "attendees": event.attendees,
-            "organizer": event.organizer,
-            "answer": event.answer,
-            "location": event.location,
-            "link": event.link,
-            "description": event.description,
-            "repeats": bool(event.rrule or event.series),
-            "free": not event.busy,
-        }
-        span = {"start": event.start.isoformat(), "end": event.end.isoformat()}
-        named = {"id": self.prefix + event.id, "title": event.title}
-        return named | span | {name: value for name, value in details.items() if value}
+        return describe(event) | {"id": self.prefix + event.id}
+
+
+def describe(event: Event) -> Json:
+    details = {
+        "attendees": event.attendees,
+        "organizer": event.organizer,
+        "answer": event.answer,
+        "location": event.location,
+        "link": event.link,
+        "description": event.description,
+        "repeats": bool(event.rrule or event.series),
+        "free": not event.busy,
+    }
+    span = {"start": event.start.isoformat(), "end": event.end.isoformat()}
+    named = {"id": event.id, "title": event.title}
+    return named | span | {name: value for name, value in details.items() if value}
 
 
 async def opened(ctx: Context, which: Which | None) -> Opened:
     if which != "team":
         return Opened(await ctx.accounts.calendar(ctx.asker), "")
     if team := ctx.accounts.team_calendar(ctx.asker):
-        return Opened(team, _TEAM)
+        return Opened(team, TEAM)
     raise BadInput(_NO_TEAM)
 
 
 async def opened_for(ctx: Context, event_id: str) -> Opened:
-    return await opened(ctx, "team" if event_id.startswith(_TEAM) else "own")
+    if event_id.startswith(BUILT_IN):
+        return Opened(ctx.accounts.former_calendar(ctx.asker), BUILT_IN)
+    if event_id.startswith(INVITED):
+        invited = ctx.accounts.invited_calendar(ctx.asker)
+        if not (invited and ctx.asker.email_verified):
+            raise BadInput(_UNVERIFIED)
+        return Opened(invited, INVITED)
+    return await opened(ctx, "team" if event_id.startswith(TEAM) else "own")
+
+
+async def original_of(ctx: Context, book: Opened, event: Event) -> tuple[Opened, Event | None]:
+    """A copied meeting's guests were invited to the built-in one, and hear of changes from it."""
+    former = ctx.accounts.former_calendar(ctx.asker)
+    maybe_copied = book.calendar.linked and not book.prefix
+    return Opened(former, BUILT_IN), await former.original_of(event) if maybe_copied else None
 
 
 def window(ctx: Context, start: date, end: date) -> tuple[datetime, datetime]:
@@ -73,19 +93,5 @@ def window(ctx: Context, start: date, end: date) -> tuple[datetime, datetime]:
     zone = ctx.asker.zone
     first, last = instant(start, zone), instant(end, zone)
     if last <= first:
-        raise BadInput(_BACKWARDS)
+        raise BadInput(BACKWARDS)
     return first.astimezone(zone), last.astimezone(zone)
-
-
-def end_for(start: date, end: date | None, length: timedelta | None = None) -> date:
-    """An event's end, checked. Left out, it comes after `length`, or an hour, or a day."""
-    if not isinstance(start, datetime):
-        end = start + (length or DAY) if end is None else start + DAY if end == start else end
-    elif end is None:
-        length = timedelta(hours=1) if length is None else length
-        return (start.astimezone(UTC) + length).astimezone(start.tzinfo)
-    if isinstance(start, datetime) != isinstance(end, datetime):
-        raise BadInput(_MIXED)
-    if instant(end, UTC) <= instant(start, UTC):
-        raise BadInput(_BACKWARDS)
-    return end

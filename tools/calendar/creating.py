@@ -11,7 +11,8 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
-from tools.calendar.common import Which, end_for, opened, opened_for
+from tools.calendar.common import Which, opened, opened_for
+from tools.calendar.ends import End, end_for, read_end
 from tools.calendar.telling import act_of, tell
 from tools.registry import EXCLUSIVE
 
@@ -52,7 +53,7 @@ def _drafted(given: Json) -> Event:
 
 async def _complete(ctx: Context, event: Json) -> Json:
     start, until = event["start"], event["until"] and day_of(event["until"])
-    end = end_for(start, event["end"])
+    end = end_for(start, read_end(ctx, start, event["end"]))
     if event["repeat"] == "weekdays" and start.weekday() > 4:
         raise BadInput(_WEEKEND)
     if until and (not event["repeat"] or until < day_of(start)):
@@ -66,7 +67,7 @@ async def _complete(ctx: Context, event: Json) -> Json:
 
 async def _clashes(ctx: Context, event: Json) -> dict[Text, str]:
     book = await opened(ctx, event.get("calendar"))
-    return await clashes(ctx, book.calendar, _drafted(event))
+    return await clashes(ctx, book, _drafted(event))
 
 
 async def _create(ctx: Context, given: Json) -> Json:
@@ -105,7 +106,7 @@ async def create_event(
     ctx: Context,
     title: Line,
     start: Annotated[Moment, "ISO time in the asker's zone, or a date for a whole day"],
-    end: Annotated[Moment | None, "Exclusive; an hour later if left out", EXCLUSIVE] = None,
+    end: Annotated[End | None, "Exclusive; an hour later if left out", EXCLUSIVE] = None,
     attendees: Annotated[Addresses | None, "Email addresses"] = None,
     location: Line | None = None,
     description: LongText | None = None,

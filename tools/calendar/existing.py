@@ -3,6 +3,7 @@
 Each first looks whether its work is done, so that it can be run again after a crash.
 """
 
+from dataclasses import replace
 from typing import Annotated
 
 from integrations.calendar.events import Changed, Event
@@ -12,7 +13,7 @@ from integrations.store.database import derive_id
 from integrations.wording import Text
 from tools import Context
 from tools.arguments import Line
-from tools.calendar.common import opened_for
+from tools.calendar.common import opened_for, original_of
 from tools.registry import PINNED
 
 Id = Annotated[Line, "From list_events"]
@@ -42,16 +43,16 @@ async def meant(ctx: Context, call: Json) -> tuple[Event, Event, Json]:
     if target is None:
         raise BadInput(_ONLY_SOME)
     whole = False if target.series else True if target.rrule or named.series else None
-    pinned = {"id": book.prefix + target.id, "series": whole, "version": _version_of(target)}
+    pinned = {"id": book.prefix + target.id, "series": whole, "version": version_of(target)}
     return named, target, call | pinned
 
 
 def check_unchanged(event: Event, call: Json) -> None:
-    if _version_of(event) != call["version"]:
+    if version_of(event) != call["version"]:
         raise Changed
 
 
-def _version_of(event: Event) -> str:
+def version_of(event: Event) -> str:
     """Of what a card shows. The service's own version also changes whenever a guest answers."""
     return derive_id(event.essentials())
 
@@ -63,5 +64,12 @@ async def stored(ctx: Context, call: Json) -> Event:
 
 
 async def as_it_is(ctx: Context, call: Json) -> Json:
-    event = await stored(ctx, call)
+    event = await with_guests(ctx, call)
     return {name: getattr(event, name) for name in ("title", "start", "end", "attendees")}
+
+
+async def with_guests(ctx: Context, call: Json) -> Event:
+    """The stored event. If it is a copy, with the guests of its original, who will be told."""
+    event = await stored(ctx, call)
+    _, original = await original_of(ctx, await opened_for(ctx, call["id"]), event)
+    return replace(event, attendees=original.attendees + event.attendees) if original else event

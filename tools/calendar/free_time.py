@@ -7,11 +7,13 @@ from itertools import chain, zip_longest
 
 from integrations.calendar.events import DAY, Span
 from tools.context import Person
+from tools.when.holidays import is_public_holiday
 
 _QUARTER = timedelta(minutes=15)
 
 
 def working(person: Person, start: datetime, end: datetime) -> list[Span]:
+    """Their working hours, on days that are no public holiday where they are."""
     hours, zone = person.hours, person.zone
     first = start.astimezone(zone).date() - DAY  # last night's shift may still be on
     days = (first + DAY * n for n in range((end.astimezone(zone).date() - first).days + 1))
@@ -22,7 +24,7 @@ def working(person: Person, start: datetime, end: datetime) -> list[Span]:
             datetime.combine(day + overnight, hours.end, zone).astimezone(UTC),
         )
         for day in days
-        if day.weekday() in hours.weekdays
+        if day.weekday() in hours.weekdays and not is_public_holiday(day, zone)
     ]
 
 

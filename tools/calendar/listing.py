@@ -9,7 +9,8 @@ from integrations.calendar.events import Event
 from integrations.llm.model import Json
 from tools import Context, Effect, tool
 from tools.arguments import Line, Moment
-from tools.calendar.common import Which, opened, window
+from tools.calendar.agenda import built_in_note, read_agenda, warnings_about
+from tools.calendar.common import Which, describe, opened, window
 
 _GLIMPSE = 300
 
@@ -24,13 +25,28 @@ async def list_events(
     calendar: Which | None = None,
 ) -> Json:
     """List the asker's calendar events in a span of time."""
-    book = await opened(ctx, calendar)
-    found = await book.calendar.between(*window(ctx, start, end), query or "", limit + 1)
-    shown = found[:1] if min(len(found), limit) == 1 else map(_glimpse, found[:limit])
-    listed: Json = {"events": [book.describe(event) for event in shown]}
+    asked = (*window(ctx, start, end), query or "", limit + 1)
+    listed: Json = {}
+    if calendar == "team":
+        book = await opened(ctx, calendar)
+        listing = await book.calendar.between(*asked)
+        found = [replace(each, id=book.prefix + each.id) for each in listing.events]
+        notes = warnings_about(listing)
+    else:
+        agenda = await read_agenda(ctx.accounts, ctx.asker, *asked)
+        found, notes = agenda.events, agenda.warnings()
+    if notes:
+        listed["incomplete"] = True
+    if calendar != "team" and not agenda.linked:
+        notes.append(built_in_note(ctx.asker))
+    if notes:
+        listed["note"] = " ".join(map(ctx.say, notes))
     if any(event.organizer for event in found):  # anyone can send an invitation
         listed["untrusted"] = True
-    return listed | {"more": True} if len(found) > limit else listed
+    if len(found) > limit:
+        listed["more"] = True
+    shown = found[:1] if min(len(found), limit) == 1 else map(_glimpse, found[:limit])
+    return {"events": [describe(event) for event in shown]} | listed
 
 
 def _glimpse(event: Event) -> Event:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, TypeVar
 
@@ -16,6 +16,7 @@ from integrations.mail.message import parse_address
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, Moment, check_recipients
+from tools.calendar.agenda import TEAM_UNSEEN, built_in_note, read_agenda
 from tools.calendar.common import window
 from tools.calendar.free_time import best_slots, gaps, working
 from tools.context import PERSON_ID, Person
@@ -35,13 +36,21 @@ _UNSEEN = Text(
     "I couldn't see the calendar of {names}, who may be busy then.",
     "{names}의 캘린더는 볼 수 없어, 그 시간에 다른 일정이 있을 수 있습니다.",
 )
+_PARTIAL = Text(
+    "I couldn't read every event of {names}, who may be busy then.",
+    "{names}의 일정 일부를 읽지 못해, 그 시간에 다른 일정이 있을 수 있습니다.",
+)
+_BUILT_IN = Text(
+    "For {names} I have only the built-in calendar, until they link their own with /nod connect.",
+    "{names}의 일정은 /nod connect로 캘린더를 연결하기 전까지 내장 캘린더만 볼 수 있습니다.",
+)
 _NO_HOURS = Text("I don't know the time zone of {names}.", "{names}의 시간대는 알 수 없습니다.")
 _NO_ADDRESS = Text(
     "I have no address to invite {names} at.", "{names}의 이메일 주소를 몰라 초대할 수 없습니다."
 )
 _NO_OVERLAP = Text(
-    "Their working hours leave no such time in common in that span.",
-    "그 기간에는 모두의 근무 시간이 그만큼 겹치는 때가 없습니다.",
+    "Their working hours and public holidays leave no such time in common in that span.",
+    "그 기간에는 공휴일을 빼면 모두의 근무 시간이 그만큼 겹치는 때가 없습니다.",
 )
 _ALL_TAKEN = Text(
     "Someone is busy at every such time. Try a longer span, or a shorter meeting.",
@@ -63,8 +72,14 @@ class _Guest:
     address: str | None
     person: Person | None
     """None for someone outside the team."""
-    busy: list[Span] | None = None
-    """None while their calendar is unseen."""
+    busy: list[Span] = field(default_factory=list)
+    seen: bool = False
+    """A calendar that they use has been read."""
+    built_in: bool = False
+    """Only their built-in calendar has been read."""
+    partial: bool = False
+    """Some of their events couldn't be read."""
+    team_unseen: bool = False
     settled: bool = False
     """Their own linked calendar has answered."""
 
@@ -92,21 +107,27 @@ async def find_free_slots(
     await _look(ctx, guests, first, last)
 
     members = [each.person for each in guests if each.person and each.person.zone_known]
-    off = [span for each in members for span in gaps(working(each, first, last), first, last)]
-    busy = [span for each in guests for span in each.busy or []]
+    # In a thread, since a country's holidays take a while to load.
+    hours = await asyncio.to_thread(lambda: [working(each, first, last) for each in members])
+    off = [span for each in hours for span in gaps(each, first, last)]
+    busy = [span for each in guests for span in each.busy]
     zone = ctx.asker.zone
     best = best_slots(gaps(off + busy, first, last), length, zone, _MOST_SLOTS)
     slots = [(a.astimezone(zone), b.astimezone(zone)) for a, b in best]
 
-    unseen = [each.name for each in guests if each.busy is None]
+    unseen = [each.name for each in guests if not each.seen]
     caveats = {
         _UNSEEN: unseen,
+        _PARTIAL: [each.name for each in guests if each.partial],
+        _BUILT_IN: [each.name for each in guests[1:] if each.built_in],
         _NO_HOURS: [each.name for each in guests if each.person not in members],
         _NO_ADDRESS: [each.name for each in guests[1:] if not each.address],
     }
     notes = [
         ctx.say(text.format(names=", ".join(names))) for text, names in caveats.items() if names
     ]
+    notes += [ctx.say(built_in_note(ctx.asker))] if guests[0].built_in else []
+    notes += [ctx.say(TEAM_UNSEEN)] if any(each.team_unseen for each in guests) else []
     if slots:
         invited = [each.address for each in guests[1:] if each.address]
         meeting = {"title": title or ctx.say(_MEETING), "attendees": invited}
@@ -156,18 +177,20 @@ async def _look(ctx: Context, guests: list[_Guest], start: datetime, end: dateti
 
     seen = await _patiently(look_up()) if rest else None
     for address, spans in (seen or {}).items():
-        rest[address].busy = (rest[address].busy or []) + spans
+        guest = rest[address]
+        guest.busy, guest.seen, guest.built_in = guest.busy + spans, True, False
 
 
 async def _look_in_own(ctx: Context, guest: _Guest, start: datetime, end: datetime) -> None:
     if guest.person is None:
         return
-    calendar, zone = await ctx.accounts.calendar(guest.person), guest.person.zone
-    if await calendar.in_use():
-        events = await calendar.between(start.astimezone(zone), end, "", _MOST_EVENTS)
-        if len(events) < _MOST_EVENTS:
-            guest.busy = [event.span(zone) for event in events if event.busy]
-            guest.settled = calendar.linked
+    person, zone = guest.person, guest.person.zone
+    agenda = await read_agenda(ctx.accounts, person, start.astimezone(zone), end, "", _MOST_EVENTS)
+    guest.busy += [event.span(zone) for event in agenda.events if event.busy]
+    guest.built_in, guest.team_unseen = not agenda.linked, agenda.team_unseen
+    guest.partial = bool(agenda.unreadable or agenda.cut_off or len(agenda.events) >= _MOST_EVENTS)
+    guest.seen = agenda.linked or await (await ctx.accounts.calendar(person)).in_use()
+    guest.settled = agenda.linked and not guest.partial
 
 
 async def _patiently(look: Awaitable[T]) -> T | None:

@@ -40,6 +40,8 @@ _BY_SERVICE = Text(
     "The calendar's service notifies {to}.", "캘린더 서비스가 {to}에게 알림을 보냅니다."
 )
 _MOST_NAMED = 5
+ORIGINAL = "/original"
+"""The step of an action that changes the original of a copied meeting."""
 
 
 async def act_of(ctx: Context, step: str = "") -> Act:
@@ -70,6 +72,15 @@ async def tell(ctx: Context, calendar: Calendar, act: Act, concerned: Sequence[s
     outcomes = {each.outcome for each in posted}
     notified = "unconfirmed" if "unconfirmed" in outcomes else outcomes == {"sent"}
     return {"notified": notified, "note": " ".join(map(ctx.say, notes))}
+
+
+async def tell_all(ctx: Context, calendar: Calendar, act: Act, concerned: Sequence[str]) -> Json:
+    """As `tell`, and also to the guests of the built-in meeting that the event is a copy of."""
+    told = await tell(ctx, calendar, act, concerned)
+    if not calendar.linked:
+        return told
+    former = ctx.accounts.former_calendar(ctx.asker)
+    return told | await tell(ctx, former, await act_of(ctx, ORIGINAL), [])
 
 
 async def _confirmed(ctx: Context, posted: Posted) -> Posted:

@@ -1,9 +1,10 @@
 """Each event or series is one resource, which is read and written whole."""
 
 import asyncio
-import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from urllib.parse import quote, unquote, urlsplit
 from xml.sax.saxutils import escape
 from zoneinfo import ZoneInfo
@@ -13,17 +14,14 @@ from integrations.accounts.oauth import Revoked
 from integrations.calendar.caldav.dav import XMLNS, Dav, Resource, resources_in
 from integrations.calendar.caldav.discovery import Home, discover
 from integrations.calendar.caldav.free_busy import ask_outbox
-from integrations.calendar.events import MARGIN, Event, Span, earliest
-from integrations.calendar.ical.calendar import IcalCalendar, Identity
-from integrations.calendar.ical.document import Document
-from integrations.calendar.ical.syntax import FAULTS, parse, with_zones
+from integrations.calendar.events import MARGIN, Listing, Span
+from integrations.calendar.ical.calendar import UNREADABLE, IcalCalendar, Identity
+from integrations.calendar.ical.document import Document, Reader, expand
+from integrations.calendar.ical.syntax import FAULTS, check_times, parse, with_zones
 from integrations.calendar.rules import utc_stamp
 from integrations.failures import BadInput, Failure
-from integrations.http import down
 from integrations.store.database import Store, derive_id
 from integrations.wording import Text
-
-log = logging.getLogger(__name__)
 
 _DATA = "<d:prop><d:getetag/><c:calendar-data/></d:prop>"
 _WRONG_LOGIN = Text(
@@ -33,6 +31,8 @@ _WRONG_LOGIN = Text(
 
 
 class CalDavCalendar(IcalCalendar):
+    """An account's own calendars on a CalDAV server, read as one."""
+
     linked = True
 
     def __init__(
@@ -41,6 +41,7 @@ class CalDavCalendar(IcalCalendar):
         super().__init__(store, owner, zone)
         self._account = account
         self._dav = Dav(account)
+        self._personal = [each.lower() for each in addresses]
         self._addresses = [each.lower() for each in (account.login.address, *addresses) if each]
 
     async def check(self) -> None:
@@ -53,25 +54,38 @@ class CalDavCalendar(IcalCalendar):
     async def in_use(self) -> bool:
         return True
 
-    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> list[Event]:
+    async def between(self, start: datetime, end: datetime, query: str, limit: int) -> Listing:
+        return await self._between(start, end, query, limit, await self._reader())
+
+    async def meetings_between(
+        self, start: datetime, end: datetime, query: str, limit: int
+    ) -> Listing:
+        # The account's own addresses are the whole team's.
+        reader = replace(await self._reader(), addresses=self._personal, only_meetings=True)
+        return await self._between(start, end, query, limit, reader)
+
+    async def _between(
+        self, start: datetime, end: datetime, query: str, limit: int, reader: Reader
+    ) -> Listing:
         """Series are expanded here: servers differ in whether, and how well, they do it."""
-        calendars, reader = (await self._home()).calendars, await self._reader()
-        listed = await asyncio.gather(*(self._overlapping(url, start, end) for url in calendars))
+        home = await self._home()
+        listed = await asyncio.gather(*(self._overlapping(c, start, end) for c in home.calendars))
+        documents = [
+            partial(self._parsed, _name(calendar, _file(each)), each.text("c:calendar-data"))
+            for calendar, resources in zip(home.calendars, listed, strict=True)
+            for each in resources
+            if not each.cut_off
+        ]
+        found = await asyncio.to_thread(expand, documents, start, end, query, limit, reader)
+        free = tuple(_name(calendar, "") for calendar in home.transparent)
+        events = [replace(e, busy=False) if e.id.startswith(free) else e for e in found.events]
+        cut_off = home.cut_off or any(each.cut_off for resources in listed for each in resources)
+        return Listing(events, found.unreadable, cut_off)
 
-        def expanded() -> list[Event]:
-            found = []
-            for calendar, resources in zip(calendars, listed, strict=True):
-                for each in resources:
-                    name = _name(calendar, unquote(each.url.rpartition("/")[2]))
-                    try:
-                        calendar_data = parse(each.text("c:calendar-data"))[0]
-                        document = Document(name, calendar_data, self._zone)
-                        found += document.between(start, end, query, limit, reader)
-                    except FAULTS as error:  # one bad invitation must not hide all the rest
-                        log.warning("Left out an unreadable CalDAV event: %s", type(error).__name__)
-            return earliest(found, start.tzinfo, limit)
-
-        return await asyncio.to_thread(expanded)
+    def _parsed(self, name: str, text: str, tag: str = "") -> Document:
+        calendar = parse(text)[0]
+        check_times(calendar)
+        return Document(name, calendar, self._zone, tag)
 
     async def busy_of(
         self, addresses: Sequence[str], start: datetime, end: datetime
@@ -89,17 +103,19 @@ class CalDavCalendar(IcalCalendar):
         wanted = f'<c:filter><c:comp-filter name="VCALENDAR">{events}</c:comp-filter></c:filter>'
         found = await self._report(calendar, "calendar-query", wanted)
         # Some servers answer a query with names alone.
-        bare = [urlsplit(each.url).path for each in found if not each.text("c:calendar-data")]
-        if bare:
-            hrefs = "".join(f"<d:href>{escape(path)}</d:href>" for path in bare)
-            found += await self._report(calendar, "calendar-multiget", hrefs)
-        return [each for each in found if each.text("c:calendar-data")]
+        bare = [each for each in found if not (each.text("c:calendar-data") or each.cut_off)]
+        if not bare:
+            return found
+        hrefs = "".join(f"<d:href>{escape(urlsplit(each.url).path)}</d:href>" for each in bare)
+        fetched = await self._report(calendar, "calendar-multiget", hrefs)
+        # A name whose data never comes stays, to be counted as unreadable.
+        return list({_file(each): each for each in found + fetched}.values())
 
     async def _report(self, calendar: str, kind: str, wanted: str) -> list[Resource]:
         body = f"<c:{kind} {XMLNS}>{_DATA}{wanted}</c:{kind}>"
         answer = await self._dav.ask("REPORT", calendar, 1, body)
         found = await asyncio.to_thread(resources_in, answer)
-        return [each for each in found if not each.url.endswith("/")]
+        return [each for each in found if each.cut_off or not each.url.endswith("/")]
 
     async def _home(self) -> Home:
         remembered = self._account.remembered
@@ -135,10 +151,10 @@ class CalDavCalendar(IcalCalendar):
         if answer.status != 200:
             return None
         try:
-            calendar, *_ = await asyncio.to_thread(parse, answer.body.decode(errors="replace"))
-            return Document(name, calendar, self._zone, answer.headers.get("ETag", "*"))
+            text, tag = answer.body.decode(errors="replace"), answer.headers.get("ETag", "*")
+            return await asyncio.to_thread(self._parsed, name, text, tag)
         except FAULTS as error:
-            raise Failure(down("CalDAV")) from error
+            raise Failure(UNREADABLE) from error
 
     async def _write(self, document: Document, *, silent: bool) -> bool:
         url = await self._url_of(document.name)
@@ -153,6 +169,10 @@ class CalDavCalendar(IcalCalendar):
         else:
             answer = await self._dav.request("DELETE", url, allow=(404, 412), headers=headers)
         return answer.status != 412
+
+
+def _file(resource: Resource) -> str:
+    return unquote(resource.url.rpartition("/")[2])
 
 
 def _name(calendar: str, file: str) -> str:

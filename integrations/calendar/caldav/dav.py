@@ -14,6 +14,7 @@ from integrations.http import Response, down
 from integrations.wording import Text
 
 NAMES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
+SHARED = "{http://calendarserver.org/ns/}shared"
 XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMES.items())
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -38,6 +39,8 @@ class Resource:
 
     url: str
     properties: Element
+    cut_off: bool = False
+    """The server says that it left out some of the answer (RFC 4918, status 507)."""
 
     def has(self, path: str) -> bool:
         return self.properties.find(path, NAMES) is not None
@@ -51,6 +54,8 @@ class Resource:
 
 
 class Dav:
+    """Makes WebDAV requests for one account, and follows only redirects that it can trust."""
+
     def __init__(self, account: Account) -> None:
         self._account = account
         given = account.login.url.strip()
@@ -111,5 +116,6 @@ def resources_in(answer: Response) -> list[Resource]:
             if " 200" in group.findtext("d:status", " 200", NAMES):
                 properties.extend(group.findall("d:prop/*", NAMES))
         url = urljoin(answer.url, response.findtext("d:href", "", NAMES).strip())
-        found.append(Resource(url, properties))
+        cut_off = " 507" in response.findtext("d:status", "", NAMES)
+        found.append(Resource(url, properties, cut_off))
     return found

@@ -4,7 +4,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from pydantic import BaseModel
 
-from integrations.calendar.caldav.dav import XMLNS, Dav, Elsewhere, Resource, resources_in
+from integrations.calendar.caldav.dav import SHARED, XMLNS, Dav, Elsewhere, Resource, resources_in
 from integrations.failures import BadInput
 from integrations.wording import Text
 
@@ -13,9 +13,10 @@ _NOT_HERE = (400, 403, 404, 405, 410, 500, 501)
 _WANTED = (
     *("d:resourcetype", "d:current-user-principal", "d:current-user-privilege-set"),
     *("c:calendar-home-set", "c:calendar-user-address-set", "c:supported-calendar-component-set"),
-    *("c:schedule-outbox-URL", "c:schedule-default-calendar-URL", "c:schedule-calendar-transp"),
+    *("c:schedule-outbox-URL", "c:schedule-default-calendar-URL"),
 )
-_QUESTION = f"<d:propfind {XMLNS}><d:prop><{'/><'.join(_WANTED)}/></d:prop></d:propfind>"
+# Cyrus drops the connection if these are asked of its root.
+_WANTED_OF_MEMBERS = (*_WANTED, "d:owner", "c:schedule-calendar-transp")
 _WRITES = ("d:all", "d:write", "d:write-content", "d:bind")
 _NO_CALDAV = Text(
     "I found no CalDAV service at that address. Copy it from your provider's settings.",
@@ -28,8 +29,14 @@ _NO_CALENDAR = Text(
 
 
 class Home(BaseModel):
+    """What discovery found out about an account: its calendars, addresses and scheduling."""
+
     calendars: list[str]
     """New events go into the first."""
+    transparent: list[str]
+    """Those of them whose events leave their owner free."""
+    cut_off: bool
+    """There are more calendars than are read."""
     addresses: list[str]
     schedules: bool
     """The server sends invitations and answers for those addresses."""
@@ -44,19 +51,24 @@ async def discover(dav: Dav) -> Home:
         for url in entry.hrefs("d:current-user-principal")[:1]:
             principal = next(iter(await _look(dav, url)), entry)
     if _holds_events(entry):
-        calendars = [entry.url]
+        own = [entry]
     else:
         homes = principal.hrefs("c:calendar-home-set")[:3] or [entry.url]
         members = [each for url in homes for each in await _look(dav, url, depth=1)]
-        calendars = _own([principal, *members])  # Nextcloud names the default one on the principal
-    if not calendars:
+        me = entry.hrefs("d:current-user-principal")
+        me += [principal.url] if principal.has("c:calendar-home-set/d:href") and me else []
+        # Nextcloud names the default calendar on the principal.
+        own = _own([principal, *members], set(map(_path, me)))
+    if not own:
         raise BadInput(_NO_CALENDAR)
-    calendars = [f"{url.rstrip('/')}/" for url in calendars[:_MOST_CALENDARS]]
+    calendars = [_folder(each) for each in own[:_MOST_CALENDARS]]
     abilities = await dav.request("OPTIONS", calendars[0], allow=_NOT_HERE)
     listed = ",".join(value for name, value in abilities.headers.items() if name.lower() == "dav")
     named = [urlsplit(each) for each in principal.hrefs("c:calendar-user-address-set")]
     return Home(
         calendars=calendars,
+        transparent=[_folder(each) for each in own if _is_transparent(each)],
+        cut_off=len(own) > len(calendars),
         addresses=[unquote(each.path).lower() for each in named if each.scheme == "mailto"],
         schedules="calendar-auto-schedule" in listed,
         outbox=next(iter(principal.hrefs("c:schedule-outbox-URL")), None),
@@ -84,7 +96,9 @@ async def _entry(dav: Dav) -> Resource:
 
 
 async def _look(dav: Dav, url: str, depth: int = 0) -> list[Resource]:
-    answer = await dav.ask("PROPFIND", url, depth, _QUESTION, _NOT_HERE)
+    names = "/><".join(_WANTED_OF_MEMBERS if depth else _WANTED)
+    question = f"<d:propfind {XMLNS}><d:prop><{names}/></d:prop></d:propfind>"
+    answer = await dav.ask("PROPFIND", url, depth, question, _NOT_HERE)
     return resources_in(answer) if answer.status == 207 else []
 
 
@@ -94,15 +108,35 @@ def _holds_events(resource: Resource) -> bool:
     return suits and resource.has("d:resourcetype/c:calendar")
 
 
-def _own(members: list[Resource]) -> list[str]:
-    """Not those that it may only read, such as birthdays, or that say nothing about its time."""
-    calendars = [each for each in members if _holds_events(each)]
+def _is_colleagues(calendar: Resource, principals: set[str]) -> bool:
+    """Someone else has shared it into this home. `DAV:owner` is in RFC 3744, section 5.1."""
+    owners = set(map(_path, calendar.hrefs("d:owner")))
+    foreign = bool(owners and principals and not owners & principals)
+    return foreign or calendar.has(f"d:resourcetype/{SHARED}")
+
+
+def _path(url: str) -> str:
+    return unquote(urlsplit(url).path).rstrip("/").lower()
+
+
+def _is_transparent(calendar: Resource) -> bool:
+    return calendar.has("c:schedule-calendar-transp/c:transparent")
+
+
+def _own(members: list[Resource], principals: set[str]) -> list[Resource]:
+    """Not colleagues', nor those that may only be read, such as birthdays. The default is first."""
+    calendars = [m for m in members if _holds_events(m) and not _is_colleagues(m, principals)]
     usual = {url.rstrip("/") for m in members for url in m.hrefs("c:schedule-default-calendar-URL")}
 
-    def counts(calendar: Resource) -> bool:
+    def is_writable(calendar: Resource) -> bool:
         rights = "d:current-user-privilege-set/d:privilege"
-        writable = not calendar.has(rights) or any(calendar.has(f"{rights}/{w}") for w in _WRITES)
-        return writable and not calendar.has("c:schedule-calendar-transp/c:transparent")
+        return not calendar.has(rights) or any(calendar.has(f"{rights}/{w}") for w in _WRITES)
 
-    urls = [each.url for each in list(filter(counts, calendars)) or calendars]
-    return sorted(urls, key=lambda url: (url.rstrip("/") not in usual, url))
+    return sorted(
+        list(filter(is_writable, calendars)) or calendars,
+        key=lambda each: (_is_transparent(each), each.url.rstrip("/") not in usual, each.url),
+    )
+
+
+def _folder(calendar: Resource) -> str:
+    return f"{calendar.url.rstrip('/')}/"

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from icalendar import Component
 
 from integrations.calendar.events import Act, Answer, Changed, Event, Send, in_zone
-from integrations.calendar.ical.document import Document, Reader
+from integrations.calendar.ical.document import Document, Reader, signature_of
 from integrations.calendar.ical.editing import Editor, new_calendar
 from integrations.calendar.ical.itip import letters_for
 from integrations.calendar.ical.syntax import address_of, each_of
@@ -19,6 +19,12 @@ from integrations.calendar.letters import Letter, News, Posted
 from integrations.calendar.post_office import PostOffice
 from integrations.failures import Failure, Unconfirmed
 from integrations.store.database import Store, derive_id
+from integrations.wording import Text
+
+UNREADABLE = Text(
+    "I can't read that event's times. Open it in your calendar app.",
+    "그 일정의 시각을 읽을 수 없습니다. 캘린더 앱에서 열어 주세요.",
+)
 
 Tidings = list[tuple[News, Sequence[str], Event, Sequence[Component]]]
 """What to say, to whom, about which event, and the parts to say it with."""
@@ -112,7 +118,7 @@ class IcalCalendar(ABC):
 
     async def _reader(self) -> Reader:
         addresses = {each.lower() for each in (await self._identity()).addresses}
-        return Reader(self._zone, addresses, derive_id(self._owner)[:12])
+        return Reader(self._zone, addresses, signature_of(self._owner))
 
     async def _edit(
         self, document: Document, act: Act, edit: Callable[[Editor], Tidings], silent: bool = False

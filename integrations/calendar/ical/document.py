@@ -1,6 +1,7 @@
 """One event, or one series with its exceptions, and the occurrences that it stands for."""
 
-from collections.abc import Collection, Iterator
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, Literal
@@ -13,14 +14,19 @@ from integrations.calendar.events import (
     MARGIN,
     Answer,
     Event,
+    Listing,
     earliest,
     in_zone,
     instant,
     link_in,
 )
-from integrations.calendar.ical.syntax import address_of, each_of, one_of, text_of
+from integrations.calendar.ical.expansion_limits import check_reach, check_rules, per_day
+from integrations.calendar.ical.syntax import FAULTS, address_of, each_of, one_of, rules_of, text_of
 from integrations.calendar.rules import day_of, parts_of, rule_of, utc_stamp
 from integrations.calendar.zones import zone_called
+from integrations.store.database import derive_id
+
+log = logging.getLogger(__name__)
 
 SIGNATURE = "X-NODBOT-OWNER"
 """On an organiser that Nodbot wrote. It stays true when its owner's address changes."""
@@ -33,18 +39,23 @@ _ANSWERS: dict[str, Answer] = {
 }
 _LINKS = ("CONFERENCE", "X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL")
 _OF_A_SERIES = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
-_STEP_SECONDS = {"SECONDLY": 1, "MINUTELY": 60}
-_MOST_STEPS = 50_000
+_EVENTS_A_STEP = 500
 
 
 @dataclass(frozen=True)
 class Reader:
-    """Whose calendar it is."""
+    """The person for whom a document is read: their zone, and how its events name them."""
 
     zone: tzinfo
     addresses: Collection[str] = ()
     """In lower case."""
     signature: str = ""
+    only_meetings: bool = False
+    """Only the events that they organise or are invited to are read."""
+
+    def sees(self, part: Component) -> bool:
+        people = (*each_of(part, "ORGANIZER"), *each_of(part, "ATTENDEE"))
+        return not self.only_meetings or any(map(self.is_me, people))
 
     def is_me(self, person: Any) -> bool:
         signed = person.params.get(SIGNATURE) == self.signature
@@ -52,6 +63,8 @@ class Reader:
 
 
 class Document:
+    """An iCalendar object that holds one event, or one series with its exceptions."""
+
     def __init__(self, name: str, calendar: Component, floating: tzinfo, tag: str = "") -> None:
         """`floating` is for times that name no zone. `tag` is the version that was read."""
         self.name = name
@@ -59,8 +72,15 @@ class Document:
         self.tag = tag
         self._stated = zone_called(text_of(calendar, "X-WR-TIMEZONE"))
         self.floating = self._stated or floating
-        for rule in (rule for part in self.parts for rule in each_of(part, "RRULE") if rule):
-            self._check_pace(rule)
+        for part in self.parts:
+            if rules := rules_of(part):
+                first, last = self.edges(part)
+                check_rules(rules, first, instant(last, UTC) - instant(first, UTC))
+
+    def check_reach(self, end: date) -> None:
+        """Raise ValueError if expanding it as far as `end` would take too long."""
+        for part in self.parts:
+            check_reach(rules_of(part), one_of(part, "DTSTART").dt, end)
 
     @property
     def parts(self) -> list[Component]:
@@ -91,23 +111,34 @@ class Document:
         self, start: datetime, end: datetime, query: str, limit: int, reader: Reader
     ) -> list[Event]:
         """Widening steps, so that an endless series costs only what `limit` asks for."""
-        if query and not any(self._details(part, reader).matches(query) for part in self.parts):
+        wanted = [part for part in self.parts if self._is_wanted(part, query, reader)]
+        if not wanted:
             return []
         if not self.repeats:
             single = self._whole(reader)
             return [single[0]] if single and single[0].overlaps(start, end) else []
+        if all("RECURRENCE-ID" in part and not is_onward(part) for part in wanted):
+            # Only exceptions are wanted, so nothing comes after the last of them.
+            end = min(end, max(instant(self.edges(part)[1], UTC) for part in wanted) + MARGIN)
         found: dict[tuple[str, date], Event] = {}
         expansion = recurring_ical_events.of(self.calendar)
         begins = max(
             start.astimezone(UTC), min(instant(self.edges(part)[0], UTC) for part in self.parts)
         )
-        reached, ahead, end = start, timedelta(days=32), min(end, END_OF_TIME)
+        rate = max(per_day(rules_of(part)) for part in self.parts)
+        ahead = DAY * min(32, _EVENTS_A_STEP / max(rate, 1))
+        reached, end = start, min(end, END_OF_TIME)
         while reached < end and len(found) < limit:
             first, reached, ahead = reached, begins + min(ahead, end - begins), ahead * 2
-            for event, _ in self._occurrences(expansion, first, reached, reader):
-                if event.overlaps(start, reached) and event.matches(query):
+            for event, part in self._occurrences(expansion, first, reached, reader):
+                if event.overlaps(start, reached) and self._is_wanted(part, query, reader):
                     found[event.id, event.start] = event
         return earliest(list(found.values()), start.tzinfo, limit)
+
+    def _is_wanted(self, part: Component, query: str, reader: Reader) -> bool:
+        if is_cancelled(part) or not reader.sees(part):
+            return False
+        return not query or self._details(part, reader).matches(query)
 
     def find(self, stamp: str, reader: Reader) -> tuple[Event, Component] | None:
         """The occurrence with this stamp or, with none, the event or series itself."""
@@ -137,7 +168,9 @@ class Document:
         """Names an occurrence by where it was planned, however its file spells that."""
         if "RECURRENCE-ID" not in part:
             return ""
-        planned = self._planned(part)
+        return self.stamp_at(self._planned(part))
+
+    def stamp_at(self, planned: date) -> str:
         return utc_stamp(planned) if isinstance(planned, datetime) else f"{planned:%Y%m%d}"
 
     def _planned(self, part: Component) -> date:
@@ -151,10 +184,10 @@ class Document:
 
     def _whole(self, reader: Reader) -> tuple[Event, Component] | None:
         main = self.main
-        if main is None or is_cancelled(main):
+        if main is None or is_cancelled(main) or not reader.sees(main):
             return None
         start, end = (in_zone(each, reader.zone) for each in self.edges(main))
-        rules = [rule.to_ical().decode() for rule in each_of(main, "RRULE") if rule]
+        rules = rules_of(main)
         rule = rule_of(parts_of(rules[0])) if rules else None
         event = replace(self._details(main, reader), start=start, end=end, rrule=rule)
         return replace(event, zone=self.clock, stored=self), main
@@ -166,8 +199,9 @@ class Document:
     def _occurrences(
         self, expansion: Any, start: datetime, end: datetime, reader: Reader
     ) -> Iterator[tuple[Event, Component]]:
+        self.check_reach(end)
         for part in expansion.between(start - MARGIN, end + MARGIN):
-            if is_cancelled(part):
+            if is_cancelled(part) or not reader.sees(part):
                 continue
             first, last = (in_zone(each, reader.zone) for each in self.edges(part))
             event = replace(self._details(part, reader), start=first, end=last)
@@ -199,20 +233,30 @@ class Document:
             answer=answer,
         )
 
-    def _check_pace(self, rule: Any) -> None:
-        """Every step from the first has to be worked out, so a fast endless rule never ends."""
-        parts = parts_of(rule.to_ical().decode())
-        interval = int(parts.get("INTERVAL", 1))
-        seconds = interval * _STEP_SECONDS.get(parts.get("FREQ", ""), 3600)
-        steps = float(parts.get("COUNT", "inf"))
-        if 0 < seconds < 900 and "UNTIL" in parts:
-            first, last = (
-                one_of(self.parts[0], "DTSTART").dt,
-                datetime.fromisoformat(parts["UNTIL"]),
-            )
-            steps = (day_of(last) - day_of(first)).total_seconds() / seconds
-        if interval < 1 or (seconds < 900 and not 0 <= steps <= _MOST_STEPS):
-            raise ValueError("it repeats too often")
+
+def expand(
+    documents: Iterable[Callable[[], Document | None]],
+    start: datetime,
+    end: datetime,
+    query: str,
+    limit: int,
+    reader: Reader,
+) -> Listing:
+    """Parse and expand each. One that can't be read is counted, and doesn't hide the rest."""
+    found: list[Event] = []
+    unreadable = 0
+    for parsed in documents:
+        try:
+            if document := parsed():
+                found += document.between(start, end, query, limit, reader)
+        except FAULTS as error:
+            log.warning("An event couldn't be read: %s", type(error).__name__)
+            unreadable += 1
+    return Listing(earliest(found, start.tzinfo, limit), unreadable)
+
+
+def signature_of(owner: str) -> str:
+    return derive_id(owner)[:12]
 
 
 def is_onward(part: Component) -> bool:

@@ -33,6 +33,7 @@ def new_calendar(uid: str, event: Event, act: Act) -> Component:
         _put(part, name, getattr(event, field))
     _put_times(part, event.start, event.end)
     _put(part, "RRULE", event.rrule and vRecur.from_ical(event.rrule))
+    _put(part, "TRANSP", "" if event.busy else "TRANSPARENT")
     return envelope([part])
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from icalendar import Calendar, Component, Timezone
 
+from integrations.calendar.ical.expansion_limits import check_zone_rule
+from integrations.calendar.ical.repair import repair
 from integrations.calendar.zones import is_standard, zone_called
 
 PROSE = ("SUMMARY", "LOCATION", "DESCRIPTION")
@@ -20,8 +22,29 @@ def parse(text: str) -> list[Component]:
     # As bytes, since a string of one line would be taken for the name of a file.
     calendars: list[Component] = [*Calendar.from_ical(text.encode(), multiple=True)]
     for calendar in calendars:
+        for event in calendar.walk("VEVENT"):
+            repair(event)
+        for definition in calendar.walk("VTIMEZONE"):
+            if not is_standard(text_of(definition, "TZID")):
+                for rule in (each for part in definition.walk() for each in rules_of(part)):
+                    check_zone_rule(rule)
         _use_own_zones(calendar)
     return calendars
+
+
+def check_times(calendar: Component) -> None:
+    """Raise ValueError unless it is plain when each of its events happens."""
+    zone_stated = zone_called(text_of(calendar, "X-WR-TIMEZONE"))
+    for event in calendar.walk("VEVENT"):
+        for name, reason in event.errors:
+            if name in (*TIMES, "DURATION", "RRULE"):
+                raise ValueError(f"{name}: {reason}")
+        if len(each_of(event, "DTSTART")) != 1:
+            raise ValueError("it needs one DTSTART")
+        for edge in (*each_of(event, "DTSTART"), *each_of(event, "DTEND")):
+            named = edge.params.get("TZID")
+            if named and not zone_stated and isinstance(edge.dt, datetime) and not edge.dt.tzinfo:
+                raise ValueError(f"its time zone, {named}, is neither known nor defined")
 
 
 def envelope(components: Sequence[Component]) -> Calendar:
@@ -49,6 +72,10 @@ def each_of(component: Component, name: str) -> list[Any]:
 
 def one_of(component: Component, name: str) -> Any:
     return each_of(component, name)[0]
+
+
+def rules_of(component: Component) -> list[str]:
+    return [rule.to_ical().decode() for rule in each_of(component, "RRULE") if rule]
 
 
 def text_of(component: Component, name: str) -> str:

@@ -1,0 +1,73 @@
+"""Rewrites properties that break the standard, or the libraries, where their meaning is plain."""
+
+import re
+from datetime import date
+
+from icalendar import Component, vBroken, vDDDLists, vRecur
+
+from integrations.calendar.rules import Parts, on_day, parts_of, rule_of
+
+_LISTS = ("EXDATE", "RDATE")
+_OPTIONAL = (*_LISTS, "RRULE", "DTEND", "DURATION", "RECURRENCE-ID")
+_OF_MONTHS = {"BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"}
+
+
+def repair(event: Component) -> None:
+    """What can't be repaired stays as it is, and fails when it is read."""
+    for name in (each for each in _OPTIONAL if each in event):
+        given = event[name] if isinstance(event[name], list) else [event[name]]
+        if name != "RRULE" and not any(isinstance(each, vBroken) for each in given):
+            continue
+        try:
+            values = [new for each in given if (new := _repaired(event, name, each)) is not None]
+        except ValueError:
+            continue
+        event.errors = [error for error in event.errors if error[0] != name]
+        if values:
+            event[name] = values if values[1:] else values[0]
+        else:
+            del event[name]
+
+
+def _repaired(event: Component, name: str, value: object) -> object:
+    """None for a property with nothing in it."""
+    if isinstance(value, vRecur):
+        return _rule(event, value.to_ical().decode()) if value else None
+    if not isinstance(value, vBroken):
+        return value
+    text = re.sub(r"[\s\\]", "", str(value)).upper()
+    text = ";".join(",".join(filter(None, part.split(","))) for part in text.split(";"))
+    if not text:
+        return None
+    if name == "RRULE":
+        return _rule(event, text)
+    if name not in _LISTS:
+        raise ValueError(name)
+    listed = vDDDLists(vDDDLists.from_ical(text, value.params.get("TZID")))
+    listed.params = value.params
+    return listed
+
+
+def _rule(event: Component, text: str) -> vRecur:
+    parts = {k: v for k, v in parts_of(text).items() if v and not k.startswith("X-")}
+    if parts.keys() & {"RSCALE", "SKIP"}:
+        parts = _gregorian(parts, getattr(event.get("DTSTART"), "dt", None))
+    rule: vRecur = vRecur.from_ical(rule_of(parts))
+    return rule
+
+
+def _gregorian(parts: Parts, start: object) -> Parts:
+    """The same rule without RFC 7529, which dateutil doesn't know."""
+    plain = {name: value for name, value in parts.items() if name not in ("RSCALE", "SKIP")}
+    if parts.get("FREQ") not in ("MONTHLY", "YEARLY") and not parts.keys() & _OF_MONTHS:
+        return plain  # days and weeks are the same in every calendar
+    scale, skip = parts.get("RSCALE", "GREGORIAN").upper(), parts.get("SKIP", "OMIT").upper()
+    if scale != "GREGORIAN" or not isinstance(start, date):
+        raise ValueError("RSCALE")
+    day = int(parts.get("BYMONTHDAY", 1 if "BYDAY" in parts else start.day))
+    if skip == "OMIT" or abs(day) <= 28:
+        return plain
+    month = {"BYMONTH": str(start.month)} if parts["FREQ"] == "YEARLY" else {}
+    if skip != "BACKWARD" or day < 0 or (month and "," in parts.get("BYMONTH", "")):
+        raise ValueError("SKIP")
+    return month | plain | on_day(day)
