@@ -32,6 +32,7 @@ oauth_config:
       - groups:read
       - mpim:read
       - im:history # hear direct messages
+      - im:read # find the direct messages that came while it was down
       - im:write # open a direct message, for what is private
       - chat:write
       - commands

@@ -75,6 +75,8 @@ class Slack:
                 talks = (each.conversation for each in self._asked.values())
                 people = [each.person for each in talks if each.channel == given["channel"]]
                 answer = {"members": people[:1]}
+            case "conversations.list":
+                answer = {"channels": []}
             case "conversations.open":
                 answer = {"channel": {"id": f"D{given['users']}"}}
             case "chat.postMessage" | "chat.update":

@@ -81,6 +81,12 @@ class Remark:
     forwarded: str = ""
 
 
+def left_out(before: Remark) -> Remark:
+    """The note that stands for the middle of a long thread."""
+    text = "(The thread is long, and its messages between the first and the next are left out.)"
+    return Remark(f"{before.key}:left-out", text, before.at, bot_name="Nodbot")
+
+
 class Progress:
     """Signs of life during a turn. They may be dropped: the outbox carries what matters."""
 
@@ -139,6 +145,7 @@ class Platform(ABC):
         yield
 
     async def connected(self) -> bool:
+        """Whether events arrive, and the platform still takes Nodbot's token."""
         return True
 
     @abstractmethod
@@ -190,7 +197,10 @@ class Platform(ABC):
         return message.place
 
     async def earlier(self, message: Message) -> list[Remark]:
-        """What was said in the thread before this message, oldest first."""
+        """What was said in the thread before this message, oldest first.
+
+        Of a long thread: the first message, `left_out`, and the latest.
+        """
         return []
 
     async def download(self, file: Attachment) -> bytes:

@@ -6,8 +6,9 @@ from contextlib import asynccontextmanager
 
 import discord
 import simcord
+from aiohttp import web
 from discord.webhook.async_ import AsyncWebhookAdapter
-from simcord.backend import serializers
+from simcord.backend import cdn, serializers
 from simcord.builders import ChannelHandle
 from simcord.http import router
 from simcord.http.client import FakeWebhookAdapter
@@ -16,7 +17,7 @@ from simcord.results import ResponseMessage
 from bot.commands.builtin import COMMANDS
 from bot.platforms.discord.adapter import Discord
 from bot.platforms.discord.client import Client
-from tests.rigs.base import Observable, Seen, SeenForm
+from tests.rigs.base import Observable, Seen, SeenForm, loopback
 
 ZONES = {"ana": "Asia/Seoul", "ben": "America/Los_Angeles", "min": "Asia/Seoul"}
 
@@ -34,6 +35,7 @@ class SimulatedDiscord(Observable):
         self.lists_members = True
         self.features = []
         self.lose_answers = 0
+        self.revoked = False
 
     @asynccontextmanager
     async def serving(self, monkeypatch):
@@ -42,16 +44,24 @@ class SimulatedDiscord(Observable):
         driver = asyncio.create_task(self._drive())
         await self._do(self._arrange)
         try:
-            yield self
+            async with loopback(web.get("/attachments/{path:.+}", self._file)) as url:
+                monkeypatch.setattr(cdn, "CDN_BASE", url)
+                yield self
         finally:
             self._jobs.put_nowait(None)
             await driver
+
+    async def _file(self, request):
+        content = self.env.backend.cdn.get(f"{cdn.CDN_BASE}{request.path}")
+        return web.Response(body=content, status=404 if content is None else 200)
 
     def _hook_in(self, monkeypatch):
         dispatch = router.dispatch
 
         def observed(backend, method, path, **request):
             self._keep_time()
+            if self.revoked:
+                raise simcord.BackendError(401, 0, "401: Unauthorized")
             body = request.get("json")
             if isinstance(body, dict) and ("content" in body or "embeds" in body):
                 pings = body.get("allowed_mentions") or {"parse": ["everyone"]}

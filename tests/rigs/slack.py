@@ -24,6 +24,7 @@ SCOPES = {
     "chat.update": "chat:write",
     "chat.delete": "chat:write",
     "conversations.open": "im:write",
+    "conversations.list": "im:read",
     "conversations.history": "im:history",
     "conversations.replies": "channels:history",
     "conversations.info": "channels:read",
@@ -72,6 +73,8 @@ class FakeSlack(Observable):
         self.calls = []
         self.faults = []
         self.gone = set()
+        self.revoked = False
+        self.users_a_page = 3
         self.groups = {}
         self.members = {"C1": ["UANA", "UBEN", "UMIN"], "C2": ["UBEN"]}
         self.shared_channel = "C3"
@@ -418,6 +421,8 @@ class FakeSlack(Observable):
             token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
             if request.headers.get("Authorization") != f"Bearer {token}":
                 raise SlackError("invalid_auth")
+            if self.revoked and token == BOT_TOKEN:
+                raise SlackError("token_revoked")
             if method in SCOPES and SCOPES[method] not in self.scopes:
                 raise SlackError("missing_scope")
             answer = {"ok": True} | (getattr(self, method.replace(".", "_"))(given) or {})
@@ -476,8 +481,14 @@ class FakeSlack(Observable):
 
     def users_list(self, given):
         start, users = int(given.get("cursor", 0)), list(self.users.values())
-        cursor = str(start + 3) if start + 3 < len(users) else ""
-        return {"members": users[start : start + 3], "response_metadata": {"next_cursor": cursor}}
+        end = start + self.users_a_page
+        cursor = str(end) if end < len(users) else ""
+        return {"members": users[start:end], "response_metadata": {"next_cursor": cursor}}
+
+    def conversations_list(self, given):
+        assert given["types"] == "im"
+        chats = {m["channel"] for m in self.messages if m["channel"].startswith("D")}
+        return {"channels": [{"id": chat, "user": f"U{chat[1:]}"} for chat in sorted(chats)]}
 
     def conversations_info(self, given):
         if given["channel"] not in self.members:

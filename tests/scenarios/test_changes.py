@@ -51,20 +51,20 @@ async def test_forwarded_words_are_not_the_senders(team, heard):
 
 
 @on_slack
-async def test_in_slack_previews_and_nodbots_own_changes_are_no_edits(team, slack, heard):
-    said = slack.write("ana", "see <https://a.example>", "C1")
+async def test_in_slack_previews_and_nodbots_own_changes_are_no_edits(team, chat, heard):
+    said = chat.write("ana", "see <https://a.example>", "C1")
     await team.alter(said, attachments=[{"text": "A page"}], reply_count=1)
-    await team.alter(slack.write("bot", "Thinking", "C1") | {"bot_id": "B1"}, text="Done")
+    await team.alter(chat.write("bot", "Thinking", "C1") | {"bot_id": "B1"}, text="Done")
     assert heard == []
-    await team.alter(slack.write("ci", "red", "C1") | {"bot_id": "B2"}, text="green")
+    await team.alter(chat.write("ci", "red", "C1") | {"bot_id": "B2"}, text="green")
     assert [text for _, text in changes(heard)] == ["green"]
 
 
 @on_discord
-async def test_in_discord_a_purge_counts_and_a_pin_does_not(team, discord, heard):
-    channel = discord.channel.id
+async def test_in_discord_a_purge_counts_and_a_pin_does_not(team, chat, heard):
+    channel = chat.channel.id
     ids = [await team.say("ana", "one"), await team.say("ben", "two")]
-    mine = await team.on_server(lambda server: server.create_message(channel, discord.me, "mine"))
+    mine = await team.on_server(lambda server: server.create_message(channel, chat.me, "mine"))
     await team.alter(mine, content="still mine")
     await team.on_server(lambda server: server.crosspost_message(channel, ids[0]))
     await team.on_server(lambda server: server.bulk_delete_messages(channel, [*ids, mine.id]))
@@ -72,9 +72,9 @@ async def test_in_discord_a_purge_counts_and_a_pin_does_not(team, discord, heard
 
 
 @on_discord
-async def test_an_edit_whose_text_is_withheld_takes_the_old_text_away(team, discord, heard):
-    discord.reads_all = False
+async def test_an_edit_whose_text_is_withheld_takes_the_old_text_away(team, chat, heard):
+    chat.reads_all = False
     await team.restart()
     await team.mention("ana", "the password is hunter2")
-    await team.edit(f"<@{discord.me}> the password is hunter2", "oops")
+    await team.edit(f"<@{chat.me}> the password is hunter2", "oops")
     assert changes(heard) == [(heard[0].key, None)]

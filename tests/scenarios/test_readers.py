@@ -35,9 +35,9 @@ async def test_outsiders_count_from_the_moment_they_are_let_in(team):
 
 
 @on_slack
-async def test_slack_channels_of_every_kind(team, slack):
+async def test_slack_channels_of_every_kind(team, chat):
     many = {f"p{n}": _user(f"p{n}", "UTC") for n in range(30)}
-    slack.users |= many | {"left": _user("left", "UTC", deleted=True, is_restricted=True)}
+    chat.users |= many | {"left": _user("left", "UTC", deleted=True, is_restricted=True)}
     crowd = [each["id"] for each in many.values()]
     cases = [
         (False, {}, ["UANA", "UBOT", "ULEFT"]),
@@ -52,65 +52,65 @@ async def test_slack_channels_of_every_kind(team, slack):
         (True, {}, [*crowd, "UGUEST"]),
     ]
     for number, (expected, about, members) in enumerate(cases, 10):
-        slack.about[f"C{number}"], slack.members[f"C{number}"] = about, members
+        chat.about[f"C{number}"], chat.members[f"C{number}"] = about, members
         assert await has_outsiders(team, f"C{number}") == expected, (about, members)
 
 
 @on_slack
-async def test_slack_is_asked_seldom_and_a_passing_fault_is_no_answer(team, slack):
-    slack.upsets["conversations.info"].append(web.Response(status=503))
+async def test_slack_is_asked_seldom_and_a_passing_fault_is_no_answer(team, chat):
+    chat.upsets["conversations.info"].append(web.Response(status=503))
     with pytest.raises(Unavailable):
         await has_outsiders(team)
     assert not await has_outsiders(team)
-    slack.calls.clear()
-    slack.members["C1"].append("UGUEST")  # and another process hears of it
+    chat.calls.clear()
+    chat.members["C1"].append("UGUEST")  # and another process hears of it
     assert not await has_outsiders(team)
-    assert slack.calls == []
+    assert chat.calls == []
     team.clock.advance(seconds=21)
     assert await has_outsiders(team)
 
 
 @on_slack
-async def test_a_member_who_becomes_a_guest_is_an_outsider(team, slack):
+async def test_a_member_who_becomes_a_guest_is_an_outsider(team, chat):
     assert not await has_outsiders(team)
-    slack.users["ben"]["is_restricted"] = True
+    chat.users["ben"]["is_restricted"] = True
     await team.move("ben", "UTC")
     assert await has_outsiders(team)
 
 
 @on_slack
-async def test_on_slack_those_whom_the_policy_leaves_out_are_outsiders(team, slack, configure):
-    await serve_only(configure, slack.group("ben"))
-    slack.about["C4"], slack.members["C4"] = {"is_private": True}, ["UBEN", "UBOT"]
-    slack.about["C5"], slack.members["C5"] = {"is_private": True}, ["UBEN", "UANA"]
+async def test_on_slack_those_whom_the_policy_leaves_out_are_outsiders(team, chat, configure):
+    await serve_only(configure, chat.group("ben"))
+    chat.about["C4"], chat.members["C4"] = {"is_private": True}, ["UBEN", "UBOT"]
+    chat.about["C5"], chat.members["C5"] = {"is_private": True}, ["UBEN", "UANA"]
     assert [await has_outsiders(team, each) for each in ("C2", "C4", "C5")] == [True, False, True]
 
 
 @on_discord
 @pytest.mark.parametrize("listing", [True, False])
-async def test_on_discord_permissions_tell_who_reads(team, discord, configure, listing):
-    discord.lists_members = listing
-    group = discord.group("ben")
-    owner = discord.guild.owner.id
+async def test_on_discord_permissions_tell_who_reads(team, chat, configure, listing):
+    chat.lists_members = listing
+    group = chat.group("ben")
+    owner = chat.guild.owner.id
     roles = f'[roles.staff]\ngroups = ["{group}"]\npeople = ["{owner}"]'
     await configure(toml=f'{roles}\n[policy]\nusers = ["staff"]')
     shown, hidden = (library.PermissionOverwrite(view_channel=each) for each in (True, False))
-    closed = {discord.guild.default_role: hidden, discord._role: shown}
+    closed = {chat.guild.default_role: hidden, chat._role: shown}
     staff, wider = [
-        await discord.on_server(lambda _, o=o: discord.guild.create_text_channel("x", overwrites=o))
-        for o in (closed, closed | {discord.people["ana"]: shown})
+        await chat.on_server(lambda _, o=o: chat.guild.create_text_channel("x", overwrites=o))
+        for o in (closed, closed | {chat.people["ana"]: shown})
     ]
-    found = [await has_outsiders(team, each) for each in (discord.channel, staff, wider)]
+    found = [await has_outsiders(team, each) for each in (chat.channel, staff, wider)]
     assert found == [True, False, True]
 
 
 @on_discord
-async def test_a_discoverable_server_shows_only_its_open_channels(team, discord):
-    discord.features = ["DISCOVERABLE"]
-    closed = {discord.guild.default_role: library.PermissionOverwrite(view_channel=False)}
-    staff = await discord.on_server(
-        lambda _: discord.guild.create_text_channel("staff", overwrites=closed)
+async def test_a_discoverable_server_shows_only_its_open_channels(team, chat):
+    chat.features = ["DISCOVERABLE"]
+    closed = {chat.guild.default_role: library.PermissionOverwrite(view_channel=False)}
+    staff = await chat.on_server(
+        lambda _: chat.guild.create_text_channel("staff", overwrites=closed)
     )
     assert await has_outsiders(team)
     assert not await has_outsiders(team, staff)
-    assert await has_outsiders(team, discord.foreign_channel)
+    assert await has_outsiders(team, chat.foreign_channel)

@@ -7,25 +7,43 @@ from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
 
+import aiohttp
 import discord
 from discord.gateway import DiscordWebSocket
-from discord.http import Route
 
 from bot.chat.events import Attachment, Message
 from bot.chat.places import Place
-from bot.chat.platform import Desk, Limits, Platform, Profile, Remark, Undeliverable, Users
+from bot.chat.platform import (
+    Desk,
+    Limits,
+    Platform,
+    Profile,
+    Remark,
+    Unavailable,
+    Undeliverable,
+    Users,
+    left_out,
+)
 from bot.chat.views import Card, File, View
+from bot.platforms.cache import Cache
 from bot.platforms.discord import components, markup, payloads
 from bot.platforms.discord.api import THREAD_ARCHIVED, THREAD_EXISTS, code_of, sorted_faults
 from bot.platforms.discord.client import Client
+from integrations.failures import Failure
+from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
 _MOST_REMARKS = 100
-_DOWNLOAD_SECONDS = 60
-_MOST_MEMBER_PAGES = 20
+_DOWNLOAD = aiohttp.ClientTimeout(total=60)
+_TOKEN_CHECK_SECONDS = 30
+_MOST_NAMESAKES = 25
 _FLEETING = "fleeting"
 _CLOCK_SKEW = timedelta(seconds=1)  # any more could find an earlier post with the same words
+_NO_SEARCH = Text(
+    "I can't search this server's members by name. Mention the person instead.",
+    "이 서버의 멤버를 이름으로 찾을 수 없습니다. 대신 멘션해 주세요.",
+)
 
 
 class Discord(Platform):
@@ -44,6 +62,7 @@ class Discord(Platform):
 
     def __init__(self, client: Client) -> None:
         self._client = client
+        self._token_works = Cache(self._try_token, _TOKEN_CHECK_SECONDS, client.clock)
 
     @asynccontextmanager
     async def listening(self, desk: Desk) -> AsyncIterator[None]:
@@ -65,7 +84,19 @@ class Discord(Platform):
             log.error("Discord ended the connection for good (%s). Run `nodbot doctor`.", error)
 
     async def connected(self) -> bool:
-        return self._client.online
+        return self._client.online and await self._token_works.get(None)
+
+    async def _try_token(self, _: None) -> bool:
+        """The gateway checks the token only on connecting."""
+        assert self._client.user
+        try:
+            async with asyncio.timeout(2):
+                await self._client.fetch_user(self._client.user.id)
+        except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
+            if isinstance(error, discord.HTTPException) and error.status == 401:
+                log.error("Discord refuses DISCORD_TOKEN. Run `nodbot doctor`.")
+                return False
+        return True
 
     async def profile(self, person_id: str) -> Profile:
         if not person_id.removeprefix("discord:").isdecimal():  # as a role's list may hold
@@ -73,49 +104,51 @@ class Discord(Platform):
         number, locale = components.user_id(person_id), self._client.locales.get(person_id, "")
         for guild_id in self._client.served:
             with suppress(Undeliverable), sorted_faults():
-                guild = self._client.get_guild(guild_id) or await self._client.fetch_guild(guild_id)
-                member = await guild.fetch_member(number)
-                return Profile(
-                    member.display_name, not (member.bot or member.pending), None, locale
-                )
+                member = await (await self._guild(guild_id)).fetch_member(number)
+                full, name = not (member.bot or member.pending), member.global_name or ""
+                return Profile(member.display_name, full, locale=locale, real_name=name)
         return Profile(str(number), member=False, locale=locale)
 
     async def members_called(self, words: str) -> list[str]:
-        """Discord matches the start of a name. discord.py has no method for this route."""
-        found = []
+        """Discord matches the start of a name."""
+        found: list[discord.Member] = []
         for guild_id in self._client.served:
-            route = Route("GET", "/guilds/{guild_id}/members/search", guild_id=guild_id)
             with suppress(Undeliverable), sorted_faults():
-                query = {"query": words[:100], "limit": 25}
-                found += await self._client.http.request(route, params=query)
-        return list(dict.fromkeys(f"discord:{member['user']['id']}" for member in found))
+                found += await self._search(await self._guild(guild_id), words[:100])
+        return list(dict.fromkeys(f"discord:{member.id}" for member in found))
+
+    async def _search(self, guild: discord.Guild, start: str) -> list[discord.Member]:
+        """discord.py searches only by the gateway, so a process without one lists everyone."""
+        if self._client.online:
+            return await guild.query_members(start, limit=_MOST_NAMESAKES, cache=False)
+        if (members := await self._client.readers.members(guild)) is None:
+            raise Failure(_NO_SEARCH)
+        return [each for each in members if _is_called(each, start)][:_MOST_NAMESAKES]
 
     async def members_of(self, groups: Collection[str]) -> list[str] | None:
         """Listing needs the app's Server Members intent."""
-        found = []
-        try:
-            for guild_id in self._client.served:
-                after = None
-                for _ in range(_MOST_MEMBER_PAGES):
-                    with sorted_faults():
-                        page = await self._client.http.get_members(guild_id, 1000, after)
-                    found += [
-                        m["user"]["id"] for m in page if set(map(str, m["roles"])) & set(groups)
-                    ]
-                    if len(page) < 1000:
-                        break
-                    after = page[-1]["user"]["id"]
-        except Undeliverable:
-            return None
-        return [f"discord:{number}" for number in found]
+        found: list[str] = []
+        for guild_id in self._client.served:
+            members = None
+            with suppress(Undeliverable), sorted_faults():
+                members = await self._client.readers.members(await self._guild(guild_id))
+            if members is None:
+                return None
+            found += [f"discord:{each.id}" for each in members if _has_role(each, groups)]
+        return found
 
     async def in_a_group(self, person_id: str, groups: Collection[str]) -> bool:
         for guild_id in self._client.served:
             with suppress(Undeliverable), sorted_faults():
-                member = await self._client.http.get_member(guild_id, components.user_id(person_id))
-                if set(map(str, member["roles"])) & set(groups):
+                guild = await self._guild(guild_id)
+                if _has_role(await guild.fetch_member(components.user_id(person_id)), groups):
                     return True
         return False
+
+    async def _guild(self, number: int) -> discord.Guild:
+        """What the gateway told is out of date once it is gone."""
+        known = self._client.get_guild(number) if self._client.online else None
+        return known or await self._client.fetch_guild(number)
 
     async def channel_name(self, channel: str, person_id: str) -> str | None:
         """By request, since a process that doesn't hold the gateway has no cache."""
@@ -195,27 +228,41 @@ class Discord(Platform):
         return place
 
     async def earlier(self, message: Message) -> list[Remark]:
-        place, asked, found = message.place, self._message(message.reference), []
+        place, asked = message.place, self._message(message.reference)
+        first: list[discord.Message] = []
+        latest: list[discord.Message] = []
         if place.thread and place.thread != str(asked.id):
             with suppress(Undeliverable), sorted_faults():
-                found.append(await self._message(f"{place.channel}/{place.thread}").fetch())
+                first = [await self._message(f"{place.channel}/{place.thread}").fetch()]
             with suppress(Undeliverable), sorted_faults():
-                latest = asked.channel.history(limit=_MOST_REMARKS, before=asked)
-                found += reversed([said async for said in latest])
+                history = asked.channel.history(limit=_MOST_REMARKS + 1, before=asked)
+                latest = [said async for said in history][::-1]
+                if len(latest) > _MOST_REMARKS and not first:  # it began in the thread itself
+                    first = [s async for s in asked.channel.history(limit=1, oldest_first=True)]
         else:
             with suppress(Undeliverable), sorted_faults():
                 quoted = (await asked.fetch()).reference
                 if quoted and isinstance(quoted.resolved, discord.Message):
-                    found.append(quoted.resolved)
-        spoken = (discord.MessageType.default, discord.MessageType.reply)
+                    first = [quoted.resolved]
         assert self._client.user
-        me = self._client.user.id
-        return [payloads.remark(said, me) for said in found if said.type in spoken]
+        me, spoken = self._client.user.id, (discord.MessageType.default, discord.MessageType.reply)
+
+        def remarks(found: list[discord.Message]) -> list[Remark]:
+            return [payloads.remark(said, me) for said in found if said.type in spoken]
+
+        cut = [said for said in latest[:-_MOST_REMARKS] if said not in first]
+        note = [left_out(payloads.remark(said, me)) for said in cut]
+        return [*remarks(first), *note, *remarks(latest[-_MOST_REMARKS:])]
 
     async def download(self, file: Attachment) -> bytes:
+        """The address is signed, and needs no token."""
         with sorted_faults():
-            async with asyncio.timeout(_DOWNLOAD_SECONDS):
-                return await self._client.http.get_from_cdn(file.url)
+            async with aiohttp.ClientSession(timeout=_DOWNLOAD) as web, web.get(file.url) as answer:
+                if answer.status == 429 or answer.status >= 500:
+                    raise Unavailable(f"HTTP {answer.status}")
+                if answer.status != 200:
+                    raise Undeliverable(f"HTTP {answer.status}")
+                return await answer.read()
 
     async def signal(self, message: Message) -> None:
         if not message.place.fleeting:  # a command shows "thinking…" by itself
@@ -246,6 +293,15 @@ class Discord(Platform):
     def _message(self, reference: str) -> discord.PartialMessage:
         channel, message = map(int, reference.split("/"))
         return self._client.get_partial_messageable(channel).get_partial_message(message)
+
+
+def _is_called(member: discord.Member, start: str) -> bool:
+    names = filter(None, (member.nick, member.global_name, member.name))
+    return any(name.casefold().startswith(start.casefold()) for name in names)
+
+
+def _has_role(member: discord.Member, groups: Collection[str]) -> bool:
+    return any(str(role.id) in groups for role in member.roles)
 
 
 def _reference(said: discord.Message) -> str:

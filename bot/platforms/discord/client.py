@@ -21,6 +21,7 @@ from integrations.failures import StoreDown
 log = logging.getLogger(__name__)
 
 _MOST_MISSED = 500
+_REREAD = 100  # the latest messages of a channel, to find edits; one request
 _MARGIN = timedelta(minutes=1)
 _SILENT_SECONDS = 60.0
 _TOKEN_SECONDS = 900
@@ -56,7 +57,7 @@ class Client(discord.Client):
         """Nodbot's messages. A deletion doesn't say whose the message was."""
         self._attached: LRUCache[int, set[int]] = LRUCache(10_000)
         """The files of each message. An update doesn't say what was taken off."""
-        self._clock = clock
+        self.clock = clock
         self._desk: Desk | None = None
         self._catching_up = asyncio.Lock()
         self._missed_more = False
@@ -144,7 +145,7 @@ class Client(discord.Client):
                 for event in events:
                     if self._desk and event:
                         await self._desk.accept(event)
-            now = self._clock()
+            now = self.clock()
             if self._desk and self._marked and now - self._marked > _MARGIN:
                 self._marked = now
                 await self._desk.mark_heard("discord", now)
@@ -160,7 +161,7 @@ class Client(discord.Client):
             while desk := self._desk:
                 with suppress(StoreDown):
                     self._missed_more = False
-                    now, since = self._clock(), await desk.heard_until("discord")
+                    now, since = self.clock(), await desk.heard_until("discord")
                     if (
                         since is None or await self._catch_up(desk, since - _MARGIN)
                     ) and not self._missed_more:
@@ -213,35 +214,43 @@ class Client(discord.Client):
         finally:
             self._unanswered.pop(interaction.token).set()
 
-    async def _hear(self, said: discord.Message) -> None:
-        assert self.user
-        if self._desk and (message := payloads.message(said, self.user.id, self.served)):
-            late = {"sent_at": said.created_at}
-            async with self._in_order:
-                await self._desk.accept(message.model_copy(update=late))
-
     async def _catch_up(self, desk: Desk, since: datetime) -> bool:
         """Read what was missed. Return whether all that can be read was."""
-        after = discord.Object(discord.utils.time_snowflake(since))
+        assert self.user
+        after, me = discord.Object(discord.utils.time_snowflake(since)), self.user.id
         guilds = [guild for guild in self.guilds if guild.id in self.served]
         channels: list[discord.TextChannel | discord.Thread] = []
         for guild in guilds:
             channels += [*guild.text_channels, *guild.threads]
+        mine = [thread for guild in guilds for thread in guild.threads if thread.owner_id == me]
+        spoken_in = {number for thread in mine for number in (thread.id, thread.parent_id)}
         try:
             for channel in channels:
-                if (channel.last_message_id or 0) > after.id:
-                    await self._read(channel, after)
+                if (channel.last_message_id or 0) > after.id or channel.id in spoken_in:
+                    await self._read(desk, channel, after)
             for person in await desk.acquaintances("discord"):
                 with suppress(Undeliverable), sorted_faults():
                     direct = await self.create_dm(discord.Object(components.user_id(person)))
-                    await self._read(direct, after)
+                    await self._read(desk, direct, after)
         except Unavailable as error:
             log.warning("Couldn't read what was missed on Discord (%s).", error)
             return code_of(error) == OPENING_DMS_TOO_FAST  # to insist can get a bot quarantined
         return True
 
-    async def _read(self, channel: discord.abc.Messageable, after: discord.Object) -> None:
+    async def _read(
+        self, desk: Desk, channel: discord.abc.Messageable, after: discord.Object
+    ) -> None:
+        assert self.user
+        latest, me = [], self.user.id
         with suppress(Undeliverable), sorted_faults():
-            latest = channel.history(limit=_MOST_MISSED, after=after, oldest_first=False)
-            for said in reversed([said async for said in latest]):
-                await self._hear(said)
+            async for said in channel.history(limit=_MOST_MISSED):
+                latest.append(said)
+                if len(latest) >= _REREAD and said.id <= after.id:
+                    break
+        for said in reversed(latest):
+            edited = said.edited_at and said.edited_at > after.created_at and said.author.id != me
+            edit = payloads.edit(said, me) if edited else None
+            message = payloads.message(said, me, self.served) if said.id > after.id else None
+            async with self._in_order:
+                for event in filter(None, (edit, message)):
+                    await desk.accept(event)

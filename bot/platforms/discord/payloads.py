@@ -36,6 +36,7 @@ def message(said: discord.Message, me: int, guilds: Collection[int]) -> Message 
         mentioned=replies_to_me or bool(re.search(_mention(said, me), said.content)),
         files=list(content.files),
         follows=said.guild is not None and (isinstance(said.channel, discord.Thread) or replies),
+        sent_at=said.created_at,
     )
 
 

@@ -1,5 +1,6 @@
 """Slack as a `Platform`."""
 
+import asyncio
 import logging
 from collections import deque
 from collections.abc import AsyncIterator, Collection, Mapping
@@ -26,10 +27,13 @@ from bot.chat.platform import (
     Unavailable,
     Undeliverable,
     Users,
+    left_out,
 )
 from bot.chat.views import File, Home, View
+from bot.platforms.cache import Cache
 from bot.platforms.slack import blocks, files, manifest, payloads
-from bot.platforms.slack.api import SECONDS, TooLong, listed, sorted_faults
+from bot.platforms.slack.api import BAD_TOKEN, SECONDS, TooLong, listed, sorted_faults
+from bot.platforms.slack.catching_up import CatchingUp
 from bot.platforms.slack.listeners import bolt_app, hand_on
 from bot.platforms.slack.members import Account, Members
 from bot.platforms.slack.readers import Readers
@@ -41,7 +45,8 @@ from integrations.wording import Text
 log = logging.getLogger(__name__)
 
 _PING_SECONDS = 10.0
-MAX_PAGES = 100
+_TOKEN_CHECK_SECONDS = 30
+MAX_PAGES = 1000
 _MOST_REMARKS = 100
 _NO_UNFURLING: Json = {"unfurl_links": False, "unfurl_media": False}
 _FLEETING = "fleeting"
@@ -83,27 +88,40 @@ class Slack(Platform):
         )
         self._members = Members(client, self._me.team, clock)
         self._readers = Readers(client, self._members, clock)
+        self._clock = clock
+        self._token_works = Cache(self._try_token, _TOKEN_CHECK_SECONDS, clock)
         self.routes = [] if app_token else [web.post(manifest.PATH, self._take_request)]
 
     @asynccontextmanager
     async def listening(self, desk: Desk) -> AsyncIterator[None]:
+        self._app = bolt_app(self._client, self._identity, self._secret)
+        hand_on(self._app, self._me, desk, self._members, self._readers)
+        catching_up = CatchingUp(self._client, self._me, desk, self._clock)
+        reading = asyncio.create_task(catching_up.run(self._receiving))
+        try:
+            if self._app_token:
+                await self._connect(self._app, catching_up.due)
+            else:
+                catching_up.due.set()
+            yield
+        finally:
+            reading.cancel()
+            await asyncio.wait([reading])
+            if self._socket:
+                await self._socket.client.close()
+
+    async def _connect(self, app: AsyncApp, greeted: asyncio.Event) -> None:
         async def warn(_: object) -> None:
             log.warning("The connection to Slack was lost or went silent; reconnecting.")
 
-        self._app = bolt_app(self._client, self._identity, self._secret)
-        hand_on(self._app, self._me, desk, self._members, self._readers)
-        if not self._app_token:
-            yield
-            return
-        self._socket = AsyncSocketModeHandler(
-            self._app, self._app_token, ping_interval=_PING_SECONDS
-        )
+        async def on_frame(_: object, frame: Json, __: object) -> None:
+            if frame.get("type") == "hello":
+                greeted.set()
+
+        self._socket = AsyncSocketModeHandler(app, self._app_token, ping_interval=_PING_SECONDS)
         self._socket.client.on_error_listeners.append(warn)
-        try:
-            await self._socket.client.connect()
-            yield
-        finally:
-            await self._socket.client.close()
+        self._socket.client.message_listeners.append(on_frame)
+        await self._socket.client.connect()
 
     async def _take_request(self, request: web.Request) -> web.Response:
         assert self._app
@@ -114,7 +132,22 @@ class Slack(Platform):
         return await to_aiohttp_response(answer)
 
     async def connected(self) -> bool:
+        return await self._receiving() and await self._token_works.get(None)
+
+    async def _receiving(self) -> bool:
         return self._socket is None or await self._socket.client.is_connected()
+
+    async def _try_token(self, _: None) -> bool:
+        """The socket has a token of its own, so it stays open when the bot's is revoked."""
+        try:
+            with sorted_faults():
+                async with asyncio.timeout(2):
+                    await self._client.auth_test()
+        except (Unavailable, Undeliverable) as error:
+            if str(error) in BAD_TOKEN:
+                log.error("Slack refuses SLACK_BOT_TOKEN (%s). Run `nodbot doctor`.", error)
+                return False
+        return True
 
     async def profile(self, person_id: str) -> Profile:
         try:
@@ -230,15 +263,21 @@ class Slack(Platform):
         channel, thread = message.place.channel, message.place.thread
         assert channel
         root: list[Remark] = []
-        latest: deque[Remark] = deque(maxlen=_MOST_REMARKS)
+        latest: deque[Remark] = deque(maxlen=_MOST_REMARKS + 1)
         try:
             with sorted_faults():
                 async for said in self._messages(channel, thread, latest=message.reference):
-                    if float(said["ts"]) < float(message.reference):
+                    if float(said["ts"]) < float(message.reference) and not payloads.is_deleted(
+                        said
+                    ):
                         remark = payloads.remark(said, self._me, channel)
                         (root if said["ts"] == thread else latest).append(remark)
+        except TooLong:  # the latest were never reached
+            return [*root[:1], left_out(latest[-1])] if latest else root[:1]
         except Undeliverable:
             return []
+        if len(latest) > _MOST_REMARKS:
+            latest[0] = left_out(latest[0])
         return [*root[:1], *latest]
 
     def _messages(self, channel: str, thread: str | None, **span: Any) -> AsyncIterator[Json]:

@@ -55,6 +55,7 @@ def message(event: Json, me: Identity) -> Message | None:
         files=list(said.files),
         reference=event["ts"],
         follows=event.get("thread_ts") not in (None, event["ts"]) and not place.reader,
+        sent_at=said.at,
     )
 
 
@@ -97,6 +98,21 @@ def change(event: Json, me: Identity) -> MessageChanged | None:
         forwarded=now.forwarded if now else "",
         files=list(now.files) if now else [],
     )
+
+
+def missed(said: Json, me: Identity, channel: str, since: float) -> list[Message | MessageChanged]:
+    """The events that a message in a channel's history has caused since then."""
+    events: list[Message | MessageChanged | None] = []
+    edited = said.get("edited", {}).get("ts", "0")
+    if float(edited) > since or is_deleted(said):
+        edit = {"subtype": "message_changed", "channel": channel, "ts": edited, "message": said}
+        events.append(change(edit, me))
+    if float(said["ts"]) > since:
+        as_sent = {name: value for name, value in said.items() if name != "edited"}
+        if said.get("thread_ts") == said["ts"]:  # it has had replies since
+            del as_sent["thread_ts"]
+        events.append(message(as_sent | {"channel": channel}, me))
+    return [each for each in events if each]
 
 
 def is_deleted(said: Json) -> bool:
