@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from functools import partial
 from typing import Any, Literal
 
@@ -147,7 +147,7 @@ class Toolbox:
             reminders=self.reminders(person, place, now),
             notes=Notebook(self.store, person.id, place),
             lookups=self.lookups,
-            documents=self.library(place),
+            documents=self.library(place, person.zone),
             databases=self.databases,
             ask_model=partial(self._ask_model, person),
             max_recipients=self.settings.max_recipients,
@@ -157,8 +157,9 @@ class Toolbox:
     def reminders(self, person: Person, place: Place, now: datetime) -> ReminderBook:
         return ReminderBook(self.store, person, place, now, self.settings.max_reminders)
 
-    def library(self, place: Place) -> Library:
-        return Library(self.store, [*place.rooms, TEAM], self.settings.largest_file)
+    def library(self, place: Place, zone: tzinfo = UTC) -> Library:
+        scopes = [*place.rooms, TEAM]
+        return Library(self.store, scopes, self.settings.largest_file, place.asked_in, zone)
 
     async def run(self, ctx: Context, name: str, arguments: Json) -> Outcome:
         """Run a call that has passed the gate. Whatever goes wrong becomes its outcome."""

@@ -35,6 +35,13 @@ class Place(BaseModel, frozen=True):
         return f"{self.platform}/{self.reader or f'{self.channel}/{self.thread}'}"
 
     @property
+    def asked_in(self) -> str:
+        """The conversation that the request came from, wherever its answer goes."""
+        origin = self.via or self
+        in_a_channel = origin.fleeting and origin.channel and not origin.in_dms
+        return (origin.shared if in_a_channel else origin).conversation
+
+    @property
     def source_link(self) -> str | None:
         return self.via.link if self.via else self.link
 

@@ -4,72 +4,66 @@ import asyncio
 import sys
 from argparse import Namespace
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import track
 
-from bot.app import App, open_app
+from bot.app import open_app
+from bot.cli.import_plan import DAMAGED, Planned, open_unpacked, plan, reason_for
 from bot.cli.scripted import print_json
 from bot.cli.stored import settings_and_clock
 from bot.platforms.local import LOCAL_PERSON, Script
 from integrations.calendar.importing import import_calendar
+from integrations.documents.importing import settle_names
 from integrations.documents.library import TEAM, Library
+from integrations.documents.shares import Share
 from integrations.failures import BadInput, Failure
 from integrations.mail.importing import import_mail
 from integrations.wording import well_formed
 from tools.context import Person
 
-_LITTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules")
-
 
 async def main(options: Namespace) -> int:
     settings, clock = settings_and_clock(options)
-    files = await asyncio.to_thread(_files, options.paths)
+    planned = await asyncio.to_thread(plan, options.paths)
+    files = [file for file in planned if file.kind != "side file"]
+    if left_out := len(planned) - len(files):
+        print(f"Left out a mail program's index and side files: {left_out}.", file=sys.stderr)
+    if not files:
+        raise BadInput("There are no files there to import.")
     script, console = Script(settings.home), Console(stderr=True)
     counts, skipped = Counter(events=0, messages=0, documents=0), []
     async with open_app(settings, [script], None, clock=clock) as app:
         person = await app.people.get(script.name, LOCAL_PERSON)
         library = Library(app.store, [TEAM], settings.largest_file)
-        quiet = not console.is_terminal
-        for path, name in track(files.items(), "Importing", console=console, disable=quiet):
+        wanted = {file.source: file.name for file in files if file.kind == "document"}
+        names = await settle_names(library, wanted)
+        for file in track(files, "Importing", console=console, disable=not console.is_terminal):
+            named = replace(file, name=names.get(file.source, file.name))
             try:
-                counts.update(await _import(app, person, library, path, name, clock()))
-            except (Failure, OSError) as error:
-                reason = error.strerror if isinstance(error, OSError) else str(error)
-                skipped.append({"file": well_formed(str(path)), "reason": reason})
-                print(f"{path}: {reason}", file=sys.stderr)
+                counts.update(await _import(person, library, named, clock()))
+            except (Failure, *DAMAGED) as error:
+                skipped.append({"file": well_formed(str(file.path)), "reason": reason_for(error)})
+                print(f"{file.path}: {reason_for(error)}", file=sys.stderr)
     print_json({**counts, "skipped": skipped})
     return 2 if skipped else 0
 
 
-def _files(named: list[str]) -> dict[Path, str]:
-    """Each with the name that it is cited by, which inside a folder is its path there."""
-    found = {}
-    for path in (Path(each).expanduser() for each in named):
-        if not path.is_dir():
-            found[path] = path.name
-            continue
-        for file in sorted(path.rglob("*")):
-            inner = file.relative_to(path)
-            hidden = any(p.startswith((".", "~$")) or p.lower() in _LITTER for p in inner.parts)
-            if file.is_file() and not hidden:
-                found[file] = inner.as_posix()
-    if not found:
-        raise BadInput("There are no files there to import.")
-    return found
-
-
-async def _import(
-    app: App, person: Person, library: Library, path: Path, name: str, now: datetime
-) -> dict[str, int]:
-    content, kind = await asyncio.to_thread(_read, path, library.largest), path.suffix.lower()
-    if kind in (".ics", ".ical"):
-        return {"events": await import_calendar(app.store, person.id, person.zone, content)}
-    if kind in (".eml", ".mbox"):
-        return {"messages": await import_mail(app.store, person.id, content, now)}
-    added = await library.add(well_formed(name), content, now)
+async def _import(person: Person, library: Library, file: Planned, now: datetime) -> dict[str, int]:
+    if file.kind == "unreadable":
+        raise BadInput(file.error)
+    if file.kind == "zipped mail":
+        raise BadInput("That archive holds mail. Unpack it, and import the folder.")
+    if file.kind == "mail":
+        with await asyncio.to_thread(open_unpacked, file.path) as mail:
+            return {"messages": await import_mail(library.store, person.id, mail, now)}
+    content = await asyncio.to_thread(_read, file.path, library.largest)
+    if file.kind == "calendar":
+        return {"events": await import_calendar(library.store, person.id, person.zone, content)}
+    added = await library.add(file.name, content, now, Share(source=file.source))
     if added.unreadable:
         raise BadInput(added.unreadable)
     return {"documents": 1}

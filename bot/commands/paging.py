@@ -11,7 +11,7 @@ _PAGE = 5  # Discord has five rows of buttons
 _SPAN = Text("{first}–{last} of {count}", "{count}개 중 {first}–{last}")
 _TURNS = {-1: Text("Previous", "이전"), 1: Text("Next", "다음")}
 
-Item = tuple[int, str, dict[str, Text]]
+Item = tuple[int | str, str, dict[str, Text]]
 """Its id, its line, and up to three labels by verb."""
 
 

@@ -19,6 +19,7 @@ from integrations.documents.shares import (
     clean_name,
     mark_replaced,
     turn_of,
+    versions_of,
 )
 from integrations.documents.tables import documents, passage_index, passages, shares
 from integrations.store.database import Store
@@ -66,8 +67,24 @@ async def remove_from_message(
     return await remove(store, (shares.c.turn_id == turn_of(message_key)) & gone)
 
 
+async def remove_files(store: Store, file_ids: Iterable[str]) -> None:
+    """Wherever each was shared, and with the versions that it replaced."""
+    for file_id in file_ids:
+        this = shares.c.document == file_id
+        for share in await store.rows(SHARES.where(this, ~shares.c.replaced)):
+            await _unshare(store, versions_of(share) & shares.c.replaced)
+        await _unshare(store, this)
+    await delete_unshared(store)
+
+
 async def remove(store: Store, which: ColumnElement[bool]) -> list[Removed]:
     """Remove the shares that a condition on `shares` and `documents` picks."""
+    if removed := await _unshare(store, which):
+        await delete_unshared(store)
+    return removed
+
+
+async def _unshare(store: Store, which: ColumnElement[bool]) -> list[Removed]:
     removed = list[Removed]()
     while await store.rows(SHARES.where(which).limit(1)):
         async with store.write() as tx:
@@ -82,13 +99,11 @@ async def remove(store: Store, which: ColumnElement[bool]) -> list[Removed]:
         removed += [
             Removed(r.document, r.name, r.shared_at, r.conversation, r.turn_id) for r in rows
         ]
-    if removed:
-        await _delete_unshared(store)
     return removed
 
 
-async def _delete_unshared(store: Store) -> None:
-    """That includes any that a crash left half deleted."""
+async def delete_unshared(store: Store) -> None:
+    """Delete the files that have no share left, with any that a crash left half deleted."""
     unshared = ~exists().where(shares.c.document == documents.c.id)
     emptied = ~exists().where(passages.c.document == documents.c.id)
     for (file_id,) in await store.rows(select(documents.c.id).where(unshared)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from unicodedata import normalize
 
-from sqlalchemy import delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, and_, delete, exists, insert, select, update
 
 from integrations.documents.tables import UNINDEXED, documents, shares
 from integrations.store.database import Record, Transaction, derive_id
@@ -63,11 +63,17 @@ async def record(tx: Transaction, file_id: str, share: Share, at: datetime) -> l
     return await mark_replaced(tx, await choose_current(tx, new))
 
 
+def versions_of(like: Record) -> ColumnElement[bool]:
+    """A condition: the share is of the same path, or the same person's name in one conversation."""
+    alike = [] if like.source else ["scope", "folded_name", "person_id", "conversation"]
+    return and_(*(SHARES.selected_columns[n] == getattr(like, n) for n in ["source", *alike]))
+
+
 async def choose_current(tx: Transaction, like: Record) -> set[str]:
     """Of the versions of one file, those of the latest message stand. Return the ids of all."""
-    alike = ["source"] if like.source else ["scope", "folded_name", "person_id", "conversation"]
-    versions = SHARES.where(*(SHARES.selected_columns[n] == getattr(like, n) for n in alike))
-    rows = await tx.rows(versions.order_by(shares.c.shared_at.desc(), shares.c.number.desc()))
+    # A thread's earlier messages may be fetched after its later ones.
+    by_time = [] if like.source else [shares.c.shared_at.desc()]
+    rows = await tx.rows(SHARES.where(versions_of(like)).order_by(*by_time, shares.c.number.desc()))
     for row in rows:
         current = row is rows[0] or (row.turn_id and row.turn_id == rows[0].turn_id)
         if row.replaced == bool(current):

@@ -14,10 +14,12 @@ from typing import Any
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Float,
     Integer,
     Select,
     Text,
     and_,
+    cast,
     column,
     delete,
     false,
@@ -36,7 +38,12 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from integrations.store.database import Store, Transaction
+from integrations.store.sqlite_log import empty_log
 from integrations.store.terms import Phrase, phrases
+
+_MAX_MERGED_PAGES = 500
+_USUAL_BYTES = 1000  # of a row's terms
+_SPACE = literal_column("' '", Text)
 
 Query = Sequence[Sequence[Phrase]]
 """A row matches if it has one phrase of each group."""
@@ -70,11 +77,21 @@ class FullText:
         await tx.execute(delete(self._table).where(self.key.in_(list(keys))))
 
     async def purge(self, store: Store) -> None:
-        """FTS5 keeps a deleted row's terms until its segments are merged."""
-        if not store.shared:
-            command = table(self._table.name, column(self._table.name))
+        """Leave no trace of deleted rows in a SQLite store's files.
+
+        FTS5 keeps their terms until its segments are merged. That is done a little at a time.
+        """
+        if store.shared:
+            return
+        command = table(self._table.name, column(self._table.name), column("rank"))
+        changes, pages, merging = select(func.total_changes()), -_MAX_MERGED_PAGES, True
+        while merging:  # a negative number starts to merge all segments, and a positive goes on
             async with store.write() as tx:
-                await tx.execute(insert(command).values([("optimize",)]))
+                [(before,)] = await tx.rows(changes)
+                await tx.execute(insert(command).values([("merge", pages)]))
+                [(after,)] = await tx.rows(changes)
+            pages, merging = _MAX_MERGED_PAGES, after - before > 1
+        await empty_log(store)
 
     def has_all(self, key: ColumnElement[int], words: str) -> ColumnElement[bool]:
         """A condition: the row has every word. Nothing in `words` is read as an operator."""
@@ -82,14 +99,51 @@ class FullText:
             return key.in_(self._matching([[phrase] for phrase in wanted]))
         return false() if words.strip() else true()
 
-    async def newest(self, store: Store, queries: Sequence[Query], limit: int) -> list[list[int]]:
-        """For each query, the highest keys that match. The index stops reading at `limit`."""
-        found: list[list[int]] = [[] for _ in queries]
-        each = [self._matching(q).order_by(self.key.desc()).limit(limit) for q in queries]
-        numbered = [select(literal(n), keys.subquery()) for n, keys in enumerate(each)]
-        for number, key in await store.rows(union_all(*numbered)) if queries else ():
-            found[number].append(key)
-        return found
+    async def counts(
+        self, store: Store, wanted: Sequence[Phrase], tags: Sequence[Phrase]
+    ) -> list[int]:
+        """For each phrase, how many rows hold it and one of the tags."""
+        each = [
+            self._matching([[phrase], tags]).with_only_columns(func.count()) for phrase in wanted
+        ]
+        counted = select(*(query.select_from(self._table).scalar_subquery() for query in each))
+        return list((await store.rows(counted))[0]) if wanted else []
+
+    async def best(
+        self, store: Store, weights: Mapping[Phrase, float], tags: Sequence[Phrase], limit: int
+    ) -> list[int]:
+        """The keys that score highest of all the rows with one of the tags.
+
+        A row's score is the weighted sum of its phrases' BM25 scores, times the root of their
+        weights, so that holding more of them beats repeating one.
+        """
+        each = []
+        for phrase, weight in weights.items():
+            scored = self._scored(phrase, tags, postgres=store.shared).subquery()
+            share = scored.c.score / func.max(scored.c.score).over()
+            each.append(
+                select(scored.c.rowid, share.label("share"), literal(weight).label("weight"))
+            )
+        held = union_all(*each).subquery().c
+        total = func.sum(held.weight * held.share)
+        squared = total * total * func.sum(held.weight)
+        ranked = select(held.rowid).group_by(held.rowid).order_by(squared.desc(), held.rowid.desc())
+        return [key for (key,) in await store.rows(ranked.limit(limit))]
+
+    def _scored(
+        self, phrase: Phrase, tags: Sequence[Phrase], *, postgres: bool
+    ) -> Select[int, float]:
+        score: ColumnElement[float]
+        if postgres:  # which ranks only a tsvector
+            words, size = f" {' '.join(phrase)} ", func.octet_length(self.terms)
+            rest = func.octet_length(func.replace(_SPACE + self.terms + _SPACE, words, " "))
+            count = cast(size + 2 - rest, Float) / (len(words.encode()) - 1)
+            score = count / (count + 0.6 + cast(size, Float) / _USUAL_BYTES * 0.6)
+            return self._matching([[phrase], tags]).add_columns(score.label("score"))
+        # In the query, a tag would be scored as a word. The sum keeps FTS5 from a search per key.
+        tagged = (self.key + 0).in_(self._matching([tags]).correlate(None))
+        score = -column("rank", Float)
+        return self._matching([[phrase]]).where(tagged).add_columns(score.label("score"))
 
     def _matching(self, query: Query) -> Select[int]:
         # Terms hold no ASCII but letters and digits, so none can close its quotes.
@@ -99,11 +153,12 @@ class FullText:
         return select(self.key).where(_ByDialect(on_sqlite, on_postgres))
 
     def _holds(self, phrase: Phrase) -> ColumnElement[bool]:
-        words, space = " ".join(phrase), literal_column("' '", Text)
-        each = func.string_to_array(self.terms, space).bool_op("@>")(
-            func.string_to_array(words, space)
+        words = " ".join(phrase)
+        each = func.string_to_array(self.terms, _SPACE).bool_op("@>")(
+            func.string_to_array(words, _SPACE)
         )
-        return each & (func.strpos(space + self.terms + space, f" {words} ") > 0)
+        in_order = func.strpos(_SPACE + self.terms + _SPACE, f" {words} ") > 0
+        return each & in_order if len(phrase) > 1 else each
 
 
 class _ByDialect(FunctionElement[bool]):

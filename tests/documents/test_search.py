@@ -1,7 +1,9 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
+from integrations.documents.library import TEAM
 from integrations.store import ranking
 from tests.documents.files import pdf, workbook
 
@@ -51,15 +53,22 @@ async def test_questions_find_their_passage_first(library):
 
 @pytest.mark.parametrize(
     ("question", "oldest"),
-    [("budget", "budget, budget and budget"), ("budget travel 회의", "travel budget 회의")],
+    [
+        ("budget", "budget, budget and budget"),
+        ("budget", "the budget"),
+        ("budget travel 회의", "travel budget 회의"),
+        ("annual leave", "a note on the rules for annual leave, and on who may have some of it"),
+        ("위약금", "위약금"),
+    ],
 )
 async def test_the_best_of_many_matches_is_found_though_it_is_the_oldest(
     library, monkeypatch, question, oldest
 ):
-    monkeypatch.setattr(ranking, "_LIST", 4)
-    await library.add("oldest.txt", oldest.encode(), NOW)
-    for n, word in enumerate(["budget", "travel", "회의"] * 5):
-        await library.add(f"{n}.txt", f"a note on {word}".encode(), NOW)
+    monkeypatch.setattr(ranking, "_MAX_REORDERED", 4)
+    await replace(library, scopes=[TEAM]).add("oldest.txt", oldest.encode(), NOW)
+    topics = ["budget", "travel", "회의", "leave for the annual fair", "위약금은"] * 150
+    notes = "".join(f"# Note\nA note on {topic}, among other things.\n" for topic in topics)
+    await library.add("newer.md", notes.encode(), NOW)
     assert (await library.search(question, 6))[0].name == "oldest.txt"
 
 

@@ -1,8 +1,7 @@
 """Sending a new mail, and what replies and forwards share with that."""
 
 import asyncio
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -18,7 +17,6 @@ from tools.mail.sender import check_unchanged, sender_remarks, signed
 
 Files = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
-_WITH_ID = re.compile(r".* \[(\w{12,})\]", re.S)
 _LOOKING_SECONDS = 4
 
 _NOBODY = Text("A mail needs at least one address in “to”.", "받는 사람이 한 명 이상 필요합니다.")
@@ -32,6 +30,7 @@ _SAVED = Text(
     "SMTP_URL이 설정되지 않아 내장 메일함에 저장만 했고 발송하지는 않았습니다. "
     "실제로 보내려면 /nod connect로 메일함을 연결해 주세요.",
 )
+_ORIGINS = Text("Origin of files", "첨부 파일 출처")
 _SENT = Text("Sent.", "보냈습니다.")
 _PARTLY = Text(
     "Sent, except to {addresses}, which the mail server refused.",
@@ -52,6 +51,13 @@ async def checked(ctx: Context, mail: Json) -> Json:
     return mail | {"attachments": list(files) or None}
 
 
+async def mail_remarks(ctx: Context, mail: Json) -> Mapping[Text, str]:
+    """A card's lines on its sender, and on who shared each attachment."""
+    files = [await ctx.documents.finder.find(name) for name in mail.get("attachments") or ()]
+    origins = "\n".join(f"{file.name}: {ctx.say(file.origin)}" for file in files)
+    return {**await sender_remarks(ctx, mail), **({_ORIGINS: origins} if origins else {})}
+
+
 async def attached(ctx: Context, names: list[str] | None) -> list[Attachment]:
     return list((await _files(ctx, names)).values())
 
@@ -59,8 +65,7 @@ async def attached(ctx: Context, names: list[str] | None) -> list[Attachment]:
 async def _files(ctx: Context, names: list[str] | None) -> dict[str, Attachment]:
     files = {}
     for name in names or ():
-        pinned = _WITH_ID.fullmatch(name)
-        file = await ctx.documents.file(pinned[1] if pinned else name)
+        file = await ctx.documents.file(name)
         files[f"{file.name} [{file.id}]"] = Attachment(file.name, file.content)
         check_size(ctx, list(files.values()))
     return files
@@ -106,7 +111,7 @@ def _report(ctx: Context, delivery: Delivery) -> Json:
     effect=Effect.WRITE,
     title=Text("Send email", "메일 보내기"),
     resolve=checked,
-    remarks=sender_remarks,
+    remarks=mail_remarks,
     confirm=found_in_sent,
 )
 async def send_email(

@@ -1,0 +1,21 @@
+"""Empties SQLite's write-ahead log, which holds old copies of rows that have been deleted."""
+
+import asyncio
+
+from sqlalchemy import text
+
+from integrations.store.database import Store
+
+_MAX_TRIES, _PAUSE = 20, 0.1
+
+
+async def empty_log(store: Store) -> None:
+    """The store's own pages need nothing: `secure_delete` overwrites what is freed."""
+    for _ in range(0 if store.shared else _MAX_TRIES):
+        # TRUNCATE holds up every writer while it waits for a long reader, such as a backup.
+        [(busy, logged, copied)] = await store.rows(text("PRAGMA wal_checkpoint(PASSIVE)"))
+        if not busy and logged == copied:
+            [(busy, _, _)] = await store.rows(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+            if not busy:
+                return
+        await asyncio.sleep(_PAUSE)
