@@ -13,7 +13,7 @@ from bot import metrics
 from bot.chat.parts import parts_of
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Unavailable, Undeliverable
-from bot.chat.views import VIEW, File, Notice, Reply, View
+from bot.chat.views import SPAN, VIEW, File, Notice, Overdue, Reply, View
 from bot.lanes import GIVE_UP_AFTER, next_try
 from bot.outbox import LOOK_AGAIN, Outbox, aimed_at
 from bot.people import People
@@ -23,6 +23,7 @@ from integrations.store.database import Record, Store, derive_id
 from integrations.store.lease import check_lease
 from integrations.store.tables import outbox
 from integrations.wording import Text
+from tools.when.spelling import spell_span
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +65,9 @@ class Courier:
             raise
         except Unavailable as error:
             metrics.POSTS.labels(row.platform, "put off").inc()
-            if self.clock() - row.created_at > GIVE_UP_AFTER and row.attempts > 10:
+            hopeless = self.clock() - row.created_at > GIVE_UP_AFTER and row.attempts > 10
+            # While the whole platform is out of reach, no other place would do better.
+            if hopeless and await self.platforms[row.platform].connected():
                 await self._reroute(row, place, str(error))
             else:
                 log.warning("%s is unavailable (%s); trying again later", row.platform, error)
@@ -91,7 +94,8 @@ class Courier:
                     return await self._change(row, lane=f"{row.id}{LOOK_AGAIN}", not_before=later)
             overdue = view.overdue if isinstance(view, Notice) and not posted else None
             if view and overdue and self.clock() > overdue.after:
-                view = view.model_copy(update={"text": overdue.text, "overdue": None})
+                # It is stored first, since a post whose answer is lost may be found by its words.
+                view = view.model_copy(update={"text": self._late_text(overdue)})
                 await self._change(row, view=view.model_dump(mode="json"))
                 parts = await _parts(view, platform)
             if (kept := _reusable(posted, parts)) < len(posted):
@@ -118,6 +122,12 @@ class Courier:
             tx.queue(_UNLESS_CHANGED, row=row.id, seen=row.version, state="done")
         return None
 
+    def _late_text(self, overdue: Overdue) -> str:
+        if overdue.due_at is None:
+            return overdue.text
+        span = spell_span(self.clock() - overdue.due_at)
+        return overdue.text.replace(SPAN, span[overdue.language], 1)
+
     async def _unheard(self, row: Record, place: Place, parts: list[View]) -> list[_Posted]:
         """The post of an earlier try, if it got through and its answer was lost."""
         number, others = len(row.posted), [each["reference"] for each in row.posted]
@@ -139,8 +149,9 @@ class Courier:
             view = row.view
             if view["kind"] == "notice" and not place.fleeting:
                 person = await self.people.get(row.platform, row.owner)
-                text = f"{_ASTRAY[person.language]}\n{view['text']}"
-                view = view | {"text": text, "mention": None, "overdue": None}
+                astray, overdue = f"{_ASTRAY[person.language]}\n", view.get("overdue")
+                overdue = overdue and overdue | {"text": astray + overdue["text"]}
+                view = view | {"text": astray + view["text"], "mention": None, "overdue": overdue}
             await self._change(row, error=reason, view=view, **aimed_at(direct))
         elif via and via.fleeting and via.token:
             await self._change(row, error=reason, **aimed_at(via))

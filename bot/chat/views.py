@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 import pydantic
 from pydantic import BaseModel, BeforeValidator, PlainSerializer, TypeAdapter
 
+from integrations.wording import Language
+
 
 def _from_base64(content: str | bytes) -> bytes:
     return b64decode(content) if isinstance(content, str) else content
@@ -38,11 +40,17 @@ class Link(BaseModel, frozen=True):
     url: str
 
 
+SPAN = "{span}"
+
+
 class Overdue(BaseModel, frozen=True):
     """What a notice says instead, if the platform doesn't take it in time."""
 
     after: datetime
     text: str
+    due_at: datetime | None = None
+    """If set, the time from this to the delivery takes the place of `SPAN` in the text."""
+    language: Language = "en"
 
 
 class Notice(BaseModel, frozen=True):

@@ -23,7 +23,8 @@ from tools.builtin import BUILTIN
 
 _NO_EXAMPLES = (
     "No turn qualifies. One must have been answered with all its calls done, and a turn in "
-    "direct messages or the terminal needs --private."
+    "direct messages or the terminal needs --private. Discord's are always left out, as its "
+    "developer policy requires."
 )
 _NO_ENTRIES = "No audit entry matches. Only actions are audited; check any ids and dates you gave."
 

@@ -41,8 +41,10 @@ class Training:
 
     @property
     def _allowed(self) -> ColumnElement[bool]:
-        """A turn that has moved to direct messages has its reader in its place too."""
-        return true() if self.private else turns.c.place["reader"].as_string().is_(None)
+        """Discord's developer policy bars training on its messages."""
+        usable = ~turns.c.origin.startswith("discord/")
+        # A turn that has moved to direct messages has its reader in its place too.
+        return usable if self.private else usable & turns.c.place["reader"].as_string().is_(None)
 
     def _teaches(self, turn: Turn) -> bool:
         """The model itself answered, and all that it called was done and stayed so."""

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from sqlalchemy import Column, ColumnElement, Integer, Table, bindparam, select
 
+from bot.schedule.rewinding import SKEW, rewind
 from integrations.clock import Clock
 from integrations.failures import StoreDown
 from integrations.store.database import Store, Transaction
@@ -44,6 +45,7 @@ class Alarm:
         ]
         self._rung = asyncio.Event()
         self._last_tick = time.monotonic()
+        self._last_look = clock()
         for rows in timed:
             store.listen(rows.table, self._rung.set)
 
@@ -53,7 +55,9 @@ class Alarm:
 
     async def fire_due(self) -> datetime | None:
         """Fire all that is due, and return when the next row will be."""
-        upcoming = []
+        if (now := self._clock()) < self._last_look - SKEW:
+            await rewind(self._store, now)
+        self._last_look, upcoming = now, []
         for rows, first in self._timed:
             while (due := await self._store.value(first, most=1)) and due <= self._clock():
                 async with self._store.write() as tx:
@@ -93,6 +97,7 @@ class Alarm:
                         await self._rung.wait()
 
         poll = _SHARED_POLL_SECONDS if self._store.shared else _POLL_SECONDS
+        await rewind(self._store, self._clock())
         scheduler.start()
         tasks = [asyncio.create_task(each) for each in (watch(), *map(_every_hour, hourly))]
         try:

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from sqlalchemy import ColumnElement, bindparam, select, update
 
 from bot.chat.places import Place
-from bot.chat.views import Button, Link, Notice, Overdue
+from bot.chat.views import SPAN, Button, Link, Notice, Overdue
 from bot.outbox import Letter, Outbox
 from bot.schedule.tasks import TaskRuns
 from integrations.store.database import Record, Transaction
@@ -16,9 +16,10 @@ from integrations.store.tables import reminders
 from integrations.wording import Text
 from tools.context import Person
 from tools.when.schedule import Schedule
-from tools.when.spelling import spell, spell_span
+from tools.when.spelling import spell
 
 ON_TIME = timedelta(seconds=60)
+KEY_PREFIX = "reminder/"
 _AT_ONCE = 500
 _MOST_COUNTED = 100
 
@@ -29,9 +30,6 @@ _DUE = Text("⏰ {what}: {text}", "⏰ {what}: {text}")
 _LATE = Text(
     "⏰ {what}, {span} late (it was due {time}{missed}): {text}",
     "⏰ {span} 늦은 {what} (예정 시각 {time}{missed}): {text}",
-)
-_HELD_UP = Text(
-    "⏰ {what}, late (it was due {time}): {text}", "⏰ 늦은 {what} (예정 시각 {time}): {text}"
 )
 _MISSED = Text(", and stands for {count} missed times", ", 놓친 {count}회를 한 번에 알립니다")
 _SOURCE = Text("Where it was set", "설정한 곳 보기")
@@ -51,6 +49,7 @@ class Firing:
 
     reminder_id: int
     timestamp: int
+    """When it was due, plus a second for each rewind, so that the second time has its own key."""
 
     @staticmethod
     def read(target: str) -> "Firing":
@@ -61,7 +60,7 @@ class Firing:
 
     @property
     def key(self) -> str:
-        return f"reminder/{self}"
+        return f"{KEY_PREFIX}{self}"
 
 
 class DueReminders:
@@ -85,12 +84,15 @@ class DueReminders:
             due.order_by(reminders.c.due_at, reminders.c.id).limit(_AT_ONCE).with_for_update()
         ):
             schedule, place = Schedule.model_validate(row.schedule), Place.model_validate(row.place)
-            firing, following = Firing(row.id, int(row.due_at.timestamp())), schedule.after(now)
+            firing = Firing(row.id, int(row.due_at.timestamp()) + row.rewinds)
+            following = schedule.after(now)
             if not row.task or await self._tasks.start(tx, row, firing.key):
                 notice = self._notice(row, schedule, firing, now, repeats=following is not None)
                 letters.append(Letter(firing.key, row.owner, place, notice))
             state = "waiting" if following else "fired"
-            changes.append({"this": row.id, "state": state, "due_at": following or row.due_at})
+            late_at = now if now > row.due_at + ON_TIME else row.fired_late_at
+            change = {"state": state, "due_at": following or row.due_at, "fired_late_at": late_at}
+            changes.append({"this": row.id, **change})
         await self._outbox.put_new(tx, letters)
         await tx.execute_each(update(reminders).where(reminders.c.id == bindparam("this")), changes)
 
@@ -102,17 +104,18 @@ class DueReminders:
             _TASK if row.task else _FROM.format(name=row.owner_name) if row.receiver else _REMINDER
         )
         facts = {"what": what, "text": row.text, "time": spell(row.due_at.astimezone(reader.zone))}
-        held_up = _HELD_UP.format(**facts)[reader.language]
-        text, overdue = _DUE.format(**facts), Overdue(after=row.due_at + ON_TIME, text=held_up)
-        late = now > overdue.after or row.due_at < self._started
-        if late:
-            missed = _missed(schedule, row.due_at, now)
-            text = _LATE.format(span=spell_span(now - row.due_at), missed=missed, **facts)
+        late = _LATE.format(span=SPAN, missed=_missed(schedule, row.due_at, now), **facts)
+        overdue = Overdue(
+            after=row.due_at if row.due_at < self._started else row.due_at + ON_TIME,
+            text=late[reader.language],
+            due_at=row.due_at,
+            language=reader.language,
+        )
         buttons = [] if row.task else [(_DONE, "done", ""), *_snoozes()]
         buttons += [(_STOP, "mute", "")] if repeats else []
         return Notice(
-            text=text[reader.language],
-            overdue=None if late else overdue,
+            text=_DUE.format(**facts)[reader.language],
+            overdue=overdue,
             mention=None if row.receiver or row.place["reader"] else row.owner,
             link=Link(label=_SOURCE[reader.language], url=row.link) if row.link else None,
             buttons=[

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.records.lives import MAIL
 from tests.rigs import vendors
 from tests.rigs.model import Refusal, Stream, call, calls, uses
@@ -81,3 +83,17 @@ async def test_private_turns_are_left_out_unless_asked_for(team, model, nodbot):
     assert "Moved." not in words_of(every[-1])
     bens = await nodbot("export", "--training", "--private", "--person", "slack:UBEN")
     assert bens.lines == [public]
+
+
+class TestOnDiscord:
+    @pytest.fixture
+    def chat(self, discord):
+        return discord
+
+    async def test_nothing_said_there_is_exported(self, team, model, nodbot):
+        model.will("Hello.", "Hello.")
+        await team.mention("ana", "hi")
+        await team.dm("ana", "hi")
+        for more in ((), ("--private",), ("--private", "--person", team.chat.id_of("ana"))):
+            printed = await nodbot("export", "--training", *more)
+            assert (printed.out, "Discord" in printed.err) == (b"", True)

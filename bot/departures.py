@@ -1,0 +1,56 @@
+"""Ends the reminders, nudges, waiting cards and sign-ins of people who have left the team."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import delete, func, select, union, update
+
+from bot.accounts.linked import LinkedAccounts
+from bot.accounts.unlinking import unlink
+from bot.approvals.actions import Actions
+from bot.chat.platform import Platform, Unavailable
+from bot.records.halting import halt_requests
+from bot.schedule.book import OPEN
+from integrations.store.database import Store
+from integrations.store.tables import consents, logins, nudges, reminders
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PAUSE = 60  # seconds
+
+
+@dataclass(frozen=True)
+class Departures:
+    store: Store
+    platforms: Mapping[str, Platform]
+    actions: Actions
+    accounts: LinkedAccounts
+
+    async def check(self, person_id: str) -> bool:
+        """Ask their platform whether they have left, and if so end what runs in their name."""
+        platform = self.platforms.get(person_id.partition(":")[0])
+        if platform is None or not await platform.has_left(person_id):
+            return False
+        log.info("%s has left, so their reminders and sign-ins end.", person_id)
+        theirs = reminders.c.owner == person_id, reminders.c.state.in_(OPEN)
+        async with self.store.write() as tx:
+            await tx.execute(update(reminders).where(*theirs).values(state="cancelled"))
+            for table in nudges, consents:
+                await tx.execute(delete(table).where(table.c.owner == person_id))
+            await halt_requests(tx, self.actions, person_id, "nodbot")
+        await unlink(self.accounts, person_id)
+        return True
+
+    async def check_everyone(self) -> None:
+        """Nobody reports who left while Nodbot was down, and Discord needs an intent to at all."""
+        reminding = select(reminders.c.owner).where(reminders.c.state.in_(OPEN))
+        owners = union(reminding, select(nudges.c.owner), select(logins.c.owner)).subquery()
+        # In any order, so that a rate limit doesn't pass over the same people every time.
+        for row in await self.store.rows(select(owners.c.owner).order_by(func.random())):
+            try:
+                await self.check(row.owner)
+            except Unavailable as error:
+                log.warning("Couldn't ask whether %s has left (%s).", row.owner, error)
+                await asyncio.sleep(min(error.retry_after or 0, _LONGEST_PAUSE))
