@@ -53,7 +53,6 @@ class Decisions:
         if click.verb == "explain":
             return forms.reason_form(ctx)
         tool = self.gate.toolbox.get(action.tool)
-        await tool.get_ready_for(action.arguments)
         return forms.edit_form(ctx, tool, action, limits)
 
     async def objection_to(self, click: Click) -> Objection | None:

@@ -11,7 +11,6 @@ from integrations.failures import BadInput
 from integrations.wording import Text, shortened
 from tools.context import Choose
 from tools.reminders.timing import read_for, schedule_for
-from tools.when.compiling import compile_grammar_for
 from tools.when.phrases import read_request
 from tools.when.schedule import Schedule
 
@@ -57,7 +56,6 @@ async def remind(request: Request, when: str, text: str = "", to: str = "") -> l
     if text:
         await request.call("set_reminder", when=when, text=await spelled(text), to=to)
         return []
-    await compile_grammar_for(when)
     try:
         reading = read_for(
             request.person,
@@ -80,7 +78,6 @@ async def remind(request: Request, when: str, text: str = "", to: str = "") -> l
 async def typed_time(request: Request, click: Click) -> Schedule:
     """The time in a form's input."""
     when = (click.values or {}).get("when", "")
-    await compile_grammar_for(when)
     return schedule_for(request.person, request.now, when)
 
 

@@ -14,7 +14,6 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.sums.amounts import CURRENCIES
-from tools.when.compiling import compile_grammar_for
 from tools.when.phrases import read_moment
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
@@ -88,8 +87,7 @@ async def get_exchange_rate(
 
 async def _past_day(ctx: Context, phrase: str) -> dt.date | None:
     """None for today, which may still be tomorrow where the service is."""
-    await compile_grammar_for(phrase)
-    moment = read_moment(phrase, ctx.now)
+    moment = read_moment(phrase, ctx.now, ctx.asker.language)
     day = moment.date() if isinstance(moment, dt.datetime) else moment
     if day > ctx.now.date():
         raise BadInput(_FUTURE.format(day=day))

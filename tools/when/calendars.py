@@ -137,7 +137,8 @@ def _business_day(days: Parts, today: date, zone: str) -> date:
         return week[-1 if days.nth[0] == LAST else days.nth[0] - 1]
     months = [today, today + relativedelta(months=1)]
     if period.filled():
-        months = [periods_named(period, today)[0][0]]
+        first, last = periods_named(period, today)[0]
+        months = [last if days.nth[0] == LAST else first]
     found = (nth_weekday(month, days.nth[0], days.weekdays, zone) for month in months)
     return _next([day for day in found if day], today)
 

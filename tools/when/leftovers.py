@@ -85,6 +85,11 @@ _BEFORE = _any_of(
 _BEFORE_A_CLOCK = _any_of(
     rf"\b{MONTH}\.? \d+\w*,? $", r"\d ?[월일],? $", r"(?<!\S)\d{1,4}[/-]\d\d?[/-]\d+,? $"
 )
+# The clock is that of an event, and the time is some way off it: "3시 회의 끝나고".
+_AROUND_AN_EVENT = re.compile(
+    r" (?:\S+ ){1,2}?(?:끝나[고면자는]|끝난|마치[고면]|직[전후]|[전후뒤]에?(?![가-힣]))"
+)
+_MOVED = re.compile(r"\b(?:mov|chang|push|reschedul|shift|bump|postpon)(?:e|ed)?(?: \w+){0,2} $")
 _ZONE_BEFORE = re.compile(rf"{_UNKNOWN_KOREAN_ZONE}(?:으로| 기준(?:으로)?)? $")
 _MAYBE_A_DATE = re.compile(r"(?<!\S)\d\d?[/-]\d\d?,? $")
 
@@ -100,6 +105,7 @@ _KOREAN_CALENDAR = (
 )
 _TAKES_IT_BACK = _any_of(
     r"\b(?:no,? wait|scratch that|never ?mind|make (?:it|that) (?:\d|the\b)|i meant?\b)",
+    r'(?:\d ?[시분일]|시 반|요일|"")으?로 (?:변경|바[꿔뀌뀜뀐]|미[뤄룸]|[당옮][겨김]|연기)',
     rf"{_TIME}[ ,.-]*(?:no|actually|sorry|wait|아니[다야]?)[ ,]+(?:\d|the\b|next\b|그)",
 )
 _CHANGES_ANY_TIME = _any_of(
@@ -229,6 +235,7 @@ def _is_cut_short(words: str, run: Run, time: Parts) -> bool:
     lacks_a_clock = not time.has("clocks", "window") and not time.is_exact
     lacks_a_zone = run.parts.has("clocks") and not time.has("zones")
     lacks_a_day = run.parts.filled() <= set(CLOCK_SLOTS)
+    names_an_event = run.pieces[-1].parts.has("clocks") and not run.pieces[-1].introduced
     maybe_a_date = _MAYBE_A_DATE.search(before)
     return any(
         (
@@ -236,6 +243,8 @@ def _is_cut_short(words: str, run: Run, time: Parts) -> bool:
             not closed and _AFTER.match(words, run.end),
             lacks_a_clock and _AFTER_A_DAY.match(words, run.end),
             lacks_a_zone and (_AFTER_A_CLOCK.match(after) or _ZONE_BEFORE.search(before)),
+            names_an_event and _AROUND_AN_EVENT.match(after),
+            run.parts.window and _MOVED.search(before),
             lacks_a_day and _BEFORE_A_CLOCK.search(before),
             lacks_a_day and maybe_a_date and not is_labelled(maybe_a_date),
         )

@@ -61,6 +61,7 @@ def with_offsets(words: str, runs: list[Run]) -> list[Run]:
         raise Unclear(NO_ANCHOR)
     between = words[min(offset.end, anchor.end) : max(offset.start, anchor.start)]
     beyond = words[anchor.end :].split()[:3] if anchor.start > offset.start else []
+    beyond = beyond if shift.seconds or anchor.attached else []
     # "3시 종료 10분 전" names the end itself, but the end of "the 3pm call" is unknown.
     if (between.split()[1:] or beyond or "끝나" in between) and _OTHER_EDGE.search(
         " ".join([between, *beyond])

@@ -11,7 +11,7 @@ _DAYS = (
 )
 # The short months are one letter from too many words.
 _MONTHS = ("january", "february", "august", "september", "october", "november", "december")
-_LOOKALIKES = {"frida", "sundae", "sundry", "toady", "toddy", "tbody", "augusta", "augusto"}
+_LOOKALIKES = {"frida", "sundae", "sundry", "toady", "toddy", "tbody", "augusta", "augusto", "someday", "midday", "mayday", "weekday", "workday"}
 _BEFORE_A_DAY = re.compile(
     r"\b(?:(?P<every>evry|evey|evrey|eveyr|evert|everu)|(?P<next>nex|nxet|netx|nect))"
     r"(?= ?\w*day| week| month| \W)"
@@ -20,6 +20,7 @@ _KOREAN = (
     "내일",
     "모레",
     "다음주",
+    "담주",
     "이번주",
     "다음달",
     *(f"{day}요일" for day in "월화수목금토일"),
@@ -42,7 +43,7 @@ _KOREAN_LOOKALIKES = {
 }
 _CLIPPED = re.compile(r"(?<![\w/@#.-])(?:[t2]o?m+o?[rwz][orwz]*)(?![\w'])")
 _READ = {"tomorrow", "tomorow", "tommorow", "tommorrow", "tomoz", "tmr", "tmrw", "tmw", "tmro"}
-_WORD = re.compile(r"(?<![\w/@#.-])[a-z]{5,10}(?![\w'])")
+_WORD = re.compile(r"(?<![\w/@#.-])[a-z]{5,11}(?![\w'])")
 
 
 def typos_in(words: str) -> Iterator[tuple[str, str]]:
@@ -56,12 +57,14 @@ def typos_in(words: str) -> Iterator[tuple[str, str]]:
     for word in _WORD.findall(words):
         if word in _LOOKALIKES or word.removesuffix("s") in (*_DAYS, *_MONTHS):
             continue
+        # A day that is spelt by ear, as "wensday" is, may be further off.
+        is_like_a_day = word.endswith(("day", "dya", "dai", "orrow", "oro", "arow", "nite"))
         alike = [
             name
             for name in (*_DAYS, *_MONTHS)
-            if name[0] == word[0] and abs(len(name) - len(word)) <= 1
+            if name[0] == word[0] and abs(len(name) - len(word)) <= 1 + is_like_a_day
         ]
-        for meant in get_close_matches(word, alike, n=1, cutoff=0.8):
+        for meant in get_close_matches(word, alike, n=1, cutoff=0.7 if is_like_a_day else 0.8):
             yield word, meant
 
 

@@ -23,6 +23,7 @@ GRAMMAR = Grammar(ENGLISH_END)
 DAYPARTS: dict[str, Daypart] = {
     "morning": "morning",
     "afternoon": "afternoon",
+    "arvo": "afternoon",
     "evening": "evening",
     "eve": "evening",
     "night": "night",
@@ -155,6 +156,7 @@ def _half_of_a_day(match: Match) -> Parts | None:
 @GRAMMAR.form(rf"^(?P<clock>{_HOUR}{_MINUTES}?)(?= (?:today|tomorrow|on \w+day))", loose=True)
 @GRAMMAR.form(rf"^(?=[a-z])(?P<clock>{_HOUR}{_MINUTES})(?=[.!]?$| to [a-z])", loose=True)
 @GRAMMAR.form(rf"^(?P<clock>{_HOUR}{_MINUTES}?|[0-2]\d[0-5]\d)(?= to [a-z])", loose=True)
+@GRAMMAR.form(rf"^(?P<clock>(?:[01]?\d|2[0-3])\.(?:00|15|[2-5][05])){NOT_A_COUNT}{_NO_AMOUNT}", loose=True)
 def _opening_number(match: Match) -> Parts | None:
     return _one_time(match)
 
@@ -219,17 +221,28 @@ def _daypart_of(match: Match) -> Parts | None:
     return Parts(vague="rule") if match["part"] == "eve" else Parts(daypart=DAYPARTS[match["part"]])
 
 
+@GRAMMAR.form(rf"(?P<part>{DAYPART})'s(?= \d\d?(?::\d\d| ?[ap]m\b))")
+def _daypart_of_an_event(match: Match) -> Parts:
+    return Parts(daypart=DAYPARTS[match["part"]])
+
+
 @GRAMMAR.form(rf"(?:later )?this (?P<part>{DAYPART})")
 def _later_today(match: Match) -> Parts:
     return Parts(days_ahead=0, daypart=DAYPARTS[match["part"]])
 
 
 GRAMMAR.fixed(r"(?:later )?(?:tonight|tonite|2nite)", Parts(days_ahead=0, daypart="night"))
+_A_CLOCK_FOLLOWS = r"(?=,? (?:at|around) \d)"
+GRAMMAR.fixed(rf"after lunch{_A_CLOCK_FOLLOWS}", Parts(daypart="afternoon"))
+GRAMMAR.fixed(rf"after (?:work|dinner){_A_CLOCK_FOLLOWS}", Parts(daypart="evening"))
+GRAMMAR.fixed(rf"before (?:work|lunch){_A_CLOCK_FOLLOWS}", Parts(daypart="morning"))
+GRAMMAR.fixed(rf"before bed{_A_CLOCK_FOLLOWS}", Parts(daypart="night"))
 GRAMMAR.fixed(r"last night", Parts(days_ahead=-1, daypart="night"))
 GRAMMAR.fixed(r"first thing(?: in the morning)?", Parts(daypart="morning"))
 GRAMMAR.fixed(r"lunch ?time|at lunch", Parts(daypart="lunch"), lead=AT)
 GRAMMAR.fixed(
-    r"cob|(?:the )?(?:end of (?:the )?(?:work(?:ing)? ?|business )day|(?:close|end) of business)",
+    r"[ce]ob|(?<=day )[ce]op|(?<=by )[ce]op|(?:the )?(?:end of (?:the )?(?:work(?:ing)? ?|business )day"
+    r"|(?:close|end) of (?:business|play))",
     Parts(clocks=(Clock(17, part="24h"),)),
     lead="at",
 )

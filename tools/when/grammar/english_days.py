@@ -42,6 +42,7 @@ GRAMMAR.fixed(
 )
 GRAMMAR.fixed(r"overmorrow", Parts(days_ahead=2))
 GRAMMAR.fixed(r"^today (?:and|&) tomorrow$", Parts(lasting=Span(days=2)))
+GRAMMAR.fixed(r"(?<=day )of the year", Parts(years_ahead=0))
 GRAMMAR.fixed(r"yesterday", Parts(days_ahead=-1))
 GRAMMAR.fixed(r"(?:the )?week after next", Parts(weeks_ahead=2), lead="of|in")
 GRAMMAR.fixed(r"(?:the )?month after next", Parts(months_ahead=2), lead="of|in")
@@ -97,6 +98,26 @@ def _not_this_weekday(match: Match) -> Parts:
     return Parts(weekdays=(WEEKDAYS[match["day"]],), which="this", delay=Span(days=7))
 
 
+_AN_OFFSET_ENDS = re.compile(
+    r"(?:\d[mhd]|min|minute|hr|hour|half|day|week|night|morning|evening)s? "
+    r"(?:before|after|prior to|ahead of) $"
+)
+
+
+@GRAMMAR.form(rf"(?:(?P<near>today|tonight|tomorrow|tmrw?)|(?P<which>this |next )?(?P<day>{WEEKDAY}))'s")
+def _day_of_an_event(match: Match) -> Parts | None:
+    """ "Friday's report" is text, but the day of "Friday's 2pm call" belongs to its clock."""
+    has_clock = re.match(r" (?:\d\d?(?:[:.]\d\d| ?[ap]\.?m\b)|noon)", match.string[match.end() :])
+    if not has_clock and not _AN_OFFSET_ENDS.search(match.string[: match.start()]):
+        return None
+    if match["day"]:
+        ahead = 1 if match["which"] == "next " else None
+        return Parts(weekdays=(WEEKDAYS[match["day"]],), weeks_ahead=ahead)
+    if match["near"] == "tonight":
+        return Parts(days_ahead=0, daypart="night" if has_clock else None)
+    return Parts(days_ahead=int(match["near"] != "today"))
+
+
 @GRAMMAR.form(rf"(?P<day>{WEEKDAY}) after next", lead="on|the")
 def _weekday_after_next(match: Match) -> Parts:
     return Parts(weekdays=(WEEKDAYS[match["day"]],), weeks_ahead=2)
@@ -147,7 +168,7 @@ _AFTER_A_WEEKDAY = "|".join(f"(?<=\\b{name} )|(?<=\\b{name}[,.] )" for name in W
 NTHS = rf"{_NTH}(?:{AND}(?:the )?{_NTH})*"
 _OF_A_MONTH = (
     rf"(?= (?:of|in|each|every|next|this) (?:the |each |every |next |this |a )?"
-    rf"(?:\w+ )?(?:months?|quarter|q[1-4]|{MONTH})\b)"
+    rf"(?:\w+ )?(?:months?|quarter|q[1-4]|year|{MONTH})\b)"
 )
 
 
@@ -235,7 +256,7 @@ def _days_of_a_month(match: Match) -> Parts | None:
 GRAMMAR.fixed(
     r"on (?:payday|(?:my|his|her) birthday)|some ?(?:time|day)"
     rf"|(?:(?:at )?the )?(?:end|start|beginning|middle) of (?:the |this |next )?"
-    rf"week|eow"
+    rf"week|eow|wke?nd"
     rf"|(?:early|late|mid)[ -](?:(?:this|next) (?:week|month|year)|{MONTH})"
     rf"|(?:the )?(?:next|following) (?:week ?day|quarter"
     rf"|spring|summer|fall|autumn|winter|{MONTH}(?! \d))",

@@ -119,6 +119,16 @@ def _before_the_text(match: Match) -> Parts | None:
     return Parts(delay=read_span(match["span"])) if _is_one_length(match) else None
 
 
+@GRAMMAR.form(
+    rf"(?P<span>(?:a|{CARDINAL}) (?:week|fortnight)s?)(?= (?:on )?(?:today|tomorrow|{WEEKDAY})\b(?!'))"
+)
+def _weeks_on_from(match: Match) -> Parts | None:
+    """British usage: "a fortnight tomorrow". In "twice a week on Monday" it is a frequency."""
+    if re.search(r"(?:once|twice|times|\dx|days?|every|for|in) $", match.string[: match.start()]):
+        return None
+    return Parts(shift=read_span(match["span"]))
+
+
 @GRAMMAR.form(rf"^{SPAN}(?=$|,| to | [a-z가-힣])", loose=True)
 def _bare_span(match: Match) -> Parts:
     return Parts(delay=read_span(match["span"]))
@@ -153,6 +163,18 @@ def _the_day_after(match: Match) -> Parts:
         span = Span(days=1, weekday=WEEKDAYS[match["weekday"]])
     forward = match["way"] in ("after", "following")
     return Parts(shift=span if forward else -span, daypart=DAYPARTS.get(match["part"]))
+
+
+@GRAMMAR.form(
+    rf"(?:(?P<day>{WEEKDAY})|(?P<near>today|tomorrow)) (?P<unit>week|fortnight)(?=$|,| at | to | \d)",
+    lead="on",
+)
+def _weeks_on(match: Match) -> Parts:
+    """British usage: "Thursday week" is a week after the coming Thursday."""
+    days = 7 if match["unit"] == "week" else 14
+    if match["near"]:
+        return Parts(days_ahead=days + (match["near"] == "tomorrow"))
+    return Parts(weekdays=(WEEKDAYS[match["day"]],), which="this", delay=Span(days=days))
 
 
 @GRAMMAR.form(

@@ -158,7 +158,7 @@ def _excepted(match: Match) -> Parts | None:
     return Parts(excepted=weekdays, skips_holidays="휴일" in match[0] or None)
 
 
-_BUSINESS_DAY = "(?:영업|근무|업무)일"
+_BUSINESS_DAY = "(?:(?:영업|근무|업무|출근)일|출근 ?날)"
 GRAMMAR.fixed(rf"^(?:다음|익) ?{_BUSINESS_DAY}", Parts(business=True, which="coming"))
 GRAMMAR.fixed(
     rf"매 ?{_BUSINESS_DAY}|{_BUSINESS_DAY}마다",
@@ -179,7 +179,7 @@ def _business_days(match: Match) -> Parts:
 @GRAMMAR.form(
     r"(?:그 ?|바로 )?(?:(?P<twice>전전 ?날|다다음 ?날)|전 ?날|전일|다음 ?날|담날|이튿날|익일"
     rf"|(?:직?전|이전|다음|익|직후) ?(?P<business>{_BUSINESS_DAY})"
-    rf"|(?:직?전|이전|직?후|이후|지나고|지난 (?:뒤|후))(?: 첫(?: ?번째)?| 마지막)? "
+    rf"|(?:직?전|이전|직?후|이후|[지끝]나고|[지끝]난 (?:뒤|후))(?: 첫(?: ?번째)?| 마지막)? "
     rf"(?:(?P<weekday>{_LETTER})요일|(?P<first>{_BUSINESS_DAY})))"
 )
 def _the_day_before(match: Match) -> Parts:

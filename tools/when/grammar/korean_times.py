@@ -193,6 +193,16 @@ GRAMMAR.fixed(r"오늘 ?밤", Parts(days_ahead=0, daypart="night"))
 GRAMMAR.fixed(r"어젯밤", Parts(days_ahead=-1, daypart="night"))
 GRAMMAR.fixed(r"매일 ?밤", Parts(every=(1, "day"), daypart="night"))
 GRAMMAR.fixed(r"이따가?(?= (?:\d|오[전후]|저녁|밤))", Parts(days_ahead=0))
+_AFTER = "(?:먹고|하고|해서|후|뒤)(?: 나서|에)?"
+_DAYPARTS_BY_ROUTINE: dict[str, Daypart] = {
+    f"출근 ?(?:{_AFTER}|전에?|길에?)|점심 ?전에?": "morning",
+    f"점심 ?{_AFTER}": "afternoon",
+    f"(?:퇴근|저녁) ?{_AFTER}|퇴근 ?(?:전|길)에?": "evening",
+    "자기 ?전에?": "night",
+}
+for _words, _part in _DAYPARTS_BY_ROUTINE.items():
+    GRAMMAR.fixed(rf"(?:{_words})(?= (?:{_PART} )?{_HOUR} ?시(?!간))", Parts(daypart=_part))
+GRAMMAR.fixed(r"(?<=[뒤후] )(?:이|같은) ?시[간각](?=에|$| )", Parts())
 GRAMMAR.fixed(r"(?:지금 )?(?:이|같은) ?시[간각](?=에|$| )|이맘때", Parts(delay=Span()))
 GRAMMAR.fixed(
     rf"(?:출근|퇴근|식사|{_PART}) ?(?:후|전|뒤|먹고|하고|할 때|길)"

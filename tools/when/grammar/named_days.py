@@ -26,6 +26,7 @@ def _listed(name: str, *zones: str, days_later: int = 0) -> Parts:
     return Parts(holiday=Holiday(name, zones or (HOME,), days_later))
 
 
+_BACK_AT_WORK = re.compile(r"(?<=연휴) (?:끝나고|끝난 [뒤후]|[이직]?후) 첫 (?:출근|영업|근무)")
 _UNKNOWN = Parts(vague="day")
 _ENGLISH = {
     r"(?:christmas|xmas) eve": _fixed(12, 24),
@@ -118,7 +119,8 @@ def _add(grammar: Grammar, days: dict[str, Parts], around: str, lead: str = "") 
         loose=True,
     )
     def _named_day(match: Match) -> Parts | None:
-        if match["around"]:
+        # The first business day after Chuseok's days off is also the first after Chuseok.
+        if match["around"] and not _BACK_AT_WORK.match(match.string, match.end()):
             return _UNKNOWN
         parts = next(parts for name, parts in days.items() if re.fullmatch(name, match["name"]))
         return parts.merged(Parts(year=int(match["year"]) if match["year"] else None))

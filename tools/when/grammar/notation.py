@@ -103,7 +103,10 @@ _TIME = r" (?:standard |daylight |summer )?time(?: ?zone)?"
 @GRAMMAR.form(rf"(?P<name>[a-z]+{_TIME})", lead="in")
 @GRAMMAR.form(rf"(?P<name>[a-z]+ [a-z]+{_TIME})", lead="in")
 @GRAMMAR.form(r"(?P<name>[A-Z]{3,4})")
-@GRAMMAR.form(r"(?<=[m\d] )(?P<name>eastern|pacific|central(?! park| station))")
+@GRAMMAR.form(
+    r"(?:(?<=[m\d] )|(?<=noon )|(?<=midnight ))"
+    r"(?P<name>eastern|pacific|central(?! park| station))"
+)
 def _named_zone(match: Match) -> Parts | None:
     zones = () if match["name"] == "turkey" else zones_called(match["name"])
     return Parts(zones=zones) if zones else None
