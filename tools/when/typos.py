@@ -11,7 +11,21 @@ _DAYS = (
 )
 # The short months are one letter from too many words.
 _MONTHS = ("january", "february", "august", "september", "october", "november", "december")
-_LOOKALIKES = {"frida", "sundae", "sundry", "toady", "toddy", "tbody", "augusta", "augusto", "someday", "midday", "mayday", "weekday", "workday"}
+_LOOKALIKES = {
+    "frida",
+    "sundae",
+    "sundry",
+    "toady",
+    "toddy",
+    "tbody",
+    "augusta",
+    "augusto",
+    "someday",
+    "midday",
+    "mayday",
+    "weekday",
+    "workday",
+}
 _BEFORE_A_DAY = re.compile(
     r"\b(?:(?P<every>evry|evey|evrey|eveyr|evert|everu)|(?P<next>nex|nxet|netx|nect))"
     r"(?= ?\w*day| week| month| \W)"

@@ -156,7 +156,9 @@ def _half_of_a_day(match: Match) -> Parts | None:
 @GRAMMAR.form(rf"^(?P<clock>{_HOUR}{_MINUTES}?)(?= (?:today|tomorrow|on \w+day))", loose=True)
 @GRAMMAR.form(rf"^(?=[a-z])(?P<clock>{_HOUR}{_MINUTES})(?=[.!]?$| to [a-z])", loose=True)
 @GRAMMAR.form(rf"^(?P<clock>{_HOUR}{_MINUTES}?|[0-2]\d[0-5]\d)(?= to [a-z])", loose=True)
-@GRAMMAR.form(rf"^(?P<clock>(?:[01]?\d|2[0-3])\.(?:00|15|[2-5][05])){NOT_A_COUNT}{_NO_AMOUNT}", loose=True)
+@GRAMMAR.form(
+    rf"^(?P<clock>(?:[01]?\d|2[0-3])\.(?:00|15|[2-5][05])){NOT_A_COUNT}{_NO_AMOUNT}", loose=True
+)
 def _opening_number(match: Match) -> Parts | None:
     return _one_time(match)
 

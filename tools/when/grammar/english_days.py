@@ -104,7 +104,9 @@ _AN_OFFSET_ENDS = re.compile(
 )
 
 
-@GRAMMAR.form(rf"(?:(?P<near>today|tonight|tomorrow|tmrw?)|(?P<which>this |next )?(?P<day>{WEEKDAY}))'s")
+@GRAMMAR.form(
+    rf"(?:(?P<near>today|tonight|tomorrow|tmrw?)|(?P<which>this |next )?(?P<day>{WEEKDAY}))'s"
+)
 def _day_of_an_event(match: Match) -> Parts | None:
     """ "Friday's report" is text, but the day of "Friday's 2pm call" belongs to its clock."""
     has_clock = re.match(r" (?:\d\d?(?:[:.]\d\d| ?[ap]\.?m\b)|noon)", match.string[match.end() :])
