@@ -31,6 +31,7 @@ from bot.commands.builtin import COMMANDS, VERBS
 from bot.commands.pressing import Pressing
 from bot.commands.registry import Services
 from bot.courier import Courier
+from bot.departures import Departures
 from bot.desk import FrontDesk
 from bot.dispatch import Dispatcher
 from bot.inbox import BACKGROUND, IN_BACKGROUND, QUICK, TURNS, Inbox
@@ -120,6 +121,7 @@ class App:
             else None
         )
         listener = Listener(store, self.history, toolbox, self.outbox, policy)
+        self.departures = Departures(store, people, self.actions, self.accounts)
         dispatcher = Dispatcher(
             served,
             {name: Allowance(each.limits, clock) for name, each in served.items() if each.limits},
@@ -131,8 +133,9 @@ class App:
             pressing,
             tasks,
             Edits(store, self.inbox, self.history, listener, self.actions, brakes),
+            self.departures,
         )
-        courier = Courier(store, clock, served, self.outbox, people)
+        courier = Courier(store, clock, served, self.outbox, people, self.departures)
         timed = (
             DueReminders(self.outbox, tasks, list(served), clock()),
             Expiry(self.actions, list(served)),
@@ -167,7 +170,8 @@ class App:
             await enter(self._quick.running(grace * 0.6))
             await enter(self._turns.running(grace * 0.1))
             await enter(self._background.running(0))
-            await enter(self.alarm.running(lambda: sweep(self.store, self.clock(), days)))
+            hourly = lambda: sweep(self.store, self.clock(), days), self.departures.check_everyone
+            await enter(self.alarm.running(*hourly))
             for platform in self._served.values():
                 await enter(self.leading.listening(platform, self.desk))
             yield

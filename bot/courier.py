@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypedDict
@@ -14,11 +15,13 @@ from bot.chat.parts import parts_of
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Unavailable, Undeliverable
 from bot.chat.views import SPAN, VIEW, File, Notice, Overdue, Reply, View
+from bot.departures import Departures
 from bot.lanes import GIVE_UP_AFTER, next_try
 from bot.outbox import LOOK_AGAIN, Outbox, aimed_at
 from bot.people import People
+from bot.schedule.firing import KEY_PREFIX
 from integrations.clock import Clock
-from integrations.failures import StoreDown
+from integrations.failures import Failure, StoreDown
 from integrations.store.database import Record, Store, derive_id
 from integrations.store.lease import check_lease
 from integrations.store.tables import outbox
@@ -55,9 +58,13 @@ class Courier:
     platforms: Mapping[str, Platform]
     outbox: Outbox
     people: People
+    departures: Departures
 
     async def deliver(self, row: Record) -> None:
         place = Place.model_validate(row.place)
+        if row.key.startswith(KEY_PREFIX) and not row.posted and await self._owner_has_left(row):
+            await self._change(row, state="done", error="its owner has left")
+            return
         try:
             await self._show(row, place)
             metrics.POSTS.labels(row.platform, "shown").inc()
@@ -78,6 +85,12 @@ class Courier:
         except Exception as error:
             log.exception("Couldn't show outbox row %s", row.id)
             await self._reroute(row, place, type(error).__name__)
+
+    async def _owner_has_left(self, row: Record) -> bool:
+        """If the platform won't say, the reminder goes out."""
+        with suppress(Unavailable, Failure):
+            return await self.departures.check(row.owner)
+        return False
 
     async def _show(self, row: Record, place: Place) -> None:
         platform, posted = self.platforms[row.platform], list[_Posted](row.posted)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select, union, update
@@ -10,7 +9,8 @@ from sqlalchemy import delete, func, select, union, update
 from bot.accounts.linked import LinkedAccounts
 from bot.accounts.unlinking import unlink
 from bot.approvals.actions import Actions
-from bot.chat.platform import Platform, Unavailable
+from bot.chat.platform import Unavailable
+from bot.people import People
 from bot.records.halting import halt_requests
 from bot.schedule.book import OPEN
 from integrations.store.database import Store
@@ -24,14 +24,13 @@ _LONGEST_PAUSE = 60  # seconds
 @dataclass(frozen=True)
 class Departures:
     store: Store
-    platforms: Mapping[str, Platform]
+    people: People
     actions: Actions
     accounts: LinkedAccounts
 
     async def check(self, person_id: str) -> bool:
         """Ask their platform whether they have left, and if so end what runs in their name."""
-        platform = self.platforms.get(person_id.partition(":")[0])
-        if platform is None or not await platform.has_left(person_id):
+        if not await self.people.has_left(person_id):
             return False
         log.info("%s has left, so their reminders and sign-ins end.", person_id)
         theirs = reminders.c.owner == person_id, reminders.c.state.in_(OPEN)
@@ -44,7 +43,7 @@ class Departures:
         return True
 
     async def check_everyone(self) -> None:
-        """Nobody reports who left while Nodbot was down, and Discord needs an intent to at all."""
+        """Find those whose leaving no event told of, as when Nodbot was down."""
         reminding = select(reminders.c.owner).where(reminders.c.state.in_(OPEN))
         owners = union(reminding, select(nudges.c.owner), select(logins.c.owner)).subquery()
         # In any order, so that a rate limit doesn't pass over the same people every time.

@@ -20,6 +20,7 @@ from bot.chat.events import (
     Command,
     Event,
     FileDeleted,
+    MemberLeft,
     Message,
     MessageChanged,
     Move,
@@ -37,6 +38,7 @@ from bot.commands.preferences import zone_question
 from bot.commands.pressing import Pressing
 from bot.commands.registry import Request, Services
 from bot.commands.reminder_list import offer_to_move
+from bot.departures import Departures
 from bot.lanes import GIVE_UP_AFTER
 from bot.logs import TURN
 from bot.outbox import Outbox
@@ -80,6 +82,7 @@ class Dispatcher:
     pressing: Pressing
     tasks: TaskRuns
     edits: Edits
+    departures: Departures
 
     _one_suspect: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -111,6 +114,10 @@ class Dispatcher:
         try:
             if isinstance(event, MessageChanged | FileDeleted):
                 await self.edits.apply(event)
+                return await self._finish(row, event)
+            if isinstance(event, MemberLeft):
+                self.services.people.forget_profile(event.sender)
+                await self.departures.check(event.sender)
                 return await self._finish(row, event)
             person = await self.services.people.get(row.platform, event.sender, words_of(event))
             if isinstance(event, Message):
@@ -221,7 +228,7 @@ class Dispatcher:
         await self._tell(event, "refusal", Notice(text=reason[person.language if person else "en"]))
 
     async def _tell(self, event: Event, topic: str, notice: Notice) -> None:
-        if isinstance(event, MessageChanged | FileDeleted):
+        if isinstance(event, MessageChanged | FileDeleted | MemberLeft):
             return  # nobody asked for anything
         spoken = isinstance(event, Message | Resume)
         if spoken and self.agent and (turn := await self.services.history.get(_turn_of(event))):

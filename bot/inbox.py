@@ -19,7 +19,7 @@ _PARKED_FOR = timedelta(days=1)
 _UNCOUNTED = 50
 TURNS, QUICK, BACKGROUND = "turns", "quick", "background"
 """The topics of its news: events that need the model, clicks and commands, and the rest."""
-_BACKGROUND_LANES = ("nudge/", "visit/", "move/")
+_BACKGROUND_LANES = ("nudge/", "visit/", "move/", "left/")
 IN_BACKGROUND = or_(*map(inbox.c.lane.startswith, _BACKGROUND_LANES))
 """The rows that nobody is waiting on."""
 

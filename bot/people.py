@@ -90,6 +90,10 @@ class People:
     async def is_member(self, platform: str, person_id: str) -> bool:
         return (await self._profile(platform, person_id)).member
 
+    async def has_left(self, person_id: str) -> bool:
+        platform = person_id.partition(":")[0]
+        return platform in self.platforms and (await self._profile(platform, person_id)).left
+
     async def lacks_work_address(self, person: Person) -> bool:
         """Whether colleagues can reach them only at an address that they link and share."""
         platform = self.platforms.get(person.platform)

@@ -229,7 +229,7 @@ def test_the_manifest_asks_only_for_scopes_that_are_used():
     events = MANIFEST["settings"]["event_subscriptions"]["bot_events"]
     needed = {*SCOPES.values(), *(by_event[event] for event in events if event in by_event)}
     asked = set(MANIFEST["oauth_config"]["scopes"]["bot"])
-    assert asked == needed | {"commands", "users:read.email", "groups:read"}
+    assert asked == needed | {"commands", "users:read.email", "groups:read", "mpim:read"}
 
 
 def styled(markdown):

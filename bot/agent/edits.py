@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from sqlalchemy import ColumnElement
+
 from bot.agent.brakes import Brakes
 from bot.agent.history import History, Step, Turn
 from bot.agent.listener import Listener, turn_id
 from bot.approvals.actions import Actions
 from bot.chat.events import FileDeleted, MessageChanged
 from bot.inbox import Inbox
-from integrations.documents.removal import Removed, remove_attachment, remove_from_message
+from integrations.documents.removal import of_attachment, of_message, remove
+from integrations.documents.shares import SHARES
 from integrations.llm.model import portable
-from integrations.store.database import Store
+from integrations.store.database import Record, Store
 
 _REMOVED = "(Removed: it drew on a message or file that has since been edited or deleted.)"
 _WORD = re.compile(r"[a-z0-9]+(?:[,.:/@_-][a-z0-9]+)*|[^\W\x00-\x7f]+")
@@ -34,8 +37,7 @@ class Edits:
 
     async def apply(self, event: MessageChanged | FileDeleted) -> None:
         if isinstance(event, FileDeleted):
-            for file in await remove_attachment(self.store, event.attachment_id):
-                await self._forget_file(file)
+            await self._remove_files(of_attachment(event.attachment_id))
         else:
             await (self._rewrite if event.queued else self._interrupt)(event)
 
@@ -51,8 +53,7 @@ class Edits:
     async def _rewrite(self, change: MessageChanged) -> None:
         """Change the message in history, and remove what the model made of its lost words."""
         turn = await self.history.get(turn_id(change.message_key))
-        for file in await remove_from_message(self.store, change.message_key, change.files):
-            await self._forget_file(file)
+        await self._remove_files(of_message(change.message_key, change.files))
         if turn is None or (said := await self.listener.revised(turn, change)) is None:
             return
         await self.actions.withdraw(turn.id)
@@ -62,11 +63,16 @@ class Edits:
         await self._blank_echoes(turn, _at_least(_RARE, lost), set())
         await self.history.rewrite(turn, {0: said})  # last, since a second try needs the old words
 
-    async def _forget_file(self, file: Removed) -> None:
+    async def _remove_files(self, which: ColumnElement[bool]) -> None:
+        for share in await self.store.rows(SHARES.where(which)):
+            await self._forget_file(share)
+        await remove(self.store, which)  # last, since a second try needs the shares
+
+    async def _forget_file(self, file: Record) -> None:
         """Remove the answers of the turns that read it."""
         sharing = await self.history.get(file.turn_id)
         stem = re.escape(PurePath(file.name).stem.casefold())
-        named = re.compile(rf"{file.id}|(?<!\w){stem}(?!\w)")
+        named = re.compile(rf"{file.document}|(?<!\w){stem}(?!\w)")
         if sharing is None:
             return
         async for turn in self.history.after(sharing, in_channel=True):

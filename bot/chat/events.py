@@ -105,6 +105,12 @@ class Move(_Event, frozen=True):
     zone: ZoneInfo
 
 
+class MemberLeft(_Event, frozen=True):
+    """Someone has left the workspace or a server, or was deactivated."""
+
+    kind: Literal["left"] = "left"
+
+
 class Nudge(_Event, frozen=True):
     """Nodbot's note to itself to look at someone's calendar."""
 
@@ -119,7 +125,18 @@ class Resume(_Event, frozen=True):
     turn_id: str
 
 
-Event = Message | MessageChanged | FileDeleted | Command | Click | Visit | Move | Nudge | Resume
+Event = (
+    Message
+    | MessageChanged
+    | FileDeleted
+    | Command
+    | Click
+    | Visit
+    | Move
+    | MemberLeft
+    | Nudge
+    | Resume
+)
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 

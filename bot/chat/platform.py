@@ -56,6 +56,8 @@ class Profile:
     email: str | None = None
     real_name: str = ""
     """Their full name, where the platform keeps one apart from the name that chat shows."""
+    left: bool = False
+    """The platform says that they are gone. Not being able to ask doesn't count."""
 
 
 @dataclass(frozen=True)

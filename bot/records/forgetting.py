@@ -17,7 +17,10 @@ from bot.records.deleting import delete_all
 from bot.records.halting import halt_requests
 from bot.records.holdings import holdings, sources_of_work
 from bot.records.retention import NOBODY
+from integrations.documents.removal import delete_unshared, remove
+from integrations.documents.tables import shares
 from integrations.failures import Failure
+from integrations.mail.tables import words
 from integrations.store.database import Record, Store
 from integrations.store.paging import pages
 from integrations.store.tables import actions, audit, inbox, outbox, spend
@@ -64,6 +67,9 @@ class Forgetting:
         await self._erase_drafts()
         for key, theirs in holdings(person):
             await delete_all(self.store, key, self._other_events if key.table is inbox else theirs)
+        await remove(self.store, shares.c.person_id == person)
+        await delete_unshared(self.store)
+        await words.purge(self.store)
         return unlinked
 
     async def _erase_drafts(self) -> None:

@@ -34,7 +34,7 @@ def _labelled(label: str) -> str:
 
 
 def _offsets(key: str) -> list[timedelta | None]:
-    return [ZoneInfo(key).utcoffset(datetime(2025, month, 1)) for month in (1, 7)]
+    return [datetime(2025, month, 1, tzinfo=ZoneInfo(key)).utcoffset() for month in (1, 7)]
 
 
 @cache

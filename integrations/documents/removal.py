@@ -5,8 +5,6 @@ one that it replaced current again.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Protocol
 
 from sqlalchemy import ColumnElement, delete, exists, select, true
@@ -34,37 +32,22 @@ class Attached(Protocol):
     def name(self) -> str: ...
 
 
-@dataclass(frozen=True)
-class Removed:
-    """One share of a file, which is gone."""
-
-    id: str
-    name: str
-    added_at: datetime
-    conversation: str
-    turn_id: str
-
-
 async def knows_attachment(store: Store, attachment_id: str) -> bool:
-    known = select(exists().where(shares.c.attachment_id == attachment_id))
-    return bool(attachment_id and await store.value(known))
+    return bool(await store.value(select(exists().where(of_attachment(attachment_id)))))
 
 
-async def remove_attachment(store: Store, attachment_id: str) -> list[Removed]:
-    return await remove(store, shares.c.attachment_id == attachment_id) if attachment_id else []
+def of_attachment(attachment_id: str) -> ColumnElement[bool]:
+    """Picks the shares of a platform's file."""
+    return (shares.c.attachment_id == attachment_id) & (shares.c.attachment_id != "")
 
 
-async def remove_from_message(
-    store: Store, message_key: str, keep: Iterable[Attached] = ()
-) -> list[Removed]:
-    """A file stored without its attachment's id is kept if one of `keep` has its name."""
-    if not message_key:
-        return []
+def of_message(message_key: str, keep: Iterable[Attached] = ()) -> ColumnElement[bool]:
+    """Picks a message's shares, but for `keep`. One stored without an id is known by its name."""
     gone: ColumnElement[bool] = true()
     for file in keep:
         by_name = (shares.c.attachment_id == "") & (documents.c.name == clean_name(file.name))
         gone &= ~(by_name | (shares.c.attachment_id == file.id) if file.id else by_name)
-    return await remove(store, (shares.c.turn_id == turn_of(message_key)) & gone)
+    return (shares.c.turn_id == turn_of(message_key)) & (shares.c.turn_id != "") & gone
 
 
 async def remove_files(store: Store, file_ids: Iterable[str]) -> None:
@@ -77,15 +60,14 @@ async def remove_files(store: Store, file_ids: Iterable[str]) -> None:
     await delete_unshared(store)
 
 
-async def remove(store: Store, which: ColumnElement[bool]) -> list[Removed]:
+async def remove(store: Store, which: ColumnElement[bool]) -> None:
     """Remove the shares that a condition on `shares` and `documents` picks."""
-    if removed := await _unshare(store, which):
+    if await _unshare(store, which):
         await delete_unshared(store)
-    return removed
 
 
-async def _unshare(store: Store, which: ColumnElement[bool]) -> list[Removed]:
-    removed = list[Removed]()
+async def _unshare(store: Store, which: ColumnElement[bool]) -> bool:
+    removed = False
     while await store.rows(SHARES.where(which).limit(1)):
         async with store.write() as tx:
             await tx.lock(LOCK)
@@ -96,9 +78,7 @@ async def _unshare(store: Store, which: ColumnElement[bool]) -> list[Removed]:
                 if not row.replaced:
                     touched |= await choose_current(tx, row)
             await mark_replaced(tx, touched)
-        removed += [
-            Removed(r.document, r.name, r.shared_at, r.conversation, r.turn_id) for r in rows
-        ]
+        removed = True
     return removed
 
 

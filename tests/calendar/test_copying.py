@@ -1,5 +1,7 @@
 """From the built-in calendar into one that is linked later."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 
 from tests.calendar.desk import ics
@@ -45,8 +47,10 @@ async def test_what_is_to_come_is_copied_once_and_nobody_is_invited_again(unlink
     assert "Nothing" in await ana.refusal("copy_events")
 
 
-async def test_guests_hear_when_a_copied_meeting_moves_or_is_cancelled(unlinked):
+async def test_guests_hear_when_a_copied_meeting_moves_or_is_cancelled(unlinked, monkeypatch):
     ana = unlinked
+    built_in = await ana.app.accounts.mailbox(await ana.person())
+    monkeypatch.setattr(type(ana.app.accounts), "mailbox", AsyncMock(return_value=built_in))
     await ana.books("Sync", "2027-02-11T14:00", attendees=["min@team.test"], repeat="weekly")
     await ana.link("ana", ana.login)
     await ana.does("copy_events")

@@ -42,7 +42,7 @@ async def test_a_kill_after_the_services_write_leaves_one_event(ana, monkeypatch
         (cancelling, "cancel_event", {}, "CANCEL"),
     ):
         call = {"id": made["id"], "batch": tool} | change
-        await killed_and_restarted(ana, monkeypatch, module, "tell", tool, **call)
+        await killed_and_restarted(ana, monkeypatch, module, "tell_all", tool, **call)
         assert ana.told() == [(notice, KIM)]
     assert await ana.events() == []
 

@@ -42,8 +42,7 @@ async def test_two_files_of_one_name_in_a_message_both_stay(library):
         await attach(library, "ana", "t1", 1, f"{attachment} side", attachment=attachment)
     assert await found(library, "side") == ["invoice.txt"] * 2
     left = Attachment(name="invoice.txt", size=1, url="", id="left")
-    [gone] = await removal.remove_from_message(library.store, "m1", [left])
-    assert (gone.name, gone.added_at) == ("invoice.txt", NOW + timedelta(minutes=1))
+    await removal.remove(library.store, removal.of_message("m1", [left]))
     assert await whole(library, "invoice.txt") == "left side"
 
 
@@ -51,17 +50,17 @@ async def test_a_file_shared_twice_stays_until_both_are_deleted(library):
     for who, message in ("ana", 0), ("ben", 1), ("ben", 1):  # the last is delivered again
         await attach(library, who, who, message, "a quokka")
     assert await removal.knows_attachment(library.store, "f0")
-    assert len(await removal.remove_attachment(library.store, "f0")) == 1
+    await removal.remove(library.store, removal.of_attachment("f0"))
     assert not await removal.knows_attachment(library.store, "f0")
     assert [hit.file.person_name for hit in await library.search("quokka", 6)] == ["Ben"]
-    assert len(await removal.remove_from_message(library.store, "m1")) == 1
+    await removal.remove(library.store, removal.of_message("m1"))
     assert await stored(library) == (0, 0)
 
 
 async def test_deleting_a_new_versions_message_restores_the_old(library):
     await attach(library, "ana", "t1", 1, "first")
     await attach(library, "ana", "t1", 2, "second")
-    await removal.remove_from_message(library.store, "m2")
+    await removal.remove(library.store, removal.of_message("m2"))
     assert (await found(library, "first"), await found(library, "second")) == (["invoice.txt"], [])
 
 

@@ -38,3 +38,17 @@ async def test_a_search_that_finds_nothing_names_the_files_it_couldnt_see_into(s
     await share("scan.pdf", pdf(SCAN))
     result = (await use("search_documents", query="penalty")).result
     assert (result["results"], result["files_without_readable_text"]) == ([], ["scan.pdf"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "named"),
+    [
+        ("a,100\nb,about 3\nc,7", "about 3"),
+        ("a,$100\nb,$5\nc,€7", "€7"),
+        ("a,100\nb,250\nTotal,999", "possible_total"),
+    ],
+)
+async def test_a_doubtful_sum_is_refused_and_says_where_the_doubt_is(share, use, cells, named):
+    await share("t.csv", f"item,amount\n{cells}\n".encode())
+    refused = await use("query_database", database="t.csv", sql="SELECT sum(amount) FROM t")
+    assert named in refused.result["error"]

@@ -128,10 +128,11 @@ def test_mail_that_cant_be_read_is_no_document_either(write, tmp_path):
 async def test_one_huge_mail_doesnt_keep_out_the_others(library, monkeypatch):
     monkeypatch.setattr(importing, "_CHUNK_BYTES", 500)
     monkeypatch.setattr(importing, "MAX_MAIL_BYTES", 2000)
-    content = mbox("before", "huge") + b"a line\r\n" * 1000 + mbox("after")
+    before, after = mbox("before"), mbox("after")
+    content = before + mbox("huge") + b"a line\r\n" * 1000 + after
     with pytest.raises(BadInput, match="left out"):
         await importing.import_mail(library.store, "me", content, NOON)
-    assert await importing.import_mail(library.store, "me", mbox("before", "after"), NOON) == 0
+    assert await importing.import_mail(library.store, "me", before + after, NOON) == 0
 
 
 async def test_mail_that_was_imported_as_documents_is_found_and_deleted(nodbot, contents, library):

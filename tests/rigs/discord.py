@@ -266,6 +266,12 @@ class SimulatedDiscord(Observable):
     async def move(self, who, zone):
         await self.command(who, f"timezone {zone}")
 
+    async def leave(self, who, heard=True):
+        if heard:
+            await self.on_server(lambda _: self.guild.remove_member(self.people[who]))
+        else:
+            del self.env.backend.get_guild(self.guild.id).members[self.people[who].id]
+
     def _form(self, actor, result):
         assert result.acknowledged
         if result.modal:

@@ -242,6 +242,11 @@ class FakeSlack(Observable):
         self.users[who]["tz"] = zone
         await self.deliver({"type": "user_change", "user": self.users[who]})
 
+    async def leave(self, who, heard=True):
+        self.users[who]["deleted"] = True
+        if heard:
+            await self.deliver({"type": "user_change", "user": self.users[who]})
+
     async def _interact(self, interaction):
         await self.push("interactive", interaction)
         if view := self.modals.pop(interaction["trigger_id"], None):

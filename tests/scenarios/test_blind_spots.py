@@ -31,10 +31,10 @@ async def test_a_long_slack_thread_gives_the_first_and_the_latest(team, chat, mo
     thread = chat.write("ben", "the plan", "C1")["ts"]
     for n in range(220):
         chat.write("ben", f"reply {n}", "C1", thread)
-    model.will("A summary.")
+    model.will("A summary.", "The older half, in short.")
     await team.mention("ana", "summarise", thread)
     wanted = "the plan", "left out", "reply 120", "reply 219"
-    assert [each for each in wanted if each not in model.prompt] == []
+    assert [each for each in wanted if each not in str(model.requests[0])] == []
 
     thread = chat.write("ben", "the plan", "C2")["ts"]
     said = [chat.write("ben", f"reply {n}", "C2", thread) for n in range(2301)]

@@ -16,7 +16,7 @@ MAIL = {"to": ["kim@example.com"], "subject": "Report", "body": "The report is r
         ("ana", "weather Oslo", "Oslo, Norway: clear, 5.0°C (feels like 2.0°C), humidity 40%"),
         ("ana", "weather Oslo in F", "41.0°F"),
         ("min", "weather 서울", "맑음, 5.0°C (체감 2.0°C)"),
-        ("ben", "agenda", "Tuesday 2027-02-09 (America/Los_Angeles)\nNothing is on."),
+        ("ben", "agenda", "Tuesday 2027-02-09 (America/Los_Angeles)\nI found no events."),
         ("ana", "reminders", "You have no reminders."),
         ("ana", "pending", "Nothing is waiting"),
         ("ana", "timezone", "Asia/Seoul"),

@@ -207,9 +207,10 @@ async def test_with_no_model_commands_still_work(team, monkeypatch):
 
 
 async def test_a_long_answer_arrives_whole_and_pings_nobody(team, model):
-    lines = [f"{n} <!channel> <!here> @everyone <@&42> " + "word " * 20 for n in range(80)]
+    count = 80 if team.chat.name == "slack" else 40  # short of what goes as a file
+    lines = [f"{n} <!channel> <!here> @everyone <@&42> " + "word " * 20 for n in range(count)]
     model.will("\n\n".join(f"Line {line}" for line in lines))
     thread = await team.mention("ana", "go on")
     shown = "\n".join(texts(team.thread(thread)))
     assert len(team.thread(thread)) >= 3
-    assert [int(line.split()[1]) for line in shown.splitlines() if line] == list(range(80))
+    assert [int(line.split()[1]) for line in shown.splitlines() if line] == list(range(count))

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 import pytest
+from aiohttp import web
 
 from bot.platforms.discord.adapter import Discord
 from bot.platforms.slack.adapter import Slack
@@ -68,6 +69,35 @@ async def test_a_preview_gives_way_to_a_card(team, model):
     await shows(team, thread, "Thinking…")
     pause.set()
     await team.app.idle()
+    (card,) = team.thread(thread)
+    assert "Approve" in card.buttons
+
+
+@pytest.mark.logs_an_error
+async def test_a_bug_in_the_middle_of_a_step_takes_the_preview_back(team, model, monkeypatch):
+    model.will(Stream([pause := asyncio.Event(), {"content": "Hello."}]))
+    thread = await team.chat.mention("ana", "go")
+    await shows(team, thread, "Thinking…")
+    monkeypatch.setattr(type(team.app.history), "extend", lambda *_: 1 / 0)
+    pause.set()
+    await team.app.idle()
+    (told,) = team.thread(thread)
+    assert told.text.startswith("Something went wrong")
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+async def test_a_preview_that_slack_takes_after_it_was_withdrawn_is_deleted(team, chat, model):
+    mail = uses("send_email", to=["kim@example.com"], subject="Hi", body="Hi")
+    model.will(Stream([pause := asyncio.Event(), *mail.deltas], "tool_calls"))
+    chat.upsets["chat.postMessage"].append(web.Response(status=504))
+    thread = await chat.mention("ana", "mail kim")
+    posts = await chat.until(lambda: [g for name, g in chat.calls if name == "chat.postMessage"])
+    pause.set()
+    await team.app.idle()
+    await team.wait(seconds=10)
+    chat.chat_postMessage(posts[0])
+    assert len(team.thread(thread)) == 2
+    await team.wait(minutes=2)
     (card,) = team.thread(thread)
     assert "Approve" in card.buttons
 

@@ -3,13 +3,21 @@
 import asyncio
 import json
 from base64 import b64decode
+from pathlib import Path
 
 from bot.chat.places import Place
 from bot.commands import privacy
+from integrations.mail.importing import import_mail
 from integrations.store import tables
+from tests.mail.services import letter
 from tests.records.lives import MAIL, PASSWORD, live, tables_holding
 from tests.rigs.model import stalls, uses
 from tools import Context, tool
+
+
+def stored_bytes(team):
+    files = Path(team.environment["NODBOT_HOME"]).glob("nodbot.db*")
+    return b"".join(each.read_bytes() for each in files)
 
 
 async def forget(team, who):
@@ -72,6 +80,15 @@ async def test_forgetting_leaves_nothing_but_the_audit_and_touches_nobody_else(t
     model.will("Hello.")
     await team.mention("ben", "and now?", thread)
     assert "zebra" not in model.prompt
+
+
+async def test_forgetting_takes_their_channel_files_and_leaves_no_word_on_disk(team, model):
+    model.will("Got it.")
+    await team.mention("ana", "keep this", attachments=[("plan.txt", b"The quokkazebra plan.")])
+    await import_mail(team.app.store, team.chat.id_of("ana"), letter("quokkazebra"), team.clock())
+    await forget(team, "ana")
+    assert await tables_holding(team.app.store, "quokkazebra") == set()
+    assert b"quokkazebra" not in stored_bytes(team)
 
 
 async def test_a_waiting_card_is_withdrawn_and_an_answer_stopped(team, model, smtp):

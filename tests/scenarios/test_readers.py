@@ -95,7 +95,7 @@ async def test_on_discord_permissions_tell_who_reads(team, chat, configure, list
     roles = f'[roles.staff]\ngroups = ["{group}"]\npeople = ["{owner}"]'
     await configure(toml=f'{roles}\n[policy]\nusers = ["staff"]')
     shown, hidden = (library.PermissionOverwrite(view_channel=each) for each in (True, False))
-    closed = {chat.guild.default_role: hidden, chat._role: shown}
+    closed = {chat.guild.default_role: hidden, chat._role: shown, chat.env.bot.user: shown}
     staff, wider = [
         await chat.on_server(lambda _, o=o: chat.guild.create_text_channel("x", overwrites=o))
         for o in (closed, closed | {chat.people["ana"]: shown})
@@ -107,7 +107,8 @@ async def test_on_discord_permissions_tell_who_reads(team, chat, configure, list
 @on_discord
 async def test_a_discoverable_server_shows_only_its_open_channels(team, chat):
     chat.features = ["DISCOVERABLE"]
-    closed = {chat.guild.default_role: library.PermissionOverwrite(view_channel=False)}
+    shown, hidden = (library.PermissionOverwrite(view_channel=each) for each in (True, False))
+    closed = {chat.guild.default_role: hidden, chat.env.bot.user: shown}
     staff = await chat.on_server(
         lambda _: chat.guild.create_text_channel("staff", overwrites=closed)
     )

@@ -72,10 +72,9 @@ async def read_agenda(
     sources = {"": own, TEAM: meetings or Listing([])}
     if calendar.linked:
         sources[BUILT_IN] = await accounts.former_calendar(person).between(*asked)
-    if invited := accounts.invited_calendar(person):
-        # A search by words would give away what is withheld.
-        if person.email_verified or not query:
-            sources[INVITED] = await invited.between(*asked)
+    # A search by words would give away what is withheld.
+    if (invited := accounts.invited_calendar(person)) and (person.email_verified or not query):
+        sources[INVITED] = await invited.between(*asked)
 
     events: list[Event] = []
     for prefix, listing in sources.items():

@@ -20,7 +20,8 @@ from tools.calendar.telling import ORIGINAL, act_of, tell_all
 _NOT_YOURS_TO_CANCEL = Text(
     "That would remove the meeting for everyone, so only its organiser, {organizer}, can do it. "
     "You can decline it.",
-    "모두의 캘린더에서 사라지므로 주최자({organizer})만 취소할 수 있습니다. 초대는 거절할 수 있습니다.",
+    "모두의 캘린더에서 사라지므로 주최자({organizer})만 취소할 수 있습니다. "
+    "초대는 거절할 수 있습니다.",
 )
 _OWN_COPY = Text(
     "{organizer}. This only takes it off your calendar.",

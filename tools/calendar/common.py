@@ -28,7 +28,7 @@ _NO_TEAM = Text(
 
 @dataclass(frozen=True)
 class Opened:
-    """A calendar with the prefix of its events' ids, by which an id alone says where its event is."""
+    """A calendar, and the prefix by which its events' ids say where they are."""
 
     calendar: Calendar
     prefix: str

@@ -1,4 +1,4 @@
-"""Works out an event's end from its start: a default, a length such as "2 hours", or a clock time."""
+"""Works out an event's end from its start: a default, a length or a clock time."""
 
 import re
 from contextlib import suppress
@@ -108,9 +108,9 @@ def _clock_after(text: str, start: datetime, now: datetime) -> date:
         return read_moment(text, now)  # which asks
     if later:
         return later[0]
-    if following and (again := _first_after(text, following + DAY)):
-        if again.weekday() == following.weekday():
-            return following
+    again = _first_after(text, following + DAY) if following else None
+    if following and again and again.weekday() == following.weekday():
+        return following
     return readings[0]
 
 

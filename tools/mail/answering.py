@@ -14,8 +14,15 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText
 from tools.mail.reading import fetch, for_card, origin
-from tools.mail.sender import sender_remarks
-from tools.mail.sending import Files, attached, check_size, checked, deliver, found_in_sent
+from tools.mail.sending import (
+    Files,
+    attached,
+    check_size,
+    checked,
+    deliver,
+    found_in_sent,
+    mail_remarks,
+)
 from tools.registry import PINNED
 
 _MAX_REFERENCES = 20
@@ -42,7 +49,7 @@ _CHANGED = Text(
 
 async def _remarks(ctx: Context, mail: Json) -> Mapping[Text, str]:
     pinned = {label: mail[name] for name, label in _REMARKS.items() if mail.get(name)}
-    return {**await sender_remarks(ctx, mail), **pinned}
+    return {**await mail_remarks(ctx, mail), **pinned}
 
 
 async def _address_reply(ctx: Context, reply: Json) -> Json:

@@ -58,7 +58,8 @@ def _with_two_digits(minutes: re.Match[str]) -> str:
 
 
 def _clock(words: str) -> Clock:
-    return (korean_times if re.search("[가-힣]", words) else english_clocks).read_clock(words)
+    read = korean_times.read_clock if re.search("[가-힣]", words) else english_clocks.read_clock
+    return read(words)
 
 
 def _readings(clock: Clock) -> list[timedelta]:

@@ -27,7 +27,13 @@ from bot.chat.platform import (
 from bot.chat.views import Card, File, View
 from bot.platforms.cache import Cache
 from bot.platforms.discord import components, markup, payloads
-from bot.platforms.discord.api import THREAD_ARCHIVED, THREAD_EXISTS, code_of, sorted_faults
+from bot.platforms.discord.api import (
+    THREAD_ARCHIVED,
+    THREAD_EXISTS,
+    UNKNOWN_MEMBER,
+    code_of,
+    sorted_faults,
+)
 from bot.platforms.discord.client import Client
 from integrations.failures import Failure
 from integrations.wording import Text
@@ -102,12 +108,17 @@ class Discord(Platform):
         if not person_id.removeprefix("discord:").isdecimal():  # as a role's list may hold
             return Profile(person_id, member=False)
         number, locale = components.user_id(person_id), self._client.locales.get(person_id, "")
+        refusals = set()
         for guild_id in self._client.served:
-            with suppress(Undeliverable), sorted_faults():
-                member = await (await self._guild(guild_id)).fetch_member(number)
-                full, name = not (member.bot or member.pending), member.global_name or ""
-                return Profile(member.display_name, full, locale=locale, real_name=name)
-        return Profile(str(number), member=False, locale=locale)
+            try:
+                with sorted_faults():
+                    member = await (await self._guild(guild_id)).fetch_member(number)
+            except Undeliverable as error:
+                refusals.add(code_of(error))
+                continue
+            full, name = not (member.bot or member.pending), member.global_name or ""
+            return Profile(member.display_name, full, locale=locale, real_name=name)
+        return Profile(str(number), member=False, locale=locale, left=refusals == {UNKNOWN_MEMBER})
 
     async def members_called(self, words: str) -> list[str]:
         """Discord matches the start of a name."""

@@ -9,6 +9,7 @@ import discord
 from bot.chat.platform import Unavailable, Undeliverable
 
 THREAD_EXISTS = 160004
+UNKNOWN_MEMBER = 10007
 THREAD_ARCHIVED = 50083
 OPENING_DMS_TOO_FAST = 40003
 _BAD_INTERACTION_TOKEN = 50027

@@ -10,7 +10,8 @@ import discord
 from cachetools import LRUCache, TTLCache
 from discord import app_commands
 
-from bot.chat.events import Click, Event
+from bot.chat.events import Click, Event, MemberLeft
+from bot.chat.places import Place
 from bot.chat.platform import Desk, Unavailable, Undeliverable
 from bot.platforms.discord import components, menu, payloads
 from bot.platforms.discord.api import OPENING_DMS_TOO_FAST, code_of, sorted_faults
@@ -109,7 +110,13 @@ class Client(discord.Client):
 
     on_guild_update = on_guild_channel_update = _on_readers_changed
     on_guild_role_create = on_guild_role_update = on_guild_role_delete = _on_readers_changed
-    on_member_join = on_raw_member_remove = _on_readers_changed
+    on_member_join = _on_readers_changed
+
+    async def on_raw_member_remove(self, raw: discord.RawMemberRemoveEvent) -> None:
+        self.readers.forget()
+        who = f"discord:{raw.user.id}"
+        key = f"{who}/left/{self.clock():%F %R}"
+        await self._hand_on(MemberLeft(key=key, sender=who, place=Place.direct(who)))
 
     async def on_message(self, said: discord.Message) -> None:
         if said.author == self.user:
@@ -252,5 +259,6 @@ class Client(discord.Client):
             edit = payloads.edit(said, me) if edited else None
             message = payloads.message(said, me, self.served) if said.id > after.id else None
             async with self._in_order:
-                for event in filter(None, (edit, message)):
-                    await desk.accept(event)
+                for event in (edit, message):
+                    if event:
+                        await desk.accept(event)

@@ -90,8 +90,8 @@ def hand_on(
     @app.event("user_change")
     async def on_profile(body: Json) -> None:
         members.update(body["event"]["user"])
-        if move := payloads.move(body):
-            await desk.accept(move)
+        if change := payloads.user_change(body):
+            await desk.accept(change)
 
     @app.event(re.compile(".*"))
     async def on_other_event() -> None:

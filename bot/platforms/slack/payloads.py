@@ -10,6 +10,7 @@ from bot.chat.events import (
     Click,
     Command,
     FileDeleted,
+    MemberLeft,
     Message,
     MessageChanged,
     Move,
@@ -168,11 +169,13 @@ def shortcut(body: Json, site: str) -> Click:
     )
 
 
-def move(body: Json) -> Move | None:
+def user_change(body: Json) -> Move | MemberLeft | None:
     user = body["event"]["user"]
-    sender = f"slack:{user['id']}"
+    sender, key = f"slack:{user['id']}", f"slack:{body['event_id']}"
+    if user.get("deleted"):
+        return MemberLeft(key=key, sender=sender, place=Place.direct(sender))
     with suppress(BadInput):
-        zone, key = read_zone(user.get("tz") or ""), f"slack:{body['event_id']}"
+        zone = read_zone(user.get("tz") or "")
         return Move(key=key, sender=sender, place=Place.direct(sender), zone=zone)
     return None
 
@@ -207,6 +210,7 @@ def profile(user: Json, team: str) -> Profile:
         locale=user.get("locale", ""),
         email=details.get("email"),
         real_name=details.get("real_name") or user.get("real_name") or "",
+        left=bool(user.get("deleted")),
     )
 
 

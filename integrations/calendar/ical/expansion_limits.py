@@ -113,7 +113,7 @@ def _check_comes_round(rule: str, start: date) -> None:
     if step and ("BYSETPOS" in filters or step == 1 or _times_a_day(parts) > MAX_A_DAY):
         raise ValueError(_TOO_OFTEN)
     twin = next(year for year in range(9970, 9900, -1) if _layout(year) == _layout(start.year))
-    late = datetime(*start.replace(year=twin).timetuple()[:6])
+    late = datetime(*start.replace(year=twin).timetuple()[:6])  # noqa: DTZ001
     if next(iter(rrulestr(rule_of(parts), dtstart=late)), None) is None:
         raise ValueError("its rule names a day that never comes")
 

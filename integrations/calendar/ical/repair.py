@@ -15,7 +15,7 @@ _OF_MONTHS = {"BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"}
 def repair(event: Component) -> None:
     """What can't be repaired stays as it is, and fails when it is read."""
     for name in (each for each in _OPTIONAL if each in event):
-        given = event[name] if isinstance(event[name], list) else [event[name]]
+        given: list[object] = found if isinstance(found := event[name], list) else [found]
         if name != "RRULE" and not any(isinstance(each, vBroken) for each in given):
             continue
         try:
@@ -32,7 +32,7 @@ def repair(event: Component) -> None:
 def _repaired(event: Component, name: str, value: object) -> object:
     """None for a property with nothing in it."""
     if isinstance(value, vRecur):
-        return _rule(event, value.to_ical().decode()) if value else None
+        return _rule(event, value.to_ical().decode()) if value else None  # type: ignore[no-untyped-call]
     if not isinstance(value, vBroken):
         return value
     text = re.sub(r"[\s\\]", "", str(value)).upper()
@@ -43,7 +43,8 @@ def _repaired(event: Component, name: str, value: object) -> object:
         return _rule(event, text)
     if name not in _LISTS:
         raise ValueError(name)
-    listed = vDDDLists(vDDDLists.from_ical(text, value.params.get("TZID")))
+    dates = vDDDLists.from_ical(text, value.params.get("TZID"))  # type: ignore[no-untyped-call]
+    listed = vDDDLists(dates)
     listed.params = value.params
     return listed
 

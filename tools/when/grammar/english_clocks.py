@@ -243,7 +243,8 @@ GRAMMAR.fixed(r"last night", Parts(days_ahead=-1, daypart="night"))
 GRAMMAR.fixed(r"first thing(?: in the morning)?", Parts(daypart="morning"))
 GRAMMAR.fixed(r"lunch ?time|at lunch", Parts(daypart="lunch"), lead=AT)
 GRAMMAR.fixed(
-    r"[ce]ob|(?<=day )[ce]op|(?<=by )[ce]op|(?:the )?(?:end of (?:the )?(?:work(?:ing)? ?|business )day"
+    r"[ce]ob|(?<=day )[ce]op|(?<=by )[ce]op"
+    r"|(?:the )?(?:end of (?:the )?(?:work(?:ing)? ?|business )day"
     r"|(?:close|end) of (?:business|play))",
     Parts(clocks=(Clock(17, part="24h"),)),
     lead="at",

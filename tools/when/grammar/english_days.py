@@ -207,7 +207,7 @@ def _monthdays(match: Match) -> Parts:
 
 
 GRAMMAR.fixed(
-    rf"(?:the )?end{_OF_A_MONTH}|month[ -]end|eom|(?:the )?end of month",
+    rf"(?:the )?end of month|(?:the )?end{_OF_A_MONTH}|month[ -]end|eom",
     Parts(monthdays=(LAST,)),
     lead="at|on",
 )

@@ -120,7 +120,8 @@ def _before_the_text(match: Match) -> Parts | None:
 
 
 @GRAMMAR.form(
-    rf"(?P<span>(?:a|{CARDINAL}) (?:week|fortnight)s?)(?= (?:on )?(?:today|tomorrow|{WEEKDAY})\b(?!'))"
+    rf"(?P<span>(?:a|{CARDINAL}) (?:week|fortnight)s?)"
+    rf"(?= (?:on )?(?:today|tomorrow|{WEEKDAY})\b(?!'))"
 )
 def _weeks_on_from(match: Match) -> Parts | None:
     """British usage: "a fortnight tomorrow". In "twice a week on Monday" it is a frequency."""
@@ -146,7 +147,7 @@ def _lasting(match: Match) -> Parts:
 
 @GRAMMAR.form(rf"^(?:the )?(?:next|coming) {SPAN}$")
 def _coming_days(match: Match) -> Parts:
-    return _lasting(match)
+    return Parts(lasting=read_span(match["span"]))
 
 
 @GRAMMAR.form(
@@ -166,7 +167,8 @@ def _the_day_after(match: Match) -> Parts:
 
 
 @GRAMMAR.form(
-    rf"(?:(?P<day>{WEEKDAY})|(?P<near>today|tomorrow)) (?P<unit>week|fortnight)(?=$|,| at | to | \d)",
+    rf"(?:(?P<day>{WEEKDAY})|(?P<near>today|tomorrow)) (?P<unit>week|fortnight)"
+    r"(?=$|,| at | to | \d)",
     lead="on",
 )
 def _weeks_on(match: Match) -> Parts:

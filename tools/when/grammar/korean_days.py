@@ -223,7 +223,7 @@ GRAMMAR.fixed(r"(?:음력 ?)?윤달?(?= ?\d\d?월)", Parts(lunar="leap"))
 GRAMMAR.fixed(r"양력(?:으로)?|(?<=\()양(?=\))", Parts())
 
 
-GRAMMAR.fixed(r"연말(?=에|까지)", Parts(month=12, monthdays=(31,)))
+GRAMMAR.fixed(r"연말(?=에|까지)|올해(?:의)? 마지막 ?날", Parts(month=12, monthdays=(31,)))
 GRAMMAR.marker("부터", "starting")
 GRAMMAR.marker("까지만?", "until")
 GRAMMAR.fixed(
