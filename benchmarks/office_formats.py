@@ -17,19 +17,6 @@ from tests.documents.office_files import PROSE, ROWS
 
 LARGEST = 25_000_000
 WORDS = ["계약", "위약금", "일정", "예산", "budget", "notice", "review", "quarter", "invoice"]
-    "계약",
-    "위약금",
-    "일정",
-    "예산",
-    "검토",
-    "budget",
-    "notice",
-    "term",
-    "review",
-    "quarter",
-    "vendor",
-    "invoice",
-]
 
 
 def seconds(read: Callable[..., object], name: str, content: bytes, largest: int) -> float:

@@ -123,9 +123,9 @@ class Library:
             return [], refusal.text
 
     async def _index_restored(self, *conditions: ColumnElement[bool]) -> None:
-        for file in await self.finder.listed(
-            documents.c.parts == UNINDEXED, *conditions, limit=None
-        ):
+        restored = documents.c.scope.in_(self.scopes), documents.c.parts == UNINDEXED, *conditions
+        ids = [row.id for row in await self.store.rows(select(documents.c.id).where(*restored))]
+        for file in (await self.finder.by_id(ids)).values() if ids else ():
             parsed, unreadable = await self._parse(file.name, await self._content(file))
             async with self.store.write() as tx:
                 await store_first(tx, file.id, file.scope, parsed, unreadable)

@@ -65,8 +65,13 @@ async def record(tx: Transaction, file_id: str, share: Share, at: datetime) -> l
 
 def versions_of(like: Record) -> ColumnElement[bool]:
     """A condition: the share is of the same path, or the same person's name in one conversation."""
-    alike = [] if like.source else ["scope", "folded_name", "person_id", "conversation"]
-    return and_(*(SHARES.selected_columns[n] == getattr(like, n) for n in ["source", *alike]))
+    if like.source:
+        return shares.c.source == like.source
+    named = documents.c.scope == like.scope, documents.c.folded_name == like.folded_name
+    same = (
+        shares.c[name] == getattr(like, name) for name in ("source", "person_id", "conversation")
+    )
+    return and_(shares.c.document.in_(select(documents.c.id).where(*named).correlate(None)), *same)
 
 
 async def choose_current(tx: Transaction, like: Record) -> set[str]:

@@ -39,10 +39,11 @@ shares = Table(
     required("shared_at", Instant),
     required("replaced", Boolean),
     Index("shares_by_document", "document"),
-    Index("shares_by_person", "person_id"),
-    Index("shares_by_turn", "turn_id"),
-    Index("shares_by_attachment", "attachment_id"),
-    Index("shares_by_source", "source"),
+    # Each ends in `document`, since most rows have "" in the first column.
+    Index("shares_by_person", "person_id", "document"),
+    Index("shares_by_turn", "turn_id", "document"),
+    Index("shares_by_attachment", "attachment_id", "document"),
+    Index("shares_by_source", "source", "document"),
 )
 
 passages = Table(

@@ -140,8 +140,8 @@ class FullText:
             count = cast(size + 2 - rest, Float) / (len(words.encode()) - 1)
             score = count / (count + 0.6 + cast(size, Float) / _USUAL_BYTES * 0.6)
             return self._matching([[phrase], tags]).add_columns(score.label("score"))
-        # In the query, a tag would be scored as a word. The sum keeps FTS5 from a search per key.
-        tagged = (self.key + 0).in_(self._matching([tags]).correlate(None))
+        # In the query, a tag would be scored as a word.
+        tagged = or_(*(func.instr(self.terms + _SPACE, f" {each} ") > 0 for (each,) in tags))
         score = -column("rank", Float)
         return self._matching([[phrase]]).where(tagged).add_columns(score.label("score"))
 

@@ -45,7 +45,7 @@ async def test_a_search_that_finds_nothing_names_the_files_it_couldnt_see_into(s
     [
         ("a,100\nb,about 3\nc,7", "about 3"),
         ("a,$100\nb,$5\nc,€7", "€7"),
-        ("a,100\nb,250\nTotal,999", "possible_total"),
+        ("a,100\nTotal Care,250\nb,70\nSubtotal,999\nc,5", "possible_total"),
     ],
 )
 async def test_a_doubtful_sum_is_refused_and_says_where_the_doubt_is(share, use, cells, named):

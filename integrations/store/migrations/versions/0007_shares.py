@@ -42,10 +42,10 @@ def upgrade() -> None:
         sa.Column("replaced", sa.Boolean(), nullable=False),
     )
     op.create_index("shares_by_document", "shares", ["document"])
-    op.create_index("shares_by_person", "shares", ["person_id"])
-    op.create_index("shares_by_turn", "shares", ["turn_id"])
-    op.create_index("shares_by_attachment", "shares", ["attachment_id"])
-    op.create_index("shares_by_source", "shares", ["source"])
+    op.create_index("shares_by_person", "shares", ["person_id", "document"])
+    op.create_index("shares_by_turn", "shares", ["turn_id", "document"])
+    op.create_index("shares_by_attachment", "shares", ["attachment_id", "document"])
+    op.create_index("shares_by_source", "shares", ["source", "document"])
 
     connection = op.get_bind()
     files = connection.execute(sa.select(_documents).order_by(_documents.c.added_at)).all()
