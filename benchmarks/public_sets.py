@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from integrations.failures import BadInput, Failure
-from integrations.llm.calling import WAYS
+from integrations.llm.calling import CALLING_MODES
 from integrations.llm.model import Json
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -23,7 +23,7 @@ def parser_for(description: str | None, folder: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, default=DATA / folder, metavar="FOLDER")
     parser.add_argument("--model", action="append", metavar="NAME")
-    parser.add_argument("--calling", action="append", choices=WAYS)
+    parser.add_argument("--calling", action="append", choices=CALLING_MODES)
     parser.add_argument("--sample", type=int, metavar="N")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--verbose", action="store_true")

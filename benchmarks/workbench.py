@@ -164,7 +164,7 @@ async def replay(bench: WorkBench, size: int | None) -> dict[str, bool]:
 def _by_its_own_rule(done: Run) -> str:
     scored = [each for each in done.results if not each.unanswered]
     reached = sum(each.marks.state and not each.error for each in scored)
-    return f"{done.model}, {done.way}: by final state alone, {reached} of {len(scored)} tasks pass."
+    return f"{done.model}, {done.mode}: by final state alone, {reached} of {len(scored)} tasks pass."
 
 
 async def main(options: Namespace) -> int:

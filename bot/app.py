@@ -214,7 +214,7 @@ async def open_app(
             LinkedAccounts(settings, store, http, smtp_server(settings), clock),
             Lookups(http, settings, _contact(settings)),
             databases,
-            router.errand if router else None,
+            router.complete_once if router else None,
         )
         yield App(toolbox, served, ledger, router, clock, yes)
 

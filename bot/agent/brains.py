@@ -9,7 +9,7 @@ from bot.agent import small_model
 from bot.agent.repertoire import Repertoire
 from bot.settings import Settings
 from integrations.failures import BadInput
-from integrations.llm.calling import Calling
+from integrations.llm.calling import ToolCaller
 from integrations.llm.entry import OPENAI, ModelEntry
 from integrations.llm.local import process
 from integrations.llm.model import Model
@@ -49,7 +49,7 @@ def configured_models(settings: Settings) -> dict[str, ModelEntry]:
         return {
             name: ModelEntry.model_validate(given | calling | {"context": settings.context_tokens})
         }
-    embedded = {"vendor": "embedded", "calling": small_model.WAY} | calling
+    embedded = {"vendor": "embedded", "calling": small_model.CALLING_MODE} | calling
     return {"": ModelEntry.model_validate(embedded)} if process.installed() else {}
 
 
@@ -68,8 +68,8 @@ async def open_brain(
         models = [await _open(stack, settings, *each, alone) for each in entries.items()]
         for each in models:
             if warm and each.entry.vendor == "embedded":
-                offers = repertoire.offers(repertoire.everything, (), small=True)
-                stack.callback(asyncio.create_task(small_model.warm(each.model, offers)).cancel)
+                schemas = repertoire.schemas(repertoire.everything, (), small=True)
+                stack.callback(asyncio.create_task(small_model.warm(each.model, schemas)).cancel)
         yield Brain({each.name: each for each in models}, repertoire) if models else None
 
 
@@ -96,8 +96,8 @@ async def _open(
     if entry.vendor != "embedded":
         await endpoint.check()
     model = (Responses if entry.speaks_responses else ChatCompletions)(endpoint, known_as, options)
-    coached = small_model.Coached(model) if entry.small else None
-    return Named(name or known_as, Calling(model, entry.calling, coached), entry)
+    coached = small_model.SmallModel(model) if entry.small else None
+    return Named(name or known_as, ToolCaller(model, entry.calling, coached), entry)
 
 
 @asynccontextmanager

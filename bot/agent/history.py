@@ -31,7 +31,7 @@ from integrations.store.paging import pages
 from integrations.store.tables import history, marks, turns
 from tools.context import Person
 
-_MOST_RECALLED = 200
+MAX_RECALLED = 200
 _ASKED = (turns.c.state != "remark") & (turns.c.state != "shared")
 _OVER = ("done", "failed", "unknown", "skipped")
 _AUDIENCES = {None: ANYONE, "team": TEAM}
@@ -48,7 +48,7 @@ def _with_steps(*which: ColumnElement[bool]) -> Executable:
         .add_columns(*history.c["step", "audience", "vendor", "message", "outcomes", "usage"])
         .add_columns(history.c.outside_from)
         .join_from(turns, history)
-        .where(turns.c.number.in_(latest.limit(_MOST_RECALLED)))
+        .where(turns.c.number.in_(latest.limit(MAX_RECALLED)))
         .order_by(turns.c.number, history.c.step)
     )
 

@@ -9,14 +9,14 @@ from cachetools import LRUCache
 
 from bot.agent import small_model
 from bot.agent.budget import tokens_in
-from bot.approvals.gate import offer
+from bot.approvals.gate import tool_schema
 from bot.settings import Settings
 from integrations.llm.model import Json
 from tools import Context, Effect, tool
 from tools.registry import Tool
 
 MORE, HAND_OFF, HAND_BACK = "more_tools", "hand_off", "hand_back"
-_MOST_AT_ONCE = 40
+MAX_TOOLS = 40
 _CORE_CATEGORIES = ("math", "calendar", "mail", "reminders", "lookup")
 
 
@@ -38,7 +38,7 @@ class Repertoire:
         if self._specialists:
             roles = {name: each.description for name, each in self._specialists.items()}
             self.tools |= {HAND_OFF: _hand_off(roles), HAND_BACK: hand_back}
-        self._offers: LRUCache[object, Offered] = LRUCache(64)
+        self._schemas: LRUCache[object, Offered] = LRUCache(64)
 
     def chosen(self, *lists: Sequence[str] | None) -> frozenset[str]:
         """The tools that every list names, by name or category. None narrows nothing."""
@@ -47,7 +47,7 @@ class Repertoire:
             names = frozenset(n for n in names if {n, self.tools[n].category} & wanted)
         return names
 
-    def offers(
+    def schemas(
         self,
         allowed: Collection[str],
         asked_for: Sequence[str],
@@ -57,16 +57,16 @@ class Repertoire:
     ) -> Offered:
         """The order is fixed, and what was asked for comes last, so that a cache stays good."""
         choice = frozenset(allowed), tuple(asked_for), small, specialist
-        if choice not in self._offers:
-            self._offers[choice] = Offered(self._work_out(*choice))
-        return self._offers[choice]
+        if choice not in self._schemas:
+            self._schemas[choice] = Offered(self._work_out(*choice))
+        return self._schemas[choice]
 
     def _work_out(
         self, allowed: Collection[str], asked_for: Sequence[str], small: bool, specialist: bool
     ) -> list[Json]:
         names = [name for name in self._offered if name in allowed]
         handing = [HAND_BACK if specialist else HAND_OFF] if self._specialists else []
-        if len(names) <= (len(small_model.TOOLS) if small else _MOST_AT_ONCE):
+        if len(names) <= (len(small_model.TOOLS) if small else MAX_TOOLS):
             names += handing
         else:
             core = small_model.TOOLS if small else filter(self._is_core, names)
@@ -74,10 +74,10 @@ class Repertoire:
             names = [*(name for name in core if name in names), MORE, *handing, *more]
         tools = [self.tools[name] for name in dict.fromkeys(names)]
         if not small:
-            return [offer(each) for each in tools]
+            return [tool_schema(each) for each in tools]
         # Loading a category also brings the rest of its core tools' parameters.
         return [
-            small_model.offer(each, brief=MORE in names and each.category not in asked_for)
+            small_model.tool_schema(each, brief=MORE in names and each.category not in asked_for)
             for each in tools
         ]
 

@@ -14,7 +14,7 @@ from bot.agent.ledger import Ledger
 from bot.config import Routing
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.llm.model import Ask, Completion, ContextOverflow, ModelFailure, Outage
+from integrations.llm.model import Completion, ContextOverflow, ModelFailure, ModelRequest, Outage
 from integrations.slots import retake_slot
 from integrations.wording import Text
 from tools.context import Person
@@ -22,11 +22,11 @@ from tools.context import Person
 log = logging.getLogger(__name__)
 
 Task = Literal["tools", "quick", "long", "budget"]
-Build = Callable[[Named, int], Ask]
+Build = Callable[[Named, int], ModelRequest]
 """Makes the request for a model, within so many tokens."""
 
-_FIRST_REST, _LONGEST_REST = timedelta(seconds=30), timedelta(minutes=10)
-_FEWEST_TOKENS = 500
+_FIRST_REST, MAX_REST = timedelta(seconds=30), timedelta(minutes=10)
+MIN_TOKENS = 500
 _SHORT = 80
 _WORK = re.compile(
     r"[\d@/]|mail|send|repl|forward|remind|remember|forget|meet|book|schedul|calendar|agenda|event"
@@ -90,10 +90,12 @@ class Router:
         assert failure
         raise failure
 
-    async def errand(self, person: Person, instructions: str, text: str) -> str:
+    async def complete_once(self, person: Person, instructions: str, text: str) -> str:
         """One answer with no tools and no history, such as a translation or a summary."""
-        ask = Ask([{"role": "system", "content": instructions}, {"role": "user", "content": text}])
-        answer, _ = await self.complete(person, "quick", (), lambda *_: ask)
+        request = ModelRequest(
+            [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+        )
+        answer, _ = await self.complete(person, "quick", (), lambda *_: request)
         async with self.ledger.store.write() as tx:
             await self.ledger.enter(tx, person, answer.usage)
         if answer.cut_off:
@@ -116,19 +118,19 @@ class Router:
 
     async def _ask(self, named: Named, build: Build, *, last: bool) -> tuple[Completion, str]:
         tokens, started = named.entry.context, time.monotonic()
-        ask = build(named, tokens)
+        request = build(named, tokens)
         while True:
             try:
-                answer = await named.model.complete(ask)
+                answer = await named.model.complete(request)
                 break
             except ContextOverflow:
                 # It holds less than we were told. Halve until something goes, or nothing can.
-                refused = ask.messages
+                refused = request.messages
                 while (
-                    last and ask.messages == refused and (tokens := tokens // 2) >= _FEWEST_TOKENS
+                    last and request.messages == refused and (tokens := tokens // 2) >= MIN_TOKENS
                 ):
-                    ask = build(named, tokens)
-                if ask.messages == refused:
+                    request = build(named, tokens)
+                if request.messages == refused:
                     raise
         self._rests.pop(named.name, None)
         usage, price = answer.usage, named.entry.price
@@ -142,6 +144,6 @@ class Router:
     def _rest(self, name: str) -> None:
         if len(self.brain.models) > 1 and not self.is_resting(name):
             before = self._rests.get(name)
-            length = min(before.length * 2, _LONGEST_REST) if before else _FIRST_REST
+            length = min(before.length * 2, MAX_REST) if before else _FIRST_REST
             self._rests[name] = _Rest(self._clock() + length, length)
             log.warning("The model %s rests for %d seconds.", name, length.total_seconds())

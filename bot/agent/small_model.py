@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from integrations.failures import Failure
-from integrations.llm.calling import Way
-from integrations.llm.model import Ask, Completion, Json, Model
+from integrations.llm.calling import CallingMode
+from integrations.llm.model import Completion, Json, Model, ModelRequest
 from tools.registry import Tool
 
-WAY: Way = "native"
+CALLING_MODE: CallingMode = "native"
 OPTIONS = {"temperature": 0, "max_tokens": 700, "chat_template_kwargs": {"enable_thinking": False}}
 
 # Few and fixed: the server reuses its reading of a prompt only up to the first change.
@@ -70,17 +70,17 @@ _REPLY = {
 _CALL_TAG = "<tool_call>"
 
 
-class Coached:
+class SmallModel:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.vendor = model.vendor
 
-    async def complete(self, ask: Ask) -> Completion:
-        offers = [{"type": "function", "function": _REPLY}, *ask.tools]
+    async def complete(self, request: ModelRequest) -> Completion:
+        schemas = [{"type": "function", "function": _REPLY}, *request.tools]
         first = await self._model.complete(
-            replace(ask, tools=offers, on_text=_unless_a_call(ask.on_text))
+            replace(request, tools=schemas, on_text=_unless_a_call(request.on_text))
         )
-        real = {tool["function"]["name"] for tool in ask.tools}
+        real = {tool["function"]["name"] for tool in request.tools}
         kept = [number for number, call in enumerate(first.calls) if call.name in real]
         if kept:
             message = first.message | {"tool_calls": [first.message["tool_calls"][n] for n in kept]}
@@ -88,7 +88,9 @@ class Coached:
         # A call of a tool that it made up, such as `say_hello`, comes through as text.
         if not first.calls and not first.text.startswith(_CALL_TAG):
             return first
-        second = await self._model.complete(Ask(_without_calls(ask.messages), on_text=ask.on_text))
+        second = await self._model.complete(
+            ModelRequest(_without_calls(request.messages), on_text=request.on_text)
+        )
         counts = ("model_calls", "input_tokens", "output_tokens", "cached_tokens")
         return replace(
             second,
@@ -116,7 +118,7 @@ def _unless_a_call(on_text: Callable[[str], None]) -> Callable[[str], None]:
     return pass_on
 
 
-def offer(tool: Tool, *, brief: bool) -> Json:
+def tool_schema(tool: Tool, *, brief: bool) -> Json:
     schema = tool.schema
     description, kept = TOOLS.get(tool.name, ("", {}))
     if brief and description and kept.keys() <= tool.parameters.keys():
@@ -131,7 +133,7 @@ def _plain(shape: Json, hint: str) -> Json:
     return kind | {"description": hint} if hint else kind
 
 
-async def warm(model: Model, offers: Sequence[Json]) -> None:
+async def warm(model: Model, schemas: Sequence[Json]) -> None:
     hello = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": "Hi"}]
     with suppress(Failure):
-        await model.complete(Ask(hello, offers))
+        await model.complete(ModelRequest(hello, schemas))

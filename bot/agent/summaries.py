@@ -15,8 +15,8 @@ from integrations.llm.model import Json
 
 log = logging.getLogger(__name__)
 
-_MOST_TURNS = 100
-_LONGEST = 4000
+MAX_TURNS = 100
+MAX_CHARS = 4000
 _INSTRUCTIONS = """\
 Summarise this conversation for the assistant that will carry it on, in at most 250 words and in \
 its language. Keep who wants what, decisions, names, addresses, dates, ids, and what was and was \
@@ -34,19 +34,21 @@ async def summarise(history: History, router: Router, turn: Turn, outlook: Outlo
     said = [*outlook.earlier(readers, vendor), messages_of(turn, readers, vendor, tools)]
     # A turn's results take at most an eighth of the room once it is over.
     sizes = [min(tokens_in(each), room // 8) for each in said]
-    if len(turns) < 4 or (sum(sizes) < room // 2 and len(turns) < _MOST_TURNS):
+    if len(turns) < 4 or (sum(sizes) < room // 2 and len(turns) < MAX_TURNS):
         return
     half = len(turns) // 2
     old = [each for each in said[:half] if each]
     before = past.summary_for(readers)
     lines = map(_line, [*summary_messages(before), *fit(old, [], room * 3 // 4)])
     try:
-        text = await router.errand(turn.person, _INSTRUCTIONS, "\n".join(lines))
+        text = await router.complete_once(turn.person, _INSTRUCTIONS, "\n".join(lines))
     except Failure as failure:
         log.warning("Couldn't summarise a conversation: %s", failure)
         return
     exposure = exposure_of(turns[:half], before, readers, tools, notes=False)
-    summary = Summary(text[:_LONGEST], exposure.untrusted, exposure.confidential, readers == ANYONE)
+    summary = Summary(
+        text[:MAX_CHARS], exposure.untrusted, exposure.confidential, readers == ANYONE
+    )
     if text:
         await history.summarise(turn.origin, turns[:half], summary)
 

@@ -20,7 +20,7 @@ from bot.chat.platform import Progress
 from bot.config import ChannelEntry, Config, Specialist
 from bot.notes import Notebook
 from bot.toolbox import Outcome
-from integrations.llm.model import Ask, Completion, Json, ToolCall
+from integrations.llm.model import Completion, Json, ModelRequest, ToolCall
 from integrations.store.database import Store
 from tools import Effect
 from tools.context import Note
@@ -95,20 +95,20 @@ class Thinker:
         )
         readers, tools = outlook.readers, repertoire.tools
 
-        def build(named: Named, tokens: int) -> Ask:
+        def build(named: Named, tokens: int) -> ModelRequest:
             progress.start_again()
             small, vendor = named.entry.small, named.model.vendor
             rules = [small_model.INSTRUCTIONS if small else INSTRUCTIONS]
             rules += [specialist.instructions] if specialist else []
             system = {"role": "system", "content": "\n\n".join(rules)}
-            offers = repertoire.offers(
+            schemas = repertoire.schemas(
                 outlook.allowed, outlook.asked_for, small=small, specialist=bool(specialist)
             )
             current = messages_of(turn, readers, vendor, tools, outlook.notes)
             opening = [system, *summary_messages(outlook.past.summary_for(readers))]
-            room = tokens - tokens_in(opening) - offers.tokens
+            room = tokens - tokens_in(opening) - schemas.tokens
             fitting = fit(outlook.earlier(readers, vendor), current, room)
-            return Ask([*opening, *fitting], offers, progress.text, on_call)
+            return ModelRequest([*opening, *fitting], schemas, progress.text, on_call)
 
         return await self.router.complete(
             turn.person, self._task(outlook), outlook.preferred, build

@@ -82,7 +82,7 @@ def _correctable(tool: Tool) -> bool:
     return tool.effect is Effect.WRITE or tool.reaches_others is not None
 
 
-def offer(tool: Tool) -> Json:
+def tool_schema(tool: Tool) -> Json:
     """A tool as the model sees it. A write may name the waiting card that it corrects."""
     schema = tool.schema
     if _correctable(tool):

@@ -16,7 +16,7 @@ from bot.hosting import wipe_warning
 from bot.settings import Settings
 from bot.toolbox import NO_MODEL
 from integrations.failures import Failure
-from integrations.llm.model import Ask
+from integrations.llm.model import ModelRequest
 from tools.builtin import BUILTIN
 from tools.context import Person
 
@@ -112,10 +112,12 @@ async def _model(settings: Settings) -> AsyncIterator[Finding]:
     async with open_brain(settings, BUILTIN) as brain:
         if brain is None:
             raise Failure(NO_MODEL)
-        offers = brain.repertoire.offers({"calculate"}, (), small=False)
+        schemas = brain.repertoire.schemas({"calculate"}, (), small=False)
         for name, each in brain.models.items():
             try:
-                await each.model.complete(Ask([{"role": "user", "content": "Say OK."}], offers))
+                await each.model.complete(
+                    ModelRequest([{"role": "user", "content": "Say OK."}], schemas)
+                )
                 yield Finding(True, f"The model {name} answers.")
             except Failure as failure:
                 own = "OPENAI_BASE_URL, OPENAI_API_KEY and NODBOT_MODEL"

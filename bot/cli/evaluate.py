@@ -20,7 +20,7 @@ from bot.extensions.plugins import plugins_of
 from bot.settings import Settings
 from bot.toolbox import NO_MODEL
 from integrations.failures import BadInput, Failure
-from integrations.llm.calling import Way
+from integrations.llm.calling import CallingMode
 from integrations.llm.entry import ModelEntry
 from tools.builtin import BUILTIN
 
@@ -49,8 +49,8 @@ async def evaluate(
                 async with open_brain(settings, tools, entries={name: entry}) as brain:
                     assert brain
                     (named,) = brain.models.values()
-                    for way in dict.fromkeys(options.calling or [entry.calling]):
-                        runs.append(await _watch(named, way, questions, console, options.verbose))
+                    for mode in dict.fromkeys(options.calling or [entry.calling]):
+                        runs.append(await _watch(named, mode, questions, console, options.verbose))
             except Failure as failure:
                 if len(entries) == 1 and not runs:
                     raise
@@ -65,11 +65,11 @@ async def evaluate(
 
 
 async def _watch(
-    named: Named, way: Way, questions: Sequence[Question], console: Console, verbose: bool
+    named: Named, mode: CallingMode, questions: Sequence[Question], console: Console, verbose: bool
 ) -> Run:
-    title = f"{named.name}, {way}"
+    title = f"{named.name}, {mode}"
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(way, total=len(questions))
+        task = progress.add_task(mode, total=len(questions))
 
         def tell(result: Result) -> None:
             progress.advance(task)
@@ -77,7 +77,7 @@ async def _watch(
                 console.out(explained(result), highlight=False)
 
         console.out(f"Scoring {title}. Cases: {len(questions)}.", highlight=False)
-        return await run(named, way, questions, tell)
+        return await run(named, mode, questions, tell)
 
 
 def _entries(settings: Settings, names: Sequence[str] | None) -> dict[str, ModelEntry]:
@@ -89,7 +89,7 @@ def _entries(settings: Settings, names: Sequence[str] | None) -> dict[str, Model
         if name in configured:
             entries[name] = configured[name]
         elif name == _EMBEDDED:
-            entries[""] = ModelEntry(vendor="embedded", calling=small_model.WAY)
+            entries[""] = ModelEntry(vendor="embedded", calling=small_model.CALLING_MODE)
         elif (settings.openai_key or settings.openai_url) and not settings.config.models:
             # Without named models, any name that the one endpoint knows will do.
             entries |= configured_models(settings.model_copy(update={"model": name}))

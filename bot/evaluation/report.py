@@ -24,8 +24,8 @@ _HEADINGS = [*_MARKS.values(), "Median s", "Requests", "Tokens in", "Cached", "T
 def as_json(run: Run) -> Json:
     return {
         "model": run.model,
-        "calling": run.way,
-        "calling_asked": run.asked_way,
+        "calling": run.mode,
+        "calling_asked": run.asked_mode,
         "not_answered": sum(each.unanswered for each in run.results) + run.left,
         "total": figures(run.results),
         "groups": {name: figures(results) for name, results in _groups(run.results).items()},
@@ -127,8 +127,8 @@ def _share(marks: Iterable[bool | None]) -> Json:
 
 
 def _title(run: Run) -> str:
-    refused = "" if run.way == run.asked_way else f" (it refused {run.asked_way})"
-    return f"{run.model}, {run.way}{refused}"
+    refused = "" if run.mode == run.asked_mode else f" (it refused {run.asked_mode})"
+    return f"{run.model}, {run.mode}{refused}"
 
 
 def _table(corner: str, groups: dict[str, list[Result]]) -> str:

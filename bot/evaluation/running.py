@@ -11,8 +11,8 @@ from bot.evaluation.questions import Question
 from bot.evaluation.scoring import Marks, mark
 from bot.toolbox import Outcome
 from integrations.failures import Failure
-from integrations.llm.calling import Calling, Way
-from integrations.llm.model import Ask, Completion, Json, Model, ModelFailure
+from integrations.llm.calling import CallingMode, ToolCaller
+from integrations.llm.model import Completion, Json, Model, ModelFailure, ModelRequest
 
 COUNTS = ("model_calls", "input_tokens", "cached_tokens", "output_tokens")
 _MOST_FAILURES_IN_A_ROW = 3
@@ -41,8 +41,8 @@ class Result:
 @dataclass(frozen=True)
 class Run:
     model: str
-    asked_way: str
-    way: str
+    asked_mode: str
+    mode: str
     """Another than was asked for, if the model refused that."""
     results: Sequence[Result]
     left: int
@@ -62,7 +62,7 @@ class _Watched:
         self.usages: list[Json] = []
         self.ended = self.failed = False
 
-    async def complete(self, ask: Ask) -> Completion:
+    async def complete(self, ask: ModelRequest) -> Completion:
         held = sum(NOT_RUN in each["content"] for each in ask.messages if each["role"] == "tool")
         if len(self.usages) == self._steps or (held >= self._held and not self._others):
             self.ended = True
@@ -78,18 +78,21 @@ class _Watched:
 
 
 async def run(
-    named: Named, way: Way, questions: Sequence[Question], on_result: Callable[[Result], None]
+    named: Named,
+    mode: CallingMode,
+    questions: Sequence[Question],
+    on_result: Callable[[Result], None],
 ) -> Run:
     calling = named.model
-    assert isinstance(calling, Calling)
-    calling.way = way
+    assert isinstance(calling, ToolCaller)
+    calling.mode = mode
     results: list[Result] = []
     for question in questions:
         results.append(await attempt(named, question))
         on_result(results[-1])
         if sum(r.unanswered for r in results[-_MOST_FAILURES_IN_A_ROW:]) == _MOST_FAILURES_IN_A_ROW:
             break
-    return Run(named.name, way, calling.way, results, len(questions) - len(results))
+    return Run(named.name, mode, calling.mode, results, len(questions) - len(results))
 
 
 async def attempt(named: Named, question: Question) -> Result:

@@ -5,38 +5,40 @@ from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from integrations.llm import json_calling, react_calling
-from integrations.llm.model import Ask, Completion, Model, Unsupported
+from integrations.llm.model import Completion, Model, ModelRequest, Unsupported
 
 log = logging.getLogger(__name__)
 
-Way = Literal["native", "json", "react"]
-WAYS: tuple[Way, ...] = ("native", "json", "react")
+CallingMode = Literal["native", "json", "react"]
+CALLING_MODES: tuple[CallingMode, ...] = ("native", "json", "react")
 
 
-class Calling:
-    def __init__(self, model: Model, way: Way, native: Model | None = None) -> None:
+class ToolCaller:
+    def __init__(self, model: Model, mode: CallingMode, native: Model | None = None) -> None:
         """`native` stands in for the model while it calls natively."""
-        self.way = way
+        self.mode = mode
         self._model = model
-        self._ways: dict[Way, Callable[[Ask], Awaitable[Completion]]] = {
+        self._modes: dict[CallingMode, Callable[[ModelRequest], Awaitable[Completion]]] = {
             "native": (native or model).complete,
-            "json": lambda ask: json_calling.complete(model, ask),
-            "react": lambda ask: react_calling.complete(model, ask),
+            "json": lambda request: json_calling.complete(model, request),
+            "react": lambda request: react_calling.complete(model, request),
         }
 
     @property
     def vendor(self) -> str:
         return self._model.vendor
 
-    async def complete(self, ask: Ask) -> Completion:
-        if not (ask.tools or any(message["role"] == "tool" for message in ask.messages)):
-            return await self._model.complete(ask)
+    async def complete(self, request: ModelRequest) -> Completion:
+        if not (request.tools or any(message["role"] == "tool" for message in request.messages)):
+            return await self._model.complete(request)
         while True:
-            way = self.way
+            mode = self.mode
             try:
-                return await self._ways[way](ask)
+                return await self._modes[mode](request)
             except Unsupported:
-                if way == WAYS[-1]:
+                if mode == CALLING_MODES[-1]:
                     raise
-                self.way = max(self.way, WAYS[WAYS.index(way) + 1], key=WAYS.index)
-                log.warning("%s refuses %s tool calls; using %s.", self.vendor, way, self.way)
+                self.mode = max(
+                    self.mode, CALLING_MODES[CALLING_MODES.index(mode) + 1], key=CALLING_MODES.index
+                )
+                log.warning("%s refuses %s tool calls; using %s.", self.vendor, mode, self.mode)

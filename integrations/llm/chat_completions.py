@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from integrations.llm.assembler import Assembler
 from integrations.llm.endpoint import Endpoint
-from integrations.llm.model import Ask, Completion, Json
-from integrations.llm.stream import Assembly
+from integrations.llm.model import Completion, Json, ModelRequest
 
 # Gemini's own word for a call that it didn't make, and so couldn't sign.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -20,25 +20,25 @@ class ChatCompletions:
     def vendor(self) -> str:
         return f"{self.endpoint.host}/{self.name}"
 
-    async def complete(self, ask: Ask) -> Completion:
+    async def complete(self, request: ModelRequest) -> Completion:
         body = self.options | {
             "model": self.name,
-            "messages": [self._with_what_it_insists_on(each) for each in ask.messages],
+            "messages": [self._with_required_extras(each) for each in request.messages],
             "stream": True,
             "stream_options": {"include_usage": True},
         }
-        if ask.tools:
-            body["tools"] = ask.tools
-        if ask.shape:
-            schema = {"name": "step", "strict": True, "schema": ask.shape}
+        if request.tools:
+            body["tools"] = request.tools
+        if request.response_schema:
+            schema = {"name": "step", "strict": True, "schema": request.response_schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        if ask.stop:
-            body["stop"] = ask.stop
-        assembly = Assembly(ask)
-        await self.endpoint.stream("/chat/completions", body, assembly.add)
-        return assembly.completion()
+        if request.stop:
+            body["stop"] = request.stop
+        assembler = Assembler(request)
+        await self.endpoint.stream("/chat/completions", body, assembler.add)
+        return assembler.completion()
 
-    def _with_what_it_insists_on(self, message: Json) -> Json:
+    def _with_required_extras(self, message: Json) -> Json:
         """Two vendors refuse an earlier step without their own fields, even another model's."""
         name = self.name.lower().removeprefix("models/")
         if "deepseek" in name and message["role"] == "assistant":

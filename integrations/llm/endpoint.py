@@ -21,7 +21,7 @@ from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
-_FAULTS = openai.APIError, httpx2.HTTPError, aiohttp.ClientError, TimeoutError, ValueError
+_ERRORS = openai.APIError, httpx2.HTTPError, aiohttp.ClientError, TimeoutError, ValueError
 _SECONDS_TO_CLOSE = 0.5  # a connection is used again only if its answer was read to the end
 _QUOTED = re.compile(r"""(["'`]).{25,}?(\1|$)""")
 _FEATURE = re.compile(r"\btools?\b|tool[ _]choice|function.call|response_format|json_schema", re.I)
@@ -71,7 +71,7 @@ _TOO_LARGE = Text(
 _trusted_roots = cache(httpx2.create_ssl_context)  # once, however many models there are
 
 
-class _Enough(Exception):
+class _OutputLimit(Exception):
     """Leaves a stream. Closing its connection is what makes the server stop writing."""
 
 
@@ -127,8 +127,8 @@ class Endpoint:
             if isinstance(error, openai.APIConnectionError):
                 log.warning("The model at %s isn't reachable yet.", self.host)
 
-    async def stream(self, path: str, body: Json, take: Callable[[Json], bool]) -> None:
-        """Post a request, and hand each event of its answer to `take`, until that returns True."""
+    async def stream(self, path: str, body: Json, on_event: Callable[[Json], bool]) -> None:
+        """Post a request, and pass each event of its answer to `on_event` until it returns True."""
         now, done = asyncio.get_running_loop().time, False
         deadline = now() + self._seconds * 5
         try:
@@ -140,12 +140,12 @@ class Endpoint:
                 async with aclosing(response):
                     async for events in events_in(response.aiter_bytes()):
                         if not done:
-                            done = _hand_over(events, response.request, take)
+                            done = _hand_over(events, response.request, on_event)
                             patience = _SECONDS_TO_CLOSE if done else self._seconds
                             silence.reschedule(min(now() + patience, deadline))
-        except _Enough:
+        except _OutputLimit:
             log.warning("The model at %s was cut off at the output limit.", self.host)
-        except _FAULTS as error:
+        except _ERRORS as error:
             if not done:
                 kind = type(error).__name__
                 log.warning("The model call failed: %s: %.300s", kind, _reason(error))
@@ -180,7 +180,9 @@ def _reason(error: Exception) -> str:
     return f"{getattr(error, 'status_code', '')} {_QUOTED.sub('…', first)}"
 
 
-def _hand_over(events: list[str], request: httpx2.Request, take: Callable[[Json], bool]) -> bool:
+def _hand_over(
+    events: list[str], request: httpx2.Request, on_event: Callable[[Json], bool]
+) -> bool:
     """Return whether the answer is over."""
     for data in events:
         if data == "[DONE]":
@@ -188,6 +190,6 @@ def _hand_over(events: list[str], request: httpx2.Request, take: Callable[[Json]
         if data and isinstance(event := json.loads(data), dict):
             if error := event.get("error"):
                 raise openai.APIError(str(error), request, body=error)
-            if take(event):
-                raise _Enough
+            if on_event(event):
+                raise _OutputLimit
     return False

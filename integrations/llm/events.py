@@ -5,7 +5,7 @@ The `openai` package passes each event through five generators, which took a six
 
 from collections.abc import AsyncIterator
 
-_LONGEST_EVENT = 16_000_000
+MAX_EVENT = 16_000_000
 
 
 async def events_in(chunks: AsyncIterator[bytes]) -> AsyncIterator[list[str]]:
@@ -21,7 +21,7 @@ async def events_in(chunks: AsyncIterator[bytes]) -> AsyncIterator[list[str]]:
             elif data and line[0] in b"\r\n":
                 events.append(data.decode().strip())
                 data = b""
-        if len(unfinished) + len(data) > _LONGEST_EVENT:
+        if len(unfinished) + len(data) > MAX_EVENT:
             raise ValueError("an event never ends")
         if events:
             yield events

@@ -5,29 +5,36 @@ from collections.abc import Sequence
 
 from pydantic_core import from_json
 
-from integrations.llm.as_text import Call, Relay, completion_of, transcript
-from integrations.llm.model import Ask, Completion, Json, Model
+from integrations.llm.model import Completion, Json, Model, ModelRequest
+from integrations.llm.text_calling import (
+    TextStreamParser,
+    WrittenCall,
+    as_plain_chat,
+    completion_of,
+)
 
 _RULES = """\
 Reply with one JSON object. To use tools: \
 {"calls": [{"tool": "its name", "arguments": {...}}], "answer": ""}, and then wait for the \
 results. To answer the person, or if no tool is needed: {"calls": [], "answer": "your words"}."""
-_KEPT = ("type", "enum", "const")
+_STRICT_KEYWORDS = ("type", "enum", "const")
 
 
-async def complete(model: Model, ask: Ask) -> Completion:
-    messages = transcript(ask, _RULES, _write, "Result of {tool}: {result}")
-    relay = Relay(ask, lambda text: _read(text, ended=False))
-    written = await model.complete(Ask(messages, on_text=relay, shape=_shape(ask.tools)))
+async def complete(model: Model, request: ModelRequest) -> Completion:
+    messages = as_plain_chat(request, _RULES, _write, "Result of {tool}: {result}")
+    parser = TextStreamParser(request, lambda text: _read(text, ended=False))
+    written = await model.complete(
+        ModelRequest(messages, on_text=parser, response_schema=_response_schema(request.tools))
+    )
     return completion_of(written, *_read(written.text, ended=True))
 
 
-def _write(text: str, calls: Sequence[Call]) -> str:
+def _write(text: str, calls: Sequence[WrittenCall]) -> str:
     made = [{"tool": name, "arguments": json.loads(arguments)} for name, arguments in calls]
     return json.dumps({"calls": made, "answer": text}, ensure_ascii=False)
 
 
-def _read(text: str, *, ended: bool) -> tuple[str, list[Call]]:
+def _read(text: str, *, ended: bool) -> tuple[str, list[WrittenCall]]:
     """A server that ignores the schema may put a fence around it, or write plain words."""
     bare = text.strip().removeprefix("```json").removeprefix("```").removesuffix("```").strip()
     try:
@@ -56,20 +63,22 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _call(given: Json) -> Call:
+def _call(given: Json) -> WrittenCall:
     arguments = given.get("arguments") or {}
     if isinstance(arguments, dict):  # a strict schema has null for what is left out
         arguments = {name: value for name, value in arguments.items() if value is not None}
     return str(given.get("tool")), json.dumps(arguments, ensure_ascii=False)
 
 
-def _shape(tools: Sequence[Json]) -> Json:
+def _response_schema(tools: Sequence[Json]) -> Json:
     options = [
-        _closed({"tool": {"type": "string", "enum": [tool["name"]]}, "arguments": _arguments(tool)})
+        _strict_object(
+            {"tool": {"type": "string", "enum": [tool["name"]]}, "arguments": _arguments(tool)}
+        )
         for tool in (each["function"] for each in tools)
     ]
     calls = {"calls": {"type": "array", "items": {"anyOf": options}}} if options else {}
-    return _closed(calls | {"answer": {"type": "string"}})
+    return _strict_object(calls | {"answer": {"type": "string"}})
 
 
 def _arguments(tool: Json) -> Json:
@@ -87,7 +96,7 @@ def _strict(schema: Json, *, root: bool = False) -> Json:
         return {"type": "array", "items": _strict(schema.get("items", {}))}
     if root or schema.get("properties"):
         required = schema.get("required", ())
-        return _closed(
+        return _strict_object(
             {
                 name: _strict(each)
                 if name in required
@@ -97,9 +106,9 @@ def _strict(schema: Json, *, root: bool = False) -> Json:
         )
     if schema.get("type") in (None, "object"):
         raise ValueError(schema)
-    return {key: schema[key] for key in _KEPT if key in schema}
+    return {key: schema[key] for key in _STRICT_KEYWORDS if key in schema}
 
 
-def _closed(properties: Json) -> Json:
+def _strict_object(properties: Json) -> Json:
     closed = {"required": list(properties), "additionalProperties": False}
     return {"type": "object", "properties": properties} | closed

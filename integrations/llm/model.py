@@ -28,7 +28,7 @@ def _ignore(*_: object) -> None:
 
 
 @dataclass(frozen=True)
-class Ask:
+class ModelRequest:
     """One request. Messages and tools have Chat Completions' form, whatever the API."""
 
     messages: Sequence[Json]
@@ -37,7 +37,7 @@ class Ask:
     """Gets each piece of the answer's text."""
     on_call: Callable[[int, ToolCall], None] = _ignore
     """Gets each call, with its position, as soon as its arguments are whole."""
-    shape: Json | None = None
+    response_schema: Json | None = None
     """A strict JSON schema that the text must follow."""
     stop: Sequence[str] = ()
 
@@ -76,7 +76,7 @@ class Model(Protocol):
     def vendor(self) -> str:
         """Who made a message's vendor fields, and so who may get them back."""
 
-    async def complete(self, ask: Ask) -> Completion: ...
+    async def complete(self, request: ModelRequest) -> Completion: ...
 
 
 def portable(message: Json) -> Json:

@@ -4,8 +4,13 @@ import json
 import re
 from collections.abc import Sequence
 
-from integrations.llm.as_text import Call, Relay, completion_of, transcript
-from integrations.llm.model import Ask, Completion, Model
+from integrations.llm.model import Completion, Model, ModelRequest
+from integrations.llm.text_calling import (
+    TextStreamParser,
+    WrittenCall,
+    as_plain_chat,
+    completion_of,
+)
 
 _RULES = """\
 To use a tool, write these two lines for each call, and then stop:
@@ -25,19 +30,19 @@ _AS_JSON = re.compile(r'{\s*"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|paramet
 _BEGINS_AS_JSON = re.compile(r"(?:\s|\[|<tool_call>|```(?:json)?)*" + _AS_JSON.pattern)
 
 
-async def complete(model: Model, ask: Ask) -> Completion:
-    messages = transcript(ask, _RULES, _write, "Observation ({tool}): {result}")
-    relay = Relay(ask, lambda text: _read(text, ended=False))
-    written = await model.complete(Ask(messages, on_text=relay, stop=["\nObservation"]))
+async def complete(model: Model, request: ModelRequest) -> Completion:
+    messages = as_plain_chat(request, _RULES, _write, "Observation ({tool}): {result}")
+    parser = TextStreamParser(request, lambda text: _read(text, ended=False))
+    written = await model.complete(ModelRequest(messages, on_text=parser, stop=["\nObservation"]))
     return completion_of(written, *_read(written.text, ended=True))
 
 
-def _write(text: str, calls: Sequence[Call]) -> str:
+def _write(text: str, calls: Sequence[WrittenCall]) -> str:
     actions = [f"Action: {name}\nAction Input: {arguments}" for name, arguments in calls]
     return "\n".join(actions) or f"Final Answer: {text}"
 
 
-def _read(text: str, *, ended: bool) -> tuple[str, list[Call]]:
+def _read(text: str, *, ended: bool) -> tuple[str, list[WrittenCall]]:
     """An answer after a call was written without its result, so it is dropped."""
     if _BEGINS_AS_JSON.match(text):
         text = _AS_JSON.sub(r"\nAction: \1\nAction Input:", text)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from integrations.llm.assembler import MAX_CALLS, Assembler
 from integrations.llm.endpoint import Endpoint
-from integrations.llm.model import Ask, Completion, Json
-from integrations.llm.stream import MAX_CALLS, Assembly
+from integrations.llm.model import Completion, Json, ModelRequest
 
 _ITEMS = "output_items"
 
@@ -20,21 +20,26 @@ class Responses:
     def vendor(self) -> str:
         return f"{self.endpoint.host}/responses/{self.name}"
 
-    async def complete(self, ask: Ask) -> Completion:
+    async def complete(self, request: ModelRequest) -> Completion:
         body = {"prompt_cache_key": "nodbot"} | self.options
         body |= {"model": self.name, "stream": True, "store": False}
-        body["input"] = [item for message in ask.messages for item in _items(message)]
-        if ask.tools:
+        body["input"] = [item for message in request.messages for item in _items(message)]
+        if request.tools:
             # Left out, `strict` would be taken as true.
             body["tools"] = [
-                {"type": "function", **t["function"], "strict": False} for t in ask.tools
+                {"type": "function", **t["function"], "strict": False} for t in request.tools
             ]
-        if ask.shape:
-            schema = {"type": "json_schema", "name": "step", "strict": True, "schema": ask.shape}
+        if request.response_schema:
+            schema = {
+                "type": "json_schema",
+                "name": "step",
+                "strict": True,
+                "schema": request.response_schema,
+            }
             body["text"] = self.options.get("text", {}) | {"format": schema}
-        assembly, items, begun = Assembly(ask), list[Json](), Json()
+        assembler, items, begun = Assembler(request), list[Json](), Json()
 
-        def take(event: Json) -> bool:
+        def on_event(event: Json) -> bool:
             match event:
                 case {"type": "response.output_item.added", "item": item}:
                     begun.update(item, arguments="")
@@ -44,14 +49,14 @@ class Responses:
                         event = {"type": "response.output_item.done", "item": begun}
                         items.append(begun)
                 case {"type": str(kind), "delta": str(piece)} if "reasoning" in kind:
-                    assembly.count_reasoning(piece)
+                    assembler.count_reasoning(piece)
                 case {"type": "response.output_item.done", "item": item}:
                     items.append(item)
-            return assembly.add(_as_chunk(event, len(items)))
+            return assembler.add(_as_chunk(event, len(items)))
 
-        await self.endpoint.stream("/responses", body, take)
-        completion = assembly.completion()
-        if assembly.full:  # the last item never came, and reasoning is refused without it
+        await self.endpoint.stream("/responses", body, on_event)
+        completion = assembler.completion()
+        if assembler.full:  # the last item never came, and reasoning is refused without it
             return completion
         return replace(completion, message=completion.message | {_ITEMS: items})
 

@@ -5,9 +5,9 @@ import pytest
 from bot.agent.brains import Named
 from bot.evaluation.patterns import example
 from bot.settings import read_settings
-from integrations.llm.as_text import completion_of
 from integrations.llm.entry import ModelEntry
 from integrations.llm.model import Completion
+from integrations.llm.text_calling import completion_of
 
 USAGE = {"model_calls": 1, "input_tokens": 100, "output_tokens": 10, "cost": None}
 

@@ -2,7 +2,7 @@
 
 import json
 
-from bot.approvals.gate import offer
+from bot.approvals.gate import tool_schema
 from tests.rigs.model import uses
 from tools import Context, Effect, tool
 from tools.builtin import BUILTIN
@@ -21,7 +21,7 @@ def offered(model, number=-1):
 
 
 def test_schemas_average_under_520_bytes():
-    sizes = [len(json.dumps(offer(each), separators=(",", ":"))) for each in BUILTIN.values()]
+    sizes = [len(json.dumps(tool_schema(each), separators=(",", ":"))) for each in BUILTIN.values()]
     assert sum(sizes) / len(sizes) < 520
 
 

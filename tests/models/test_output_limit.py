@@ -8,11 +8,11 @@ from itertools import chain, repeat
 import pytest
 from aiohttp import web
 
+from integrations.llm.assembler import MAX_TEXT
 from integrations.llm.chat_completions import ChatCompletions
 from integrations.llm.endpoint import Endpoint
-from integrations.llm.model import Ask
+from integrations.llm.model import ModelRequest
 from integrations.llm.responses import Responses
-from integrations.llm.stream import MAX_TEXT
 from tests.rigs.base import loopback
 
 PIECE = "다시 " * 1000
@@ -50,7 +50,9 @@ async def completed(api, events):
         aclosing(Endpoint(url, "key", "MODEL_KEY", 30, 0)) as endpoint,
         asyncio.timeout(30),
     ):
-        completion = await api(endpoint, "m").complete(Ask([{"role": "user", "content": "Go on."}]))
+        completion = await api(endpoint, "m").complete(
+            ModelRequest([{"role": "user", "content": "Go on."}])
+        )
         await stopped.wait()
     return completion
 

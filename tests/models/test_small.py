@@ -9,8 +9,8 @@ REPERTOIRE = Repertoire(BUILTIN, read_settings({"NODBOT_TZ": "UTC"}))
 
 
 def parameters(allowed, loaded=()):
-    offers = (each["function"] for each in REPERTOIRE.offers(allowed, loaded, small=True))
-    return {each["name"]: each["parameters"] for each in offers}
+    schemas = (each["function"] for each in REPERTOIRE.schemas(allowed, loaded, small=True))
+    return {each["name"]: each["parameters"] for each in schemas}
 
 
 def test_core_tools_show_few_parameters_and_every_required_one():

@@ -32,7 +32,7 @@ async def test_record(team, model, google, monkeypatch, tmp_path):
 
     await team.wait(seconds=1)
     with monkeypatch.context() as patch:
-        patch.setattr("bot.agent.summaries._MOST_TURNS", 4)
+        patch.setattr("bot.agent.summaries.MAX_TURNS", 4)
         model.will("One.", "Two.", "Three.", "Four.", "Her word is quince.")
         talk = await team.mention("ana", "my word is quince")
         for words in ("second", "third", "the venue is Busan"):

@@ -4,23 +4,26 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from integrations.llm.model import Ask, Completion, Json
-from integrations.llm.stream import Assembly
+from integrations.llm.assembler import Assembler
+from integrations.llm.model import Completion, Json, ModelRequest
 
-Call = tuple[str, str]
+WrittenCall = tuple[str, str]
 """A tool's name, and its arguments as the model wrote them."""
 
 
-def transcript(
-    ask: Ask, rules: str, write: Callable[[str, Sequence[Call]], str], result: str
+def as_plain_chat(
+    request: ModelRequest,
+    rules: str,
+    write: Callable[[str, Sequence[WrittenCall]], str],
+    result: str,
 ) -> list[Json]:
     """The conversation with tools in the instructions, calls as text and results from the user."""
     listed = [
-        json.dumps(t["function"], ensure_ascii=False, separators=(",", ":")) for t in ask.tools
+        json.dumps(t["function"], ensure_ascii=False, separators=(",", ":")) for t in request.tools
     ]
     messages: list[Json] = [{"role": "system", "content": ""}]
     names: dict[str, str] = {}
-    for message in ask.messages:
+    for message in request.messages:
         role, text, calls = message["role"], message["content"] or "", message.get("tool_calls", ())
         if role == "assistant":
             names = {call["id"]: call["function"]["name"] for call in calls}
@@ -34,25 +37,27 @@ def transcript(
     return messages
 
 
-def completion_of(written: Completion, text: str, calls: Sequence[Call]) -> Completion:
+def completion_of(written: Completion, text: str, calls: Sequence[WrittenCall]) -> Completion:
     """What a model with native calls would have given."""
-    assembly = Assembly(Ask([]))
+    assembler = Assembler(ModelRequest([]))
     fragments = [
         {"index": index, "function": {"name": name, "arguments": arguments}}
         for index, (name, arguments) in enumerate(calls)
     ]
     ending = "length" if written.cut_off else "stop"
     delta = {"content": text, "tool_calls": fragments}
-    assembly.add({"choices": [{"delta": delta, "finish_reason": ending}]})
-    return replace(assembly.completion(), usage=written.usage)
+    assembler.add({"choices": [{"delta": delta, "finish_reason": ending}]})
+    return replace(assembler.completion(), usage=written.usage)
 
 
-class Relay:
+class TextStreamParser:
     """Passes on the answer and each whole call, from text that is read again as it grows."""
 
-    def __init__(self, ask: Ask, read: Callable[[str], tuple[str, Sequence[Call]]]) -> None:
+    def __init__(
+        self, request: ModelRequest, read: Callable[[str], tuple[str, Sequence[WrittenCall]]]
+    ) -> None:
         self._read = read
-        self._assembly = Assembly(ask)
+        self._assembler = Assembler(request)
         self._written = self._shown = ""
         self._announced = self._read_at = 0
 
@@ -70,4 +75,4 @@ class Relay:
         ]
         new = text.removeprefix(self._shown) if text.startswith(self._shown) else ""
         self._shown, self._announced = self._shown + new, max(self._announced, len(whole))
-        self._assembly.add({"choices": [{"delta": {"content": new, "tool_calls": fragments}}]})
+        self._assembler.add({"choices": [{"delta": {"content": new, "tool_calls": fragments}}]})

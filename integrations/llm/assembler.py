@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
-from integrations.llm.model import DOWN, Ask, Completion, Json, Outage, ToolCall
+from integrations.llm.model import DOWN, Completion, Json, ModelRequest, Outage, ToolCall
 from integrations.wording import well_formed
 
 # In bytes. A model that loops is cut off at these, as it would be by its vendor's own limit.
@@ -25,17 +25,17 @@ class _Fragments:
     id: str
     name: str = ""
     arguments: str = ""
-    vendor_fields: Json = field(default_factory=dict)
+    extras: Json = field(default_factory=dict)
 
 
-class Assembly:
-    def __init__(self, ask: Ask) -> None:
-        self._ask = ask
+class Assembler:
+    def __init__(self, request: ModelRequest) -> None:
+        self._request = request
         self._finish_reason: str | None = None
         self._text_size = self._calls_size = self._reasoning_size = 0
         self._text: list[str] = []
         self._calls: list[_Fragments] = []
-        self._vendor_fields: Json = {}
+        self._extras: Json = {}
         self._usage: Json = {}
 
     @property
@@ -70,9 +70,9 @@ class Assembly:
             text = well_formed(text).encode()[: max(room, 0)].decode(errors="ignore")
         if text:
             self._text.append(text)
-            self._ask.on_text(text)
+            self._request.on_text(text)
         self._reasoning_size += _streamed_size(delta)
-        _merge(self._vendor_fields, delta)
+        _merge(self._extras, delta)
         return self.full
 
     def _add_call(self, fragment: Json) -> None:
@@ -93,11 +93,11 @@ class Assembly:
         if name != call.name:
             call.name += name
         call.arguments += arguments
-        _merge(call.vendor_fields, fragment)
+        _merge(call.extras, fragment)
         if call.name and arguments.rstrip().endswith("}"):
             whole = _read_call(call, cut_off=False)
             if not whole.defect:
-                self._ask.on_call(
+                self._request.on_call(
                     next(n for n, each in enumerate(self._calls) if each is call), whole
                 )
 
@@ -129,7 +129,7 @@ class Assembly:
             encoded = json.dumps(call.arguments, ensure_ascii=False)
             calls.append(call)
             stored.append(
-                fragments.vendor_fields
+                fragments.extras
                 | {
                     "id": f"call_{secrets.token_hex(8)}" if taken else fragments.id,
                     "type": "function",
@@ -137,7 +137,7 @@ class Assembly:
                 }
             )
         text = well_formed("".join(self._text)).strip()
-        message = self._vendor_fields | {"role": "assistant", "content": text or None}
+        message = self._extras | {"role": "assistant", "content": text or None}
         if stored:
             message["tool_calls"] = stored
         if self.full and not self._usage:
@@ -154,7 +154,9 @@ class Assembly:
 
     def _estimated_usage(self) -> Json:
         """The vendor's count comes last and wasn't read, but the tokens are billed."""
-        read = _size(json.dumps([*self._ask.messages, *self._ask.tools], ensure_ascii=False))
+        read = _size(
+            json.dumps([*self._request.messages, *self._request.tools], ensure_ascii=False)
+        )
         written = self._text_size + self._calls_size + self._reasoning_size
         return {
             "prompt_tokens": read // _BYTES_A_TOKEN,

@@ -3,16 +3,16 @@
 import pytest
 
 from integrations.llm import json_calling, react_calling
-from integrations.llm.model import Ask, Completion
+from integrations.llm.model import Completion, ModelRequest
 from tests.rigs.model import call, calls, uses
 
 MAIL = {"to": ["kim@example.com"], "subject": "합계", "body": 'Line one\n"two" {}'}
 
 
-@pytest.mark.parametrize("way", ["native", "json", "react"])
+@pytest.mark.parametrize("mode", ["native", "json", "react"])
 @pytest.mark.parametrize("api", ["chat", "responses"])
-async def test_reads_a_mended_call_a_card_a_restart_and_an_answer(team, model, smtp, api, way):
-    await team.restart(NODBOT_MODEL_API=api, NODBOT_CALLING=way)
+async def test_reads_a_mended_call_a_card_a_restart_and_an_answer(team, model, smtp, api, mode):
+    await team.restart(NODBOT_MODEL_API=api, NODBOT_CALLING=mode)
     model.will(
         "Hello.",
         calls(call("calculate", expression="137*45"), call("get_weather", city="Oslo")),
@@ -22,7 +22,7 @@ async def test_reads_a_mended_call_a_card_a_restart_and_an_answer(team, model, s
     await team.dm("ana", "hello")
     await team.dm("ana", "work it out and mail it")
     assert all(each in model.prompt for each in ("6165", "humidity", "name@example.com"))
-    assert ("tools" in model.requests[-1]) == (way == "native")
+    assert ("tools" in model.requests[-1]) == (mode == "native")
     assert smtp.mails == []
     await team.restart()
     model.will("Sent: **6165**\nAction stations.")
@@ -33,7 +33,7 @@ async def test_reads_a_mended_call_a_card_a_restart_and_an_answer(team, model, s
 
 
 @pytest.mark.parametrize(("lacks", "requests"), [({"tools"}, 1), ({"tools", "response_format"}, 2)])
-async def test_a_model_that_refuses_a_way_gets_the_next_from_then_on(team, model, lacks, requests):
+async def test_a_model_that_refuses_a_mode_gets_the_next_from_then_on(team, model, lacks, requests):
     model.lacks = lacks
     model.will(uses("calculate", expression="6*7"), "42!", "Bye.")
     await team.dm("ana", "6 times 7")
@@ -46,14 +46,14 @@ class Writes:
     def __init__(self, text):
         self.text = text
 
-    async def complete(self, ask):
+    async def complete(self, request):
         for letter in self.text:
-            ask.on_text(letter)
+            request.on_text(letter)
         return Completion({"role": "assistant", "content": self.text})
 
 
 @pytest.mark.parametrize(
-    ("way", "written", "text", "made"),
+    ("mode", "written", "text", "made"),
     [
         (react_calling, "Hi there.", "Hi there.", []),
         (react_calling, "Action: None\nFinal Answer: Hi", "Hi", []),
@@ -107,10 +107,10 @@ class Writes:
         (json_calling, '{"calls": [{"tool": "a", "arguments": {"x": "cut', "", [None]),
     ],
 )
-async def test_untidy_text(way, written, text, made):
+async def test_untidy_text(mode, written, text, made):
     early = []
-    answer = await way.complete(
-        Writes(written), Ask([], on_call=lambda _, each: early.append(each))
+    answer = await mode.complete(
+        Writes(written), ModelRequest([], on_call=lambda _, each: early.append(each))
     )
     assert answer.text == text
     assert [None if each.defect else each.arguments for each in answer.calls] == made
