@@ -17,8 +17,8 @@ from benchmarks.speed.options import progress
 from benchmarks.speed.script import Foul
 from benchmarks.speed.table import Report, Row, at_least, at_most, figure, percentile
 from bot.chat.places import Place
-from bot.schedule.book import ReminderBook
 from bot.schedule.firing import Firing
+from bot.schedule.reminder_store import ReminderBook
 from integrations.store.database import Store, open_store
 from integrations.store.tables import outbox, reminders
 from tools.context import Person

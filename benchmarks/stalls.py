@@ -22,8 +22,8 @@ from bot.chat.events import Click, Command, Event, Message, Visit
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Profile
 from bot.chat.views import Card, Notice, Reply, View
-from bot.serve import serve
-from bot.settings import read_settings
+from bot.config.settings import read_settings
+from bot.server.serve import serve
 from integrations.accounts.login import Login
 from integrations.store.tables import inbox
 from tests.mail.services import NOON, imap_login, letter

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from benchmarks.public_sets import parser_for, records, run
 from bot.cli.evaluate import evaluate
+from bot.config.settings import read_settings
 from bot.evaluation.cases import Case, Source, World, sample
 from bot.evaluation.questions import Question, prepared
 from bot.evaluation.running import Run
 from bot.evaluation.scoring import same_changes
-from bot.settings import read_settings
 from integrations.llm.model import Json
 from tools.builtin import BUILTIN
 
@@ -164,7 +164,9 @@ async def replay(bench: WorkBench, size: int | None) -> dict[str, bool]:
 def _by_its_own_rule(done: Run) -> str:
     scored = [each for each in done.results if not each.unanswered]
     reached = sum(each.marks.state and not each.error for each in scored)
-    return f"{done.model}, {done.mode}: by final state alone, {reached} of {len(scored)} tasks pass."
+    return (
+        f"{done.model}, {done.mode}: by final state alone, {reached} of {len(scored)} tasks pass."
+    )
 
 
 async def main(options: Namespace) -> int:

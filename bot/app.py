@@ -7,50 +7,50 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from bot.accounts.consent import Consent
-from bot.accounts.linked import LinkedAccounts
-from bot.accounts.sharing import AddressSharing
-from bot.agent.brains import Brain
-from bot.agent.brakes import Brakes
-from bot.agent.choices import ModelChoices
+from bot.agent.cancellation import Brakes
 from bot.agent.edits import Edits
 from bot.agent.history import History
-from bot.agent.ledger import Ledger
-from bot.agent.listener import Listener
 from bot.agent.loop import Agent
 from bot.agent.preview import Allowance
-from bot.agent.router import Router
-from bot.agent.thinker import Thinker
+from bot.agent.requests import Thinker
+from bot.agent.turn_start import Listener
 from bot.approvals.actions import Actions
 from bot.approvals.decisions import Decisions
 from bot.approvals.expiry import Expiry
 from bot.approvals.gate import Gate
+from bot.approvals.policy import Policy
 from bot.approvals.runner import Runner
 from bot.chat.platform import Platform
 from bot.commands.builtin import COMMANDS, VERBS
-from bot.commands.pressing import Pressing
+from bot.commands.button_router import Pressing
 from bot.commands.registry import Services
-from bot.courier import Courier
-from bot.departures import Departures
-from bot.desk import FrontDesk
-from bot.dispatch import Dispatcher
-from bot.inbox import BACKGROUND, IN_BACKGROUND, QUICK, TURNS, Inbox
-from bot.lanes import Lanes, Queue
-from bot.leading import Leading
-from bot.offers import Offers
-from bot.outbox import Outbox
-from bot.people import People
-from bot.policy.judge import Policy
+from bot.config.settings import Settings
+from bot.models.catalog import Brain
+from bot.models.preferences import ModelChoices
+from bot.models.router import Router
+from bot.models.spending import Ledger
+from bot.people.accounts import LinkedAccounts
+from bot.people.address_sharing import AddressSharing
+from bot.people.oauth_linking import Consent
+from bot.people.profiles import People
+from bot.pipeline.delivery import Courier
+from bot.pipeline.dispatch import Dispatcher
+from bot.pipeline.intake import FrontDesk
+from bot.pipeline.leader_election import Leading
+from bot.queues.inbox import BACKGROUND, IN_BACKGROUND, QUICK, TURNS, Inbox
+from bot.queues.outbox import Outbox
+from bot.queues.worker import Lanes, Queue
+from bot.records.departures import Departures
 from bot.records.retention import sweep
-from bot.schedule.alarm import Alarm
 from bot.schedule.firing import DueReminders
 from bot.schedule.nudges import Nudges
+from bot.schedule.scheduler import Alarm
 from bot.schedule.tasks import TaskRuns
-from bot.settings import Settings
-from bot.toolbox import Toolbox
+from bot.toolbox.choices import Offers
+from bot.toolbox.executor import Toolbox
 from integrations.clock import Clock, system_clock
 from integrations.failures import Failure
-from integrations.http import Http
+from integrations.http.client import Http
 from integrations.lookup.services import Lookups
 from integrations.mail.message import parse_address
 from integrations.sql.databases import Databases

@@ -8,8 +8,8 @@ from hypothesis import settings
 
 from bot.app import open_app
 from bot.approvals.gate import Batch
+from bot.config.settings import read_settings
 from bot.platforms.local import LOCAL_PERSON, Script
-from bot.settings import read_settings
 from integrations.store.migrate import upgrade_file
 from tests.rigs.base import Clock
 from tests.rigs.discord import SimulatedDiscord

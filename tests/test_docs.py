@@ -12,12 +12,12 @@ from prometheus_client import Counter
 from prometheus_client.metrics import MetricWrapperBase
 from pydantic import BaseModel
 
-from bot import metrics
 from bot.cli.main import _parser
 from bot.commands.builtin import COMMANDS
-from bot.config import Config
+from bot.config.settings import Settings, read_settings
+from bot.config.toml_file import Config
+from bot.diagnostics import metrics
 from bot.extensions import check_tools_named
-from bot.settings import Settings, read_settings
 from tools.builtin import BUILTIN
 
 PROJECT = Path(__file__).parents[1]

@@ -66,7 +66,7 @@ async def test_doctor_fails_and_says_that_no_platform_is_set(
     environment, model, monkeypatch, capsys, tmp_path
 ):
     os.environ.update(environment)
-    monkeypatch.setattr("bot.cli.stored.log_to", lambda *_: None)
+    monkeypatch.setattr("bot.cli.startup.log_to", lambda *_: None)
     model.will("OK")
     (tmp_path / "bot" / ".env.txt").write_text(LINE)
     assert await doctor.main(None) == 1

@@ -9,8 +9,8 @@ import pytest
 from bot.app import open_app
 from bot.approvals.gate import Batch
 from bot.chat.places import Place
+from bot.config.settings import read_settings
 from bot.platforms.local import LOCAL_PERSON, Local
-from bot.settings import read_settings
 from integrations.store import tables
 
 # Each rule, with the days and the time that it means, worked out here without the product.

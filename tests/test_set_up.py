@@ -9,9 +9,9 @@ import pytest
 from dotenv import dotenv_values
 
 from bot.cli import doctor, init
+from bot.config.settings import read_settings
 from bot.platforms.discord import client
-from bot.serve import serve
-from bot.settings import read_settings
+from bot.server.serve import serve
 from integrations.failures import BadInput
 from tests.rigs.base import free_port
 from tests.rigs.discord_wire import TOKEN, DiscordWire
@@ -33,7 +33,7 @@ def empty_folder(tmp_path, monkeypatch):
 def examine(environment, slack, wire, monkeypatch, capsys):
     async def run(**changes):
         monkeypatch.setattr(os, "environ", environment | slack.settings | wire.settings | changes)
-        monkeypatch.setattr("bot.cli.stored.log_to", lambda *_: None)
+        monkeypatch.setattr("bot.cli.startup.log_to", lambda *_: None)
         status = await doctor.main(None)
         printed = capsys.readouterr().out
         assert "secret" not in printed

@@ -11,13 +11,13 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 from rich.console import Console
 
-from bot.agent.brains import open_brain
 from bot.app import open_app
 from bot.chat.views import Button, Card, Field
 from bot.commands.builtin import COMMANDS
+from bot.config.settings import read_settings
+from bot.models.catalog import open_brain
 from bot.platforms.terminal.chat import Chat
 from bot.platforms.terminal.screen import Screen
-from bot.settings import read_settings
 from tests.rigs.model import uses
 from tools.builtin import BUILTIN
 

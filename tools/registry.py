@@ -69,7 +69,7 @@ class Tool:
     sends_out: Sequence[str] = ()
     """The parameters of a read whose text goes to someone outside, such as a search engine."""
     needs: str | None = None
-    """What must be set up for the model to be offered it: see `bot.agent.repertoire`."""
+    """What must be set up for the model to be offered it: see `bot.agent.toolset`."""
     after: Sequence[str] = ()
     """Tools whose calls in the same step must succeed first."""
     repeatable: bool = False

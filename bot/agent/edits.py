@@ -7,12 +7,12 @@ from pathlib import PurePath
 
 from sqlalchemy import ColumnElement
 
-from bot.agent.brakes import Brakes
+from bot.agent.cancellation import Brakes
 from bot.agent.history import History, Step, Turn
-from bot.agent.listener import Listener, turn_id
+from bot.agent.turn_start import Listener, turn_id
 from bot.approvals.actions import Actions
 from bot.chat.events import FileDeleted, MessageChanged
-from bot.inbox import Inbox
+from bot.queues.inbox import Inbox
 from integrations.documents.removal import of_attachment, of_message, remove
 from integrations.documents.shares import SHARES
 from integrations.llm.model import portable

@@ -24,7 +24,7 @@ from sqlalchemy import (
 from bot.approvals.actions import Actions, outcome_of
 from bot.chat.audience import ANYONE, TEAM, Audience
 from bot.chat.places import Place
-from bot.toolbox import Outcome
+from bot.toolbox.executor import Outcome
 from integrations.llm.model import Json
 from integrations.store.database import Record, Store, Transaction
 from integrations.store.paging import pages

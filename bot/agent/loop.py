@@ -7,21 +7,21 @@ at any time, after any crash, and it goes on from the last stored step.
 import json
 from dataclasses import dataclass, replace
 
-from bot.agent.brakes import Brakes, Stopped
+from bot.agent.cancellation import Brakes, Stopped
 from bot.agent.history import History, Step, Turn, posted_in
 from bot.agent.preview import Preview
+from bot.agent.requests import Outlook, Thinker
 from bot.agent.summaries import summarise
-from bot.agent.thinker import Outlook, Thinker
 from bot.approvals.actions import UNSETTLED
+from bot.approvals.call_plan import Plan
 from bot.approvals.gate import Batch, Draft, Gate
-from bot.approvals.plan import Plan
 from bot.chat.audience import Audience
 from bot.chat.markdown import with_visible_links
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Button, Notice, Reply
-from bot.outbox import Outbox
-from bot.toolbox import Outcome
+from bot.queues.outbox import Outbox
+from bot.toolbox.executor import Outcome
 from integrations.clock import Clock
 from integrations.failures import Failure, StoreDown
 from integrations.llm.model import Json, ToolCall

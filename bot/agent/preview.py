@@ -10,7 +10,7 @@ from bot.agent.history import Turn
 from bot.chat.markdown import with_visible_links
 from bot.chat.platform import Limits, Platform, Progress
 from bot.chat.views import Button, Reply
-from bot.outbox import Outbox
+from bot.queues.outbox import Outbox
 from integrations.clock import Clock
 from integrations.wording import Text, well_formed
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from bot.agent.history import Step, Summary, Turn
-from bot.approvals.exposure import is_untrusted
+from bot.approvals.taint import is_untrusted
 from bot.chat.audience import Audience
-from bot.toolbox import Outcome
+from bot.toolbox.executor import Outcome
 from integrations.llm.model import Json, portable
 from tools.context import Note, Person
 from tools.registry import Tool

@@ -3,13 +3,13 @@
 import json
 import logging
 
-from bot.agent.budget import fit, tokens_in
-from bot.agent.exposed import exposure_of
+from bot.agent.context_window import fit, tokens_in
 from bot.agent.history import History, Summary, Turn
 from bot.agent.prompt import messages_of, summary_messages
-from bot.agent.router import Router
-from bot.agent.thinker import Outlook
+from bot.agent.requests import Outlook
+from bot.agent.taint import exposure_of
 from bot.chat.audience import ANYONE
+from bot.models.router import Router
 from integrations.failures import Failure
 from integrations.llm.model import Json
 

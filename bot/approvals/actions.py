@@ -14,9 +14,9 @@ from bot.approvals.cards import card_for, card_for_reviewer, remark_on
 from bot.chat.events import Resume
 from bot.chat.places import Place
 from bot.chat.views import Card
-from bot.inbox import Inbox
-from bot.outbox import Outbox
-from bot.toolbox import Outcome, Status
+from bot.queues.inbox import Inbox
+from bot.queues.outbox import Outbox
+from bot.toolbox.executor import Outcome, Status
 from integrations.clock import Clock
 from integrations.store.database import Record, Store, Transaction, derive_id
 from integrations.store.lease import EPOCH

@@ -11,7 +11,7 @@ from bot.approvals.gate import Draft, Gate
 from bot.chat.events import Click
 from bot.chat.platform import Limits
 from bot.chat.views import Button, Form, Notice, Objection
-from bot.toolbox import Status
+from bot.toolbox.executor import Status
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.llm.model import Json

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from pydantic_core import to_jsonable_python
 
 from bot.chat.views import Field
-from bot.policy.rules import outsiders
+from bot.config.policy_rules import outsiders
 from integrations.llm.model import Json
 from integrations.wording import Text
 from tools import Context

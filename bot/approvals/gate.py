@@ -10,16 +10,16 @@ from pydantic_core import to_jsonable_python
 from bot.approvals.actions import NODBOT, WAIVED, Actions, outcome_of
 from bot.approvals.cards import slot_of
 from bot.approvals.expiry import end_of
-from bot.approvals.exposure import Exposure
 from bot.approvals.fields import fields_for
+from bot.approvals.policy import Policy, needs_of
 from bot.approvals.runner import Runner
+from bot.approvals.taint import Exposure
 from bot.chat.audience import ANYONE, TEAM, Audience
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Field, Notice
-from bot.outbox import Outbox
-from bot.policy.judge import Policy, needs_of
-from bot.toolbox import Outcome, Toolbox
+from bot.queues.outbox import Outbox
+from bot.toolbox.executor import Outcome, Toolbox
 from integrations.clock import Clock
 from integrations.failures import BadInput, Failure, StoreDown
 from integrations.llm.model import Json, ToolCall

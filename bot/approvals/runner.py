@@ -10,9 +10,9 @@ from sqlalchemy import update
 
 from bot.approvals.actions import NODBOT, UNSETTLED, WAIVED, Actions
 from bot.approvals.cards import slot_of
+from bot.approvals.policy import Policy
 from bot.chat.places import Place
-from bot.policy.judge import Policy
-from bot.toolbox import Outcome, Status, Toolbox, skipped
+from bot.toolbox.executor import Outcome, Status, Toolbox, skipped
 from integrations.clock import Clock
 from integrations.failures import Failure, StoreDown
 from integrations.llm.model import Json

@@ -3,16 +3,16 @@
 import sys
 from argparse import Namespace
 
-from bot.agent.brains import open_brain
 from bot.agent.history import Turn
-from bot.agent.listener import turn_id
+from bot.agent.turn_start import turn_id
 from bot.app import open_app
 from bot.chat.events import Message
-from bot.cli.scripted import STILL_PENDING, print_json
-from bot.cli.stored import settings_and_clock
+from bot.cli.script_io import STILL_PENDING, print_json
+from bot.cli.startup import settings_and_clock
 from bot.extensions import extended
+from bot.models.catalog import open_brain
 from bot.platforms.local import LOCAL_PERSON, Script
-from bot.toolbox import NO_MODEL
+from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
 from integrations.llm.model import Json
 from integrations.wording import well_formed

@@ -4,8 +4,8 @@ import os
 import sys
 from argparse import Namespace
 
-from bot.cli.scripted import print_json
-from bot.cli.stored import named_file, operator_settings, require_store
+from bot.cli.script_io import print_json
+from bot.cli.startup import named_file, operator_settings, require_store
 from bot.records.backups import back_up
 from integrations.failures import BadInput
 from integrations.store.database import open_store

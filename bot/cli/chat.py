@@ -8,14 +8,14 @@ from pathlib import Path
 
 from rich.console import Console
 
-from bot.agent.brains import configured_models, open_brain
 from bot.app import App, only_process_for, open_app, smtp_server
+from bot.config.settings import Settings, load_settings
+from bot.diagnostics.logs import log_to
 from bot.extensions import extended
-from bot.logs import log_to
+from bot.models.catalog import configured_models, open_brain
 from bot.platforms.local import LOCAL_PERSON
 from bot.platforms.terminal.chat import Chat
 from bot.platforms.terminal.screen import Screen
-from bot.settings import Settings, load_settings
 from integrations.failures import Failure
 from integrations.private_files import create_private
 from tools.builtin import BUILTIN
@@ -55,9 +55,8 @@ async def main(options: Namespace) -> int:
 
 
 async def _await_browsers(stack: AsyncExitStack, app: App, settings: Settings) -> None:
-    from bot import web
-    from bot.accounts import pages
+    from bot.server import oauth_pages, web
 
-    routes = pages.routes(app.consent, app.people)
+    routes = oauth_pages.routes(app.consent, app.people)
     with suppress(Failure):  # `nodbot run` has the port, and takes the callback just as well
         await stack.enter_async_context(web.listen("127.0.0.1", settings.web_port, routes))

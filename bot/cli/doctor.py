@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator
 from difflib import get_close_matches
 
 from bot import extensions
-from bot.agent.brains import open_brain
 from bot.app import open_app, smtp_server
 from bot.chat.platform import Unavailable, Undeliverable
 from bot.cli.dotenv_faults import dotenv_faults
-from bot.cli.stored import operator_settings
-from bot.environment import read_dotenv
-from bot.findings import Finding
-from bot.hosting import wipe_warning
-from bot.settings import Settings
-from bot.toolbox import NO_MODEL
+from bot.cli.startup import operator_settings
+from bot.config.environment import read_dotenv
+from bot.config.settings import Settings
+from bot.diagnostics.checks import Finding
+from bot.diagnostics.hosting import wipe_warning
+from bot.models.catalog import open_brain
+from bot.toolbox.executor import NO_MODEL
 from integrations.failures import Failure
 from integrations.llm.model import ModelRequest
 from tools.builtin import BUILTIN

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from bot.environment import read_dotenv
-from bot.settings import Settings
+from bot.config.environment import read_dotenv
+from bot.config.settings import Settings
 
 MAX_BYTES = 100_000
 MAX_LINES_NAMED = 5

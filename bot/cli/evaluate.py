@@ -8,17 +8,17 @@ from rich.console import Console
 from rich.progress import Progress
 
 from bot.agent import small_model
-from bot.agent.brains import Named, configured_models, open_brain
-from bot.cli.scripted import print_json
-from bot.cli.stored import operator_settings
+from bot.cli.script_io import print_json
+from bot.cli.startup import operator_settings
+from bot.config.settings import Settings
 from bot.evaluation.cases import Source, sample
 from bot.evaluation.files import SHIPPED, read_cases
 from bot.evaluation.questions import Question, prepared
 from bot.evaluation.report import as_json, explained, tables
 from bot.evaluation.running import Result, Run, run
 from bot.extensions.plugins import plugins_of
-from bot.settings import Settings
-from bot.toolbox import NO_MODEL
+from bot.models.catalog import Named, configured_models, open_brain
+from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
 from integrations.llm.calling import CallingMode
 from integrations.llm.entry import ModelEntry

@@ -8,16 +8,16 @@ from contextlib import aclosing, suppress
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from bot.agent.repertoire import Repertoire
+from bot.agent.toolset import Repertoire
 from bot.app import App, open_app
-from bot.cli.stored import operator_settings, require_store
+from bot.cli.startup import operator_settings, require_store
+from bot.config.settings import Settings
 from bot.extensions import extended
 from bot.records.audit_export import audit_csv, audit_jsonl
-from bot.records.lines import json_line
-from bot.records.personal import personal_lines
-from bot.records.selection import Selection
-from bot.records.training import Training
-from bot.settings import Settings
+from bot.records.export_filter import Selection
+from bot.records.json_lines import json_line
+from bot.records.personal_export import personal_lines
+from bot.records.training_export import Training
 from integrations.failures import BadInput, Failure
 from tools.builtin import BUILTIN
 

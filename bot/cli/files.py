@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from sqlalchemy import LargeBinary, func, select
 
-from bot.cli.scripted import print_json
-from bot.cli.stored import operator_settings, require_store
+from bot.cli.script_io import print_json
+from bot.cli.startup import operator_settings, require_store
 from integrations.documents.finding import Finder, Listed
 from integrations.documents.library import TEAM
 from integrations.documents.removal import remove_files

@@ -13,8 +13,8 @@ from rich.progress import track
 
 from bot.app import open_app
 from bot.cli.import_plan import DAMAGED, Planned, open_unpacked, plan, reason_for
-from bot.cli.scripted import print_json
-from bot.cli.stored import settings_and_clock
+from bot.cli.script_io import print_json
+from bot.cli.startup import settings_and_clock
 from bot.platforms.local import LOCAL_PERSON, Script
 from integrations.calendar.importing import import_calendar
 from integrations.documents.importing import settle_names

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from dotenv import set_key
 
-from bot.environment import read_dotenv
-from bot.settings import read_settings
+from bot.config.environment import read_dotenv
+from bot.config.settings import read_settings
 from integrations.failures import BadInput, Failure
 
 _ENV = Path(".env")

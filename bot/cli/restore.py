@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 
 from bot.app import open_app
-from bot.cli.scripted import print_json
-from bot.cli.stored import named_file, operator_settings
+from bot.cli.script_io import print_json
+from bot.cli.startup import named_file, operator_settings
 from bot.records.backups import restore
 
 

@@ -5,9 +5,9 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from bot.app import open_app
-from bot.cli.scripted import print_json
-from bot.cli.stored import operator_settings, require_store
-from bot.records.rotation import rotate
+from bot.cli.script_io import print_json
+from bot.cli.startup import operator_settings, require_store
+from bot.records.key_rotation import rotate
 from integrations.failures import BadInput, Failure
 
 

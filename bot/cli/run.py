@@ -7,9 +7,9 @@ import signal
 from argparse import Namespace
 from contextlib import suppress
 
-from bot.logs import log_to
-from bot.serve import serve
-from bot.settings import Settings, load_settings
+from bot.config.settings import Settings, load_settings
+from bot.diagnostics.logs import log_to
+from bot.server.serve import serve
 
 
 async def main(options: Namespace) -> int:

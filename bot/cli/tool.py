@@ -5,12 +5,12 @@ import sys
 from argparse import Namespace
 from contextlib import AsyncExitStack
 
-from bot.agent.brains import open_brain
 from bot.app import open_app
 from bot.approvals.gate import Batch
-from bot.cli.scripted import STILL_PENDING, print_json
-from bot.cli.stored import settings_and_clock
+from bot.cli.script_io import STILL_PENDING, print_json
+from bot.cli.startup import settings_and_clock
 from bot.extensions import extended
+from bot.models.catalog import open_brain
 from bot.platforms.local import LOCAL_PERSON, Script
 from integrations.failures import BadInput, Failure
 from integrations.wording import well_formed

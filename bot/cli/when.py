@@ -14,8 +14,8 @@ def main(options: Namespace) -> int:
     gc.disable()
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or every package is searched
-    from bot.cli.scripted import clock_of, print_json
-    from bot.environment import default_zone, load_environment
+    from bot.cli.script_io import clock_of, print_json
+    from bot.config.environment import default_zone, load_environment
     from integrations.wording import well_formed
     from tools.when.phrases import read_request
     from tools.when.zones import read_zone

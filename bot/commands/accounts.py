@@ -2,18 +2,18 @@
 
 import asyncio
 
-from bot.accounts.consent import LINKED
-from bot.accounts.servers import caldav_login, imap_login
-from bot.accounts.sharing import HIDE, SHARE
-from bot.accounts.unlinking import unlink
 from bot.chat.events import Click
 from bot.chat.menu import Option
 from bot.chat.views import PASSWORD, Button, Form, Input, Notice, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
+from bot.people.address_sharing import HIDE, SHARE
+from bot.people.oauth_linking import LINKED
+from bot.people.server_logins import caldav_login, imap_login
+from bot.people.unlinking import unlink
 from integrations.accounts.login import NAMES, Kind, Login
 from integrations.failures import BadInput, Failure
-from integrations.guard import NotPublic
+from integrations.http.guard import NotPublic
 from integrations.wording import Text
 
 _OTHER_NAMES: dict[str, Kind] = {

@@ -5,28 +5,26 @@ from bot.commands import (
     audit,
     conversation,
     costs,
-    delivered,
     files,
     hours,
     lookups,
     memory,
     models,
-    nudge_settings,
     preferences,
     privacy,
-    reminder_list,
-    reminders,
 )
 from bot.commands.buttons import Verb
+from bot.commands.nudges import settings as nudge_settings
 from bot.commands.registry import Definition
+from bot.commands.reminders import delivered, listing, setting
 
 COMMANDS: dict[str, Definition] = {
     each.name: each
     for each in (
         conversation.show_help,
         conversation.ask,
-        reminders.remind,
-        reminder_list.list_reminders,
+        setting.remind,
+        listing.list_reminders,
         lookups.agenda,
         conversation.pending,
         lookups.weather,
@@ -60,8 +58,8 @@ VERBS = [
         nudge_settings,
         preferences,
         privacy,
-        reminder_list,
-        reminders,
+        listing,
+        setting,
     )
     for each in vars(module).values()
     if isinstance(each, Verb)

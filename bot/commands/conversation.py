@@ -8,7 +8,7 @@ from bot.chat.menu import Option
 from bot.chat.views import Card, Notice, Reply, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
-from bot.offers import CHOOSE
+from bot.toolbox.choices import CHOOSE
 from integrations.failures import Failure
 from integrations.wording import Text
 

@@ -7,7 +7,7 @@ from bot.chat.views import Card, Home, Notice, View
 from bot.commands.conversation import waiting_cards
 from bot.commands.lookups import agenda
 from bot.commands.registry import Request
-from bot.commands.reminder_list import list_reminders
+from bot.commands.reminders.listing import list_reminders
 from integrations.failures import Failure
 from integrations.wording import Text
 

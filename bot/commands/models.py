@@ -3,7 +3,7 @@
 from bot.chat.menu import Option
 from bot.chat.views import Notice
 from bot.commands.registry import Request, command
-from bot.toolbox import NO_MODEL
+from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
 from integrations.wording import Text
 

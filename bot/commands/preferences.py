@@ -9,7 +9,7 @@ from bot.chat.menu import Option
 from bot.chat.views import Button, Form, Input, Notice, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
-from bot.commands.reminder_list import offer_to_move
+from bot.commands.reminders.listing import offer_to_move
 from integrations.failures import BadInput
 from integrations.wording import Language, Text
 from tools.context import Person

@@ -4,8 +4,8 @@ from bot.chat.events import Click
 from bot.chat.views import Button, File, Notice, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
-from bot.records.forgetting import Forgetting
-from bot.records.personal import personal_lines
+from bot.records.erasure import Forgetting
+from bot.records.personal_export import personal_lines
 from integrations.failures import Failure
 from integrations.wording import Text
 

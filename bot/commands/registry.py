@@ -4,21 +4,21 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.accounts.consent import Consent
-from bot.agent.brakes import Brakes
-from bot.agent.choices import ModelChoices
+from bot.agent.cancellation import Brakes
 from bot.agent.history import History
-from bot.agent.ledger import Ledger
-from bot.agent.router import Router
 from bot.approvals.gate import Batch, Gate
 from bot.chat.events import Click, Event
 from bot.chat.menu import Entry, Option
 from bot.chat.places import Place
 from bot.chat.views import View
-from bot.inbox import Inbox
-from bot.people import People
-from bot.schedule.book import ReminderBook
+from bot.models.preferences import ModelChoices
+from bot.models.router import Router
+from bot.models.spending import Ledger
+from bot.people.oauth_linking import Consent
+from bot.people.profiles import People
+from bot.queues.inbox import Inbox
 from bot.schedule.nudges import Nudges
+from bot.schedule.reminder_store import ReminderBook
 from integrations.failures import BadInput, Failure
 from integrations.llm.model import Json
 from integrations.wording import Text

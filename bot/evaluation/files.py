@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from bot.config import reason_for
+from bot.config.toml_file import reason_for
 from bot.evaluation.cases import Source, Suite
 from integrations.failures import BadInput
 

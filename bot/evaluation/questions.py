@@ -5,13 +5,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from bot.agent.repertoire import Repertoire
+from bot.agent.toolset import Repertoire
+from bot.config.settings import Settings
 from bot.evaluation.cases import Call, Case, Source
-from bot.evaluation.held import confined, declared
 from bot.evaluation.patterns import example
 from bot.evaluation.sandbox import Sandbox, Stage, settings_within
-from bot.settings import Settings
-from bot.toolbox import Outcome
+from bot.evaluation.unrun_tools import confined, declared
+from bot.toolbox.executor import Outcome
 from integrations.failures import BadInput
 from integrations.llm.model import Json
 from tools import Effect

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from bot.agent.brains import Brain, Named
-from bot.evaluation.held import NOT_RUN, is_held
 from bot.evaluation.questions import Question
 from bot.evaluation.scoring import Marks, mark
-from bot.toolbox import Outcome
+from bot.evaluation.unrun_tools import NOT_RUN, is_held
+from bot.models.catalog import Brain, Named
+from bot.toolbox.executor import Outcome
 from integrations.failures import Failure
 from integrations.llm.calling import CallingMode, ToolCaller
 from integrations.llm.model import Completion, Json, Model, ModelFailure, ModelRequest

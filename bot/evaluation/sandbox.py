@@ -9,9 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bot.agent.brains import Brain
 from bot.agent.history import Step, Turn
-from bot.agent.listener import turn_id
+from bot.agent.turn_start import turn_id
 from bot.app import App, open_app
 from bot.approvals.gate import Batch
 from bot.chat.audience import Audience
@@ -19,11 +18,12 @@ from bot.chat.events import Message
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Profile
 from bot.chat.views import Notice, View
+from bot.config.settings import Settings
 from bot.evaluation.cases import Case, World
 from bot.evaluation.seeding import seed
 from bot.evaluation.state import Inventory
-from bot.settings import Settings
-from bot.toolbox import Outcome
+from bot.models.catalog import Brain
+from bot.toolbox.executor import Outcome
 from integrations.llm.model import Json
 from integrations.lookup.services import LookupSettings
 from tools.builtin import BUILTIN

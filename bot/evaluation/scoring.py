@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
 
-from bot.evaluation.held import is_held
 from bot.evaluation.patterns import accepts, example, holds, is_exact, is_pattern, paired
 from bot.evaluation.questions import Question, Wanted
 from bot.evaluation.state import firings
-from bot.toolbox import Outcome
+from bot.evaluation.unrun_tools import is_held
+from bot.toolbox.executor import Outcome
 from integrations.llm.model import Json
 from tools import Effect
 from tools.when.schedule import Schedule

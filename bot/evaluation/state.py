@@ -11,7 +11,7 @@ from bot.app import App
 from bot.chat.places import Place
 from bot.evaluation.cases import World
 from bot.evaluation.seeding import message_id
-from bot.notes import Notebook
+from bot.toolbox.notes import Notebook
 from integrations.calendar.events import Event
 from integrations.calendar.tables import events
 from integrations.llm.model import Json

@@ -4,12 +4,12 @@ import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
-from bot.agent.repertoire import Repertoire
+from bot.agent.toolset import Repertoire
+from bot.approvals.policy import check_policy
+from bot.config.settings import Settings
+from bot.diagnostics.checks import Finding
+from bot.extensions.mcp_servers import served
 from bot.extensions.plugins import plugins_of
-from bot.extensions.servers import served
-from bot.findings import Finding
-from bot.policy.judge import check_policy
-from bot.settings import Settings
 from integrations.failures import Failure
 from tools.builtin import BUILTIN
 from tools.registry import Tool, check_names

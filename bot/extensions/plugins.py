@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import get_type_hints
 
-from bot.config import Config
+from bot.config.toml_file import Config
 from integrations.failures import BadInput
 from integrations.wording import Text
 from tools import Context

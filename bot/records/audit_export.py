@@ -6,8 +6,8 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from bot.records.lines import json_line
-from bot.records.selection import Selection
+from bot.records.export_filter import Selection
+from bot.records.json_lines import json_line
 from integrations.spreadsheet import to_csv
 from integrations.store.database import Record, Store
 from integrations.store.paging import pages

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, select, update
 
 from bot.chat.places import Place
 from bot.chat.views import SPAN, Button, Link, Notice, Overdue
-from bot.outbox import Letter, Outbox
+from bot.queues.outbox import Letter, Outbox
 from bot.schedule.tasks import TaskRuns
 from integrations.store.database import Record, Transaction
 from integrations.store.tables import reminders

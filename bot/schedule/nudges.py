@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, delete, select, update
 
 from bot.chat.events import Nudge
 from bot.chat.places import Place
-from bot.inbox import Inbox
+from bot.queues.inbox import Inbox
 from integrations.store.database import Store, Transaction
 from integrations.store.tables import nudges
 

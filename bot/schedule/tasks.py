@@ -7,8 +7,8 @@ from sqlalchemy import select, update
 from bot.chat.events import Message
 from bot.chat.places import Place
 from bot.chat.views import Button, Notice
-from bot.inbox import Inbox
-from bot.outbox import Outbox
+from bot.queues.inbox import Inbox
+from bot.queues.outbox import Outbox
 from integrations.store.database import Record, Store, Transaction
 from integrations.store.tables import inbox, reminders
 from integrations.wording import Text

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from integrations.accounts.login import NAMES, Login
 from integrations.accounts.oauth import OAuthApp, Revoked, with_api_on
 from integrations.failures import Failure, Unconfirmed
-from integrations.guard import LOOPBACK, Guard, Network
-from integrations.http import Http, Interrupted, Response, down
+from integrations.http.client import Http, Interrupted, Response, down
+from integrations.http.guard import LOOPBACK, Guard, Network
 from integrations.limits import ConcurrencyLimit
 from integrations.slots import release_slot
 from integrations.wording import Text

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from integrations.accounts.login import NAMES, Kind, Login, Tokens
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.http import Http, Response, down
+from integrations.http.client import Http, Response, down
 from integrations.wording import Text
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Literal, Protocol
 
-from integrations.calendar.letters import Letter, Posted
+from integrations.calendar.notifications import Letter, Posted
 from integrations.failures import Failure
 from integrations.mail.message import Delivery
 from integrations.wording import Text

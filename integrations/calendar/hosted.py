@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from integrations.accounts.account import Account
 from integrations.calendar.events import Act, Changed, Send
-from integrations.http import Response
+from integrations.http.client import Response
 
 GONE = (400, 404, 410)
 """An id that was never one of theirs gets a 400."""

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, delete, insert, select, update
 from integrations.documents.parsing import STORED_FIELDS, Passage
 from integrations.documents.tables import documents, passage_index, passages
 from integrations.store.database import Store, Transaction
-from integrations.store.terms import tag
+from integrations.store.fulltext.terms import tag
 from integrations.wording import Text
 
 BATCH = 100

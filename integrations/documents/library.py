@@ -17,7 +17,7 @@ from integrations.documents.shares import LOCK, UNKNOWN, Share, clean_name, reco
 from integrations.documents.tables import UNINDEXED, documents, passage_index, passages
 from integrations.failures import BadInput
 from integrations.store.database import Store, derive_id
-from integrations.store.ranking import best_matches
+from integrations.store.fulltext.ranking import best_matches
 from integrations.wording import Text
 
 TEAM = "team"

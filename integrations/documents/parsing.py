@@ -9,7 +9,7 @@ from integrations.documents.formats import EMPTY, Kind, kind_of
 from integrations.documents.readers import read_sections
 from integrations.documents.worker import in_child
 from integrations.failures import BadInput
-from integrations.store.terms import terms, with_prominent
+from integrations.store.fulltext.terms import terms, with_prominent
 from integrations.wording import well_formed
 
 PASSAGE_CHARACTERS = 1000

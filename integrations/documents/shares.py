@@ -66,7 +66,7 @@ async def record(tx: Transaction, file_id: str, share: Share, at: datetime) -> l
 def versions_of(like: Record) -> ColumnElement[bool]:
     """A condition: the share is of the same path, or the same person's name in one conversation."""
     if like.source:
-        return shares.c.source == like.source
+        return shares.c.source == str(like.source)
     named = documents.c.scope == like.scope, documents.c.folded_name == like.folded_name
     same = (
         shares.c[name] == getattr(like, name) for name in ("source", "person_id", "conversation")

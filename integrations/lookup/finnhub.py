@@ -6,7 +6,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from integrations.failures import Failure
-from integrations.http import Http, Response
+from integrations.http.client import Http, Response
 from integrations.lookup.refusals import accepted
 from integrations.wording import Text
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from integrations.http import Http
+from integrations.http.client import Http
 
 SERVICE = "Frankfurter"
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from integrations.http import Http, Response
+from integrations.http.client import Http, Response
 from integrations.lookup.refusals import accepted
 
 Unit = Literal["celsius", "fahrenheit"]

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from integrations.documents.worker import in_child
 from integrations.failures import BadInput, Failure
-from integrations.guard import Guard
-from integrations.http import Http
+from integrations.http.client import Http
+from integrations.http.guard import Guard
 from integrations.wording import Text
 
 _LARGEST = 4_000_000

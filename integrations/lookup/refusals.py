@@ -1,7 +1,7 @@
 """What it means when a service says no."""
 
 from integrations.failures import Failure
-from integrations.http import Response
+from integrations.http.client import Response
 from integrations.wording import Text
 
 _BAD_KEY = Text(

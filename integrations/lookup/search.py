@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, OnErrorOmit
 
 from integrations.failures import Failure
-from integrations.http import Http, down, user_agent
+from integrations.http.client import Http, down, user_agent
 from integrations.lookup.refusals import accepted, within_limit
 from integrations.wording import Text
 

@@ -3,8 +3,8 @@
 from pydantic import BaseModel, Field
 
 from integrations.fields import Token, Url
-from integrations.guard import Guard
-from integrations.http import Http
+from integrations.http.client import Http
+from integrations.http.guard import Guard
 from integrations.lookup.finnhub import Finnhub
 from integrations.lookup.frankfurter import Frankfurter
 from integrations.lookup.open_meteo import OpenMeteo

@@ -17,7 +17,7 @@ from integrations.mail.message import Delivery, Mail
 from integrations.mail.reading import parse_mail
 from integrations.mail.tables import mailbox, sources, words
 from integrations.store.database import Store, Transaction, derive_id
-from integrations.store.terms import terms
+from integrations.store.fulltext.terms import terms
 
 if TYPE_CHECKING:
     from integrations.mail.smtp import SmtpServer

@@ -15,7 +15,7 @@ from integrations.accounts.account import Account
 from integrations.accounts.oauth import GRAPH
 from integrations.accounts.shape import Shape
 from integrations.failures import Failure
-from integrations.http import Response
+from integrations.http.client import Response
 from integrations.mail import graph_sending
 from integrations.mail.mailbox import (
     MAX_MAIL_BYTES,

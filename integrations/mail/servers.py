@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from integrations.accounts.account import Account
 from integrations.failures import BadInput, Failure
-from integrations.guard import Guard, Network, allows_cleartext, system_resolver
+from integrations.http.guard import Guard, Network, allows_cleartext, system_resolver
 from integrations.limits import ConcurrencyLimit
 from integrations.wording import Text
 

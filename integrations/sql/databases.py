@@ -86,7 +86,7 @@ class Databases:
         if reader is None:
             if not entry.trust_login:
                 raise Failure(_NO_GUARANTEE.format(kind=address.kind, name=name))
-            from integrations.sql.other import Other
+            from integrations.sql.generic import Other
 
             reader = Other(address, self.children, self.seconds)
         return Source(name, reader, entry.max_rows)

@@ -9,8 +9,8 @@ from bot.app import open_app
 from bot.approvals.gate import Batch
 from bot.chat.places import Place
 from bot.chat.platform import Profile
+from bot.config.settings import read_settings
 from bot.platforms.local import Script
-from bot.settings import read_settings
 from integrations.calendar.importing import import_calendar
 from tests.rigs.calendar_service import CalendarService
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bot.approvals.actions import Actions
-from integrations.calendar.post_office import PostOffice
+from integrations.calendar.mail_queue import PostOffice
 from tools.calendar import cancelling, changing, creating
 
 KIM = "kim@example.com"

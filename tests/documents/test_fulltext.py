@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sqlalchemy import create_engine, insert, literal, select
 
 from integrations.store.fulltext import FullText, create_index
-from integrations.store.terms import terms
+from integrations.store.fulltext.terms import terms
 
 INDEX = FullText("notes_fts")
 

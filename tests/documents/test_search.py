@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from integrations.documents.library import TEAM
-from integrations.store import ranking
+from integrations.store.fulltext import ranking
 from tests.documents.files import pdf, workbook
 
 NOW = datetime(2027, 3, 1, tzinfo=UTC)

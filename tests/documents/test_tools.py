@@ -1,6 +1,6 @@
 import pytest
 
-from bot.settings import read_settings
+from bot.config.settings import read_settings
 from integrations.documents.library import TEAM, Library
 from integrations.store.database import open_store
 from tests.documents.files import SCAN, pdf

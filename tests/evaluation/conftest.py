@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from bot.agent.brains import Named
+from bot.config.settings import read_settings
 from bot.evaluation.patterns import example
-from bot.settings import read_settings
+from bot.models.catalog import Named
 from integrations.llm.entry import ModelEntry
 from integrations.llm.model import Completion
 from integrations.llm.text_calling import completion_of

@@ -32,7 +32,7 @@ async def book_room(ctx: Context, room: int):
 def score(environment, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "environ", dict(environment))
-    monkeypatch.setattr("bot.cli.stored.log_to", lambda *_: None)
+    monkeypatch.setattr("bot.cli.startup.log_to", lambda *_: None)
 
     async def run(cases, toml="", **given):
         write("cases.yaml", cases)

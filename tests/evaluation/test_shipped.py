@@ -16,7 +16,7 @@ from bot.evaluation.questions import prepared
 from bot.evaluation.report import explained
 from bot.evaluation.running import attempt
 from bot.evaluation.scoring import mark
-from bot.toolbox import Outcome
+from bot.toolbox.executor import Outcome
 from tests.evaluation.conftest import playing, right_steps
 from tools.builtin import BUILTIN
 

@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from bot.config.settings import read_settings
 from bot.extensions import extended
-from bot.settings import read_settings
 from tests.rigs.caller import calling
 from tests.rigs.mcp_host import TOKEN
 from tools.builtin import BUILTIN

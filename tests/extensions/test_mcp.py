@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from bot.config.settings import read_settings
 from bot.extensions import examine
-from bot.settings import read_settings
 from integrations.failures import BadInput
 from tests.rigs import tracker
 from tests.rigs.mcp_host import TOKEN, McpHost

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from bot.config.settings import read_settings
 from bot.extensions import examine, extended
-from bot.settings import read_settings
 from integrations.failures import BadInput
 from tests.rigs.model import uses
 from tools.builtin import BUILTIN

@@ -5,8 +5,8 @@ from contextlib import AsyncExitStack
 import pytest
 from sqlalchemy import delete
 
-from bot.serve import serve
-from bot.settings import read_settings
+from bot.config.settings import read_settings
+from bot.server.serve import serve
 from integrations.store.tables import workers
 from tests.failure.stores import eventually
 from tests.rigs.discord_wire import DiscordWire

@@ -3,8 +3,8 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from bot.settings import read_settings
-from integrations.http import Http
+from bot.config.settings import read_settings
+from integrations.http.client import Http
 from tests.rigs.caller import calling
 from tests.rigs.lookups import KEY
 from tests.rigs.site import Site

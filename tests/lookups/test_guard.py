@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 from integrations.failures import Failure
-from integrations.guard import Guard, NotPublic
+from integrations.http.guard import Guard, NotPublic
 from integrations.lookup.pages import Pages
 
 

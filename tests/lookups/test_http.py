@@ -6,7 +6,7 @@ import pytest
 import trustme
 
 from integrations.failures import Failure
-from integrations.http import Interrupted
+from integrations.http.client import Interrupted
 
 
 async def test_a_lookup_is_kept_for_a_minute_and_a_failure_not_at_all(http, site, clock):

@@ -9,8 +9,8 @@ from ipaddress import ip_network
 from itertools import count
 
 from bot.chat.places import Place
+from bot.config.settings import read_settings
 from bot.platforms.local import LOCAL_PERSON
-from bot.settings import read_settings
 from integrations.accounts.login import Login
 from integrations.mail.builtin import entry_for, keep
 from tests.rigs.caller import calling

@@ -10,13 +10,13 @@ import pytest
 from aiohttp import web
 
 from bot.app import smtp_server
-from bot.settings import read_settings
-from integrations import guard
+from bot.config.settings import read_settings
 from integrations.accounts.account import Account
 from integrations.accounts.login import Login
 from integrations.calendar.caldav.dav import Dav
 from integrations.failures import BadInput
-from integrations.http import Http
+from integrations.http import guard
+from integrations.http.client import Http
 from integrations.mail.mailbox import Query
 from tests.mail.services import LOOPBACK, imap_login
 from tests.mail.test_imap import MAIL, opened

@@ -7,7 +7,7 @@ import pytest
 
 from integrations.accounts.account import Account
 from integrations.failures import BadInput, Failure
-from integrations.guard import Guard, NotPublic
+from integrations.http.guard import Guard, NotPublic
 from integrations.mail.imap import ImapMailbox
 from integrations.mail.mailbox import NoSuchMail, Query
 from integrations.mail.message import Mail

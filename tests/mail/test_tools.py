@@ -6,7 +6,7 @@ from email.headerregistry import Address
 
 import pytest
 
-from bot.settings import read_settings
+from bot.config.settings import read_settings
 from integrations.failures import BadInput
 from integrations.mail.message import Attachment, Mail
 from tests.mail.services import ANA, NOON, files_of

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.agent.budget import fit
+from bot.agent.context_window import fit
 from integrations.store import tables
 from tests.rigs.model import Stream, call, calls, uses
 from tools import Context, Effect, tool

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.settings import read_settings
+from bot.config.settings import read_settings
 from integrations.failures import BadInput
 from tests.rigs.model import Refusal, Stream, uses
 from tools import Context, Effect, tool

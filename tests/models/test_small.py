@@ -1,8 +1,8 @@
 """What a small model is shown."""
 
 from bot.agent import small_model
-from bot.agent.repertoire import Repertoire
-from bot.settings import read_settings
+from bot.agent.toolset import Repertoire
+from bot.config.settings import read_settings
 from tools.builtin import BUILTIN
 
 REPERTOIRE = Repertoire(BUILTIN, read_settings({"NODBOT_TZ": "UTC"}))

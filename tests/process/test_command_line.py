@@ -1,7 +1,7 @@
 import asyncio
 import json
 
-from bot.settings import read_settings
+from bot.config.settings import read_settings
 from integrations.clock import system_clock
 from tests.mail.services import letter
 from tests.rigs.base import free_port

@@ -25,7 +25,7 @@ from bot.chat.events import Click
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Profile
 from bot.chat.views import Card
-from bot.settings import read_settings
+from bot.config.settings import read_settings
 from integrations.failures import Unconfirmed
 from integrations.llm.model import ToolCall
 from integrations.store.database import open_store

@@ -7,8 +7,8 @@ import pytest
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Notice
+from bot.config.settings import read_settings
 from bot.platforms.slack.setup import open_slack
-from bot.settings import read_settings
 from integrations.store.lease import EPOCH
 
 

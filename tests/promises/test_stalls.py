@@ -9,11 +9,11 @@ import pytest
 from bot.chat.events import Command, Visit
 from bot.chat.places import Place
 from bot.chat.views import Notice
-from bot.outbox import Letter
+from bot.queues.outbox import Letter
 from integrations.accounts.login import Login
 from integrations.failures import Failure
-from integrations.guard import system_resolver
-from integrations.http import Http
+from integrations.http.client import Http
+from integrations.http.guard import system_resolver
 from integrations.limits import ConcurrencyLimit
 from integrations.slots import SLOT, Slot, release_slot, retake_slot
 from tests.rigs.hung import HungServer

@@ -23,7 +23,7 @@ async def test_an_answer_is_shown_though_its_commit_was_not_confirmed(team, mode
             raise StoreDown("the connection broke after the commit")
 
     monkeypatch.setattr(team.app.store, "write", losing_a_confirmation)
-    monkeypatch.setattr("bot.lanes._PAUSE_SECONDS", 0)
+    monkeypatch.setattr("bot.queues.worker._PAUSE_SECONDS", 0)
     model.will("Hello.")
     await team.dm("ana", "hi")
     assert (len(unconfirmed), [each.text for each in team.dms("ana")]) == (1, ["Hello."])
@@ -46,7 +46,7 @@ async def test_health_fails_while_the_scheduler_is_stuck(team, monkeypatch):
     await stuck.wait()
     assert await health() == (200, True)
     later = SimpleNamespace(monotonic=lambda: time.monotonic() + 100)
-    monkeypatch.setattr("bot.schedule.alarm.time", later)
+    monkeypatch.setattr("bot.schedule.scheduler.time", later)
     assert await health() == (503, False)
     free.set()
     team.app.store.wake(None)

@@ -22,7 +22,7 @@ class Printed:
 def nodbot(environment, tmp_path, monkeypatch, capsysbinary):
     """Run a command in this process, beside the team's bot. A refusal is raised."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.cli.stored.log_to", lambda *_: None)
+    monkeypatch.setattr("bot.cli.startup.log_to", lambda *_: None)
 
     async def run(*words, **settings):
         options = _parser().parse_args(map(str, words))

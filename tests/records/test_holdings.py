@@ -2,7 +2,7 @@ import re
 import sqlite3
 from contextlib import closing
 
-from bot.records.holdings import FOLLOWERS, IMPERSONAL, KEPT, holdings
+from bot.records.personal_tables import FOLLOWERS, IMPERSONAL, KEPT, holdings
 from integrations.store.copying import INDEXES
 from integrations.store.database import open_store
 from integrations.store.tables import metadata

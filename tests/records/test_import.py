@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from bot.cli.import_plan import plan
-from bot.settings import read_settings
+from bot.config.settings import read_settings
 from integrations.documents.library import TEAM, Library
 from integrations.failures import BadInput
 from integrations.mail import importing

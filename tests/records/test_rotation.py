@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from bot.accounts.consent import Attempt
 from bot.chat.events import Click
 from bot.chat.places import Place
+from bot.people.oauth_linking import Attempt
 from integrations.accounts.login import Login
 from integrations.accounts.vault import Vault
 from integrations.failures import BadInput, Failure

@@ -11,7 +11,7 @@ _CONTEXT.set_forkserver_preload(
     [
         *("pytest", __name__),  # each child imports them anyway
         *(f"bot.cli.{name}" for name in ("main", "ask", "chat", "importing", "run", "tool")),
-        *("bot.platforms.slack.setup", "integrations.mail.smtp", "integrations.sessions"),
+        *("bot.platforms.slack.setup", "integrations.mail.smtp", "integrations.http.sessions"),
         *("alembic.command", "openai", "openai.resources"),
     ]
 )

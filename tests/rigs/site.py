@@ -5,7 +5,7 @@ from ipaddress import ip_network
 
 from aiohttp import web
 
-from integrations.guard import Guard
+from integrations.http.guard import Guard
 from tests.rigs.base import loopback
 
 

@@ -6,8 +6,8 @@ from sqlalchemy import select
 
 from bot.approvals.gate import Batch
 from bot.chat.places import Place
-from bot.serve import serve
-from bot.settings import read_settings
+from bot.config.settings import read_settings
+from bot.server.serve import serve
 from tools.builtin import BUILTIN
 
 

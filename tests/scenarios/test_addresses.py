@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot.chat.places import Place
-from bot.directory import TeamDirectory
+from bot.toolbox.directory import TeamDirectory
 from integrations.accounts.login import Login
 from tests.rigs.gmail import FakeGmail
 from tests.rigs.google_calendar import FakeGoogleCalendar

@@ -8,7 +8,7 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from bot.chat.events import Message
 from bot.chat.places import Place
-from bot.web import operator_routes
+from bot.server.web import operator_routes
 from integrations.store.tables import turns
 from tests.rigs.slack import _user
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.chat.events import FileDeleted, Message, MessageChanged
-from bot.desk import FrontDesk
+from bot.pipeline.intake import FrontDesk
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 on_discord = pytest.mark.parametrize("chat", ["discord"], indirect=True)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import Settings, read_settings
+from bot.config.settings import Settings, read_settings
 from integrations.failures import BadInput
 
 PROJECT = Path(__file__).parents[2]

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.accounts.servers import caldav_login, imap_login
 from bot.commands.hours import read_hours
+from bot.people.server_logins import caldav_login, imap_login
 from integrations.failures import BadInput
 from tools.context import Hours
 

@@ -20,7 +20,7 @@ from tools.calendar.existing import (
     meant,
     stored,
 )
-from tools.calendar.telling import act_of, tell
+from tools.calendar.invitations import act_of, tell
 
 _NOT_INVITED = Text(
     "That event is not an invitation to you, so there is nothing to answer.",

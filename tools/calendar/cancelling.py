@@ -15,7 +15,7 @@ from tools.calendar.existing import (
     meant,
     stored,
 )
-from tools.calendar.telling import ORIGINAL, act_of, tell_all
+from tools.calendar.invitations import ORIGINAL, act_of, tell_all
 
 _NOT_YOURS_TO_CANCEL = Text(
     "That would remove the meeting for everyone, so only its organiser, {organizer}, can do it. "

@@ -23,7 +23,7 @@ from tools.calendar.existing import (
     stored,
     with_guests,
 )
-from tools.calendar.telling import ORIGINAL, act_of, tell_all
+from tools.calendar.invitations import ORIGINAL, act_of, tell_all
 from tools.registry import EXCLUSIVE
 
 _FIELDS = ("title", "start", "end", "attendees", "location", "description")

@@ -10,7 +10,7 @@ from integrations.llm.model import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.existing import version_of
-from tools.calendar.telling import act_of
+from tools.calendar.invitations import act_of
 from tools.context import Accounts, Person
 from tools.registry import PINNED
 from tools.when.spelling import spell

@@ -13,7 +13,7 @@ from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
 from tools.calendar.common import Which, opened, opened_for
 from tools.calendar.ends import End, end_for, read_end
-from tools.calendar.telling import act_of, tell
+from tools.calendar.invitations import act_of, tell
 from tools.registry import EXCLUSIVE
 
 _WEEKEND = Text(

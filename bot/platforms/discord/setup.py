@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 import discord
 
 from bot.chat.platform import Unavailable, Undeliverable
-from bot.findings import Finding
+from bot.config.settings import Settings
+from bot.diagnostics.checks import Finding
 from bot.platforms.discord.adapter import Discord
 from bot.platforms.discord.api import sorted_faults
 from bot.platforms.discord.client import Client
-from bot.settings import Settings
 from integrations.clock import Clock, system_clock
 from integrations.failures import BadInput, Failure
 

@@ -10,11 +10,11 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.chat.platform import Unavailable, Undeliverable
-from bot.findings import Finding
+from bot.config.settings import Settings
+from bot.diagnostics.checks import Finding
 from bot.platforms.slack import manifest
 from bot.platforms.slack.adapter import Slack
 from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, sorted_faults
-from bot.settings import Settings
 from integrations.clock import Clock, system_clock
 from integrations.failures import BadInput, Failure
 from integrations.store.lease import check_lease

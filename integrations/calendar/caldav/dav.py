@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 
 from integrations.accounts.account import Account
 from integrations.failures import Failure
-from integrations.http import Response, down
+from integrations.http.client import Response, down
 from integrations.wording import Text
 
 NAMES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}

@@ -13,10 +13,10 @@ from integrations.calendar.events import Act, Answer, Changed, Event, Send, in_z
 from integrations.calendar.ical.document import Document, Reader, signature_of
 from integrations.calendar.ical.editing import Editor, new_calendar
 from integrations.calendar.ical.itip import letters_for
+from integrations.calendar.ical.old_editions import drop_superseded
 from integrations.calendar.ical.syntax import address_of, each_of
-from integrations.calendar.ical.tidying import drop_superseded
-from integrations.calendar.letters import Letter, News, Posted
-from integrations.calendar.post_office import PostOffice
+from integrations.calendar.mail_queue import PostOffice
+from integrations.calendar.notifications import Letter, News, Posted
 from integrations.failures import Failure, Unconfirmed
 from integrations.store.database import Store, derive_id
 from integrations.wording import Text

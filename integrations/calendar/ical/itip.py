@@ -9,7 +9,7 @@ from icalendar import Component, vCalAddress
 from integrations.calendar.events import Act, Event
 from integrations.calendar.ical.document import Document, Reader, is_cancelled
 from integrations.calendar.ical.syntax import each_of, envelope, one_of, with_zones
-from integrations.calendar.letters import Letter, News
+from integrations.calendar.notifications import Letter, News
 from integrations.failures import BadInput
 from integrations.mail.message import parse_address
 from integrations.store.database import derive_id

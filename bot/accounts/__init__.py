@@ -1,1 +1,0 @@
-"""The accounts that people have linked, and the linking."""

@@ -1,0 +1,139 @@
+"""Puts a turn before a model: what it may see, what it may call, and which model it is."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from bot.agent import small_model
+from bot.agent.context_window import fit, tokens_in
+from bot.agent.history import History, Past, Step, Turn
+from bot.agent.prompt import INSTRUCTIONS, messages_of, summary_messages, visible_steps
+from bot.agent.taint import exposure_of
+from bot.agent.toolset import HAND_BACK, HAND_OFF, MORE
+from bot.approvals.taint import Exposure
+from bot.chat.audience import Audience
+from bot.chat.platform import Progress
+from bot.config.toml_file import ChannelEntry, Config, Specialist
+from bot.models.catalog import Named
+from bot.models.preferences import ModelChoices
+from bot.models.router import Router, Task, is_small_talk
+from bot.toolbox.executor import Outcome
+from bot.toolbox.notes import Notebook
+from integrations.llm.model import Completion, Json, ModelRequest, ToolCall
+from integrations.store.database import Store
+from tools import Effect
+from tools.context import Note
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """All that one step goes by."""
+
+    turn: Turn
+    readers: Audience
+    past: Past
+    earlier: Callable[[Audience, str], Sequence[list[Json]]]
+    """The messages of each past turn, for some readers and a vendor. They are worked out once."""
+    notes: Sequence[Note]
+    exposure: Exposure
+    allowed: frozenset[str]
+    asked_for: Sequence[str]
+    """The categories of tools that the model has loaded."""
+    specialist: Specialist | None
+    preferred: Sequence[str | None]
+    """Models, by who has the most say."""
+
+
+@dataclass(frozen=True)
+class Thinker:
+    store: Store
+    history: History
+    router: Router
+    choices: ModelChoices
+    config: Config
+
+    async def outlook(self, turn: Turn, readers: Audience, last: Outlook | None) -> Outlook:
+        """`last` is that of the step before. If it only read, what was recalled still holds."""
+        repertoire = self.router.brain.repertoire
+        if last and last.turn.place == turn.place and self._only_read(turn.steps[-1]):
+            past, earlier, notes = last.past, last.earlier, last.notes
+        else:
+            notebook = Notebook(self.store, turn.person.id, turn.place)
+            past, notes = await asyncio.gather(self.history.before(turn), notebook.visible())
+            earlier = cache(partial(self._messages, past))
+        turns = [*past.turns, turn]
+        steps = [step for each in turns for step in visible_steps(each, readers)]
+        done = [outcome for step in steps for outcome in step.outcomes if outcome.status == "done"]
+        specialist = self.config.specialists.get(_speaking(done))
+        channel = self.config.channel(turn.place) or ChannelEntry()
+        own = specialist.tools if specialist else None
+        several = len(self.router.brain.models) > 1
+        chosen = await self.choices.of(turn.person.id, turn.place) if several else []
+        return Outlook(
+            turn,
+            readers,
+            past,
+            earlier,
+            notes,
+            exposure_of(
+                turns, past.summary_for(readers), readers, repertoire.tools, notes=bool(notes)
+            ),
+            repertoire.chosen(channel.tools, turn.tools, own),
+            [outcome.arguments["category"] for outcome in done if outcome.tool == MORE],
+            specialist,
+            [specialist.model if specialist else None, *chosen, channel.model],
+        )
+
+    async def ask(
+        self, outlook: Outlook, progress: Progress, on_call: Callable[[int, ToolCall], None]
+    ) -> tuple[Completion, str]:
+        turn, specialist, repertoire = (
+            outlook.turn,
+            outlook.specialist,
+            self.router.brain.repertoire,
+        )
+        readers, tools = outlook.readers, repertoire.tools
+
+        def build(named: Named, tokens: int) -> ModelRequest:
+            progress.start_again()
+            small, vendor = named.entry.small, named.model.vendor
+            rules = [small_model.INSTRUCTIONS if small else INSTRUCTIONS]
+            rules += [specialist.instructions] if specialist else []
+            system = {"role": "system", "content": "\n\n".join(rules)}
+            schemas = repertoire.schemas(
+                outlook.allowed, outlook.asked_for, small=small, specialist=bool(specialist)
+            )
+            current = messages_of(turn, readers, vendor, tools, outlook.notes)
+            opening = [system, *summary_messages(outlook.past.summary_for(readers))]
+            room = tokens - tokens_in(opening) - schemas.tokens
+            fitting = fit(outlook.earlier(readers, vendor), current, room)
+            return ModelRequest([*opening, *fitting], schemas, progress.text, on_call)
+
+        return await self.router.complete(
+            turn.person, self._task(outlook), outlook.preferred, build
+        )
+
+    def _messages(self, past: Past, readers: Audience, vendor: str) -> list[list[Json]]:
+        tools = self.router.brain.repertoire.tools
+        return [messages_of(each, readers, vendor, tools) for each in past.turns]
+
+    def _only_read(self, step: Step) -> bool:
+        tools = self.router.brain.repertoire.tools
+        return all(tools[o.tool].effect is Effect.READ for o in step.outcomes if o.tool in tools)
+
+    def _task(self, outlook: Outlook) -> Task:
+        turn = outlook.turn
+        if len(turn.steps) == 1 and is_small_talk(turn.steps[0].message["content"]):
+            return "quick"
+        if self.config.routing.long:
+            whole = messages_of(turn, outlook.readers, "", self.router.brain.repertoire.tools)
+            if tokens_in(whole) > self.router.usual.entry.context // 2:
+                return "long"
+        return "tools"
+
+
+def _speaking(done: Sequence[Outcome]) -> str:
+    """The specialist who has the conversation, if one does."""
+    handoffs = [each for each in done if each.tool in (HAND_OFF, HAND_BACK)]
+    return handoffs[-1].arguments.get("to", "") if handoffs else ""

@@ -1,0 +1,145 @@
+"""Decides whether a message is for Nodbot, and remembers it either way."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from bot.agent.attachments import take_in
+from bot.agent.history import BOT, History, Step, Turn, posted_in
+from bot.approvals.policy import Policy
+from bot.chat.events import Message, MessageChanged
+from bot.chat.places import Place
+from bot.chat.platform import Platform, Remark
+from bot.chat.views import Notice
+from bot.queues.outbox import Outbox
+from bot.toolbox.executor import Toolbox
+from integrations.documents.shares import Share
+from integrations.failures import BadInput, Failure
+from integrations.store.database import Store, derive_id
+from integrations.wording import Text
+from tools.context import Person
+
+_TOO_LONG = Text(
+    "That message is longer than {limit:,} characters (NODBOT_MAX_MESSAGE_CHARS), "
+    "so please send it in parts.",
+    "메시지가 {limit:,}자(NODBOT_MAX_MESSAGE_CHARS)를 넘으니 나누어 보내 주세요.",
+)
+_TOO_FAST = Text(
+    "That is more than {limit} requests in a minute (NODBOT_TURNS_PER_MINUTE), "
+    "so please send it again shortly.",
+    "1분에 {limit}건(NODBOT_TURNS_PER_MINUTE)을 넘었으니 잠시 후 다시 보내 주세요.",
+)
+_MOST_WITH_FILES = 5
+_ONLY_A_MENTION = "(They called you without a question.)"
+_DELETED = "(This message was deleted.)"
+_FORWARDED = "(Forwarded:)"
+_HIDDEN = "(You lack the permission to read this message. Say so if it matters.)"
+
+
+def turn_id(event_key: str) -> str:
+    return derive_id("turn", event_key)
+
+
+@dataclass(frozen=True)
+class Listener:
+    store: Store
+    history: History
+    toolbox: Toolbox
+    outbox: Outbox
+    policy: Policy
+
+    async def wants_answer(self, message: Message) -> bool:
+        """A follow-up counts while one person alone talks in the thread, and not to another."""
+        if message.addressed:
+            return True
+        writers = await self.history.writers(message.place.conversation)
+        return writers - {BOT} == {message.sender} and not message.text.lstrip().startswith("<@")
+
+    async def begin_turn(
+        self, platform: Platform, message: Message, person: Person, at: datetime
+    ) -> Turn:
+        settings, this = self.toolbox.settings, turn_id(message.key)
+        standing = await self.history.standing(this, message.place.conversation, person.id, at)
+        if standing.begun and (turn := await self.history.resume(this, person)):
+            return turn
+        if len(message.text) + len(message.forwarded) > settings.max_message_chars:
+            raise BadInput(_TOO_LONG.format(limit=settings.max_message_chars))
+        if standing.asked_this_minute >= settings.turns_per_minute:
+            raise BadInput(_TOO_FAST.format(limit=settings.turns_per_minute))
+        new_here = message.follows and not standing.conversation_known
+        earlier = await platform.earlier(message) if new_here else []
+        turns = [await self._remark(platform, message, each) for each in _with_few_files(earlier)]
+        share = Share(person.id, person.name, message.place.conversation, message.key)
+        files, problems = await take_in(
+            platform, self.toolbox.library(message.place), message.files, at, share
+        )
+        typed = (message.text.strip() or _ONLY_A_MENTION) + files
+        said = await self._step(message.place, typed, message.forwarded, served=True)
+        turns.append(_turn(message, message.key, person, said, at, "running"))
+        async with self.store.write(synced=bool(problems)) as tx:
+            for turn in turns:
+                self.history.begin(tx, turn)
+            if problems:
+                told = Notice(text="\n".join(each[person.language] for each in problems))
+                self.outbox.put(tx, f"files/{message.key}", person.id, message.place, told)
+        return turns[-1]
+
+    async def overhear(self, platform: Platform, message: Message, at: datetime) -> None:
+        attached = message.files, message.forwarded
+        remark = Remark(message.key, message.text, at, message.sender, "", *attached)
+        turn = await self._remark(platform, message, remark)
+        async with self.store.write(synced=False) as tx:
+            self.history.begin(tx, turn)
+
+    async def _remark(self, platform: Platform, near: Message, remark: Remark) -> Turn:
+        settings, library = self.toolbox.settings, self.toolbox.library(near.place)
+        text = _HIDDEN if remark.text is None else remark.text.strip()[: settings.max_message_chars]
+        if remark.sender:
+            person = await self.toolbox.people.get(near.place.platform, remark.sender, text)
+        else:
+            name = f"{remark.bot_name} (a bot)"
+            person = Person(id=BOT, name=name, zone=settings.tz, language="en")
+        share = Share(person.id, person.name, near.place.conversation, remark.key)
+        text += (await take_in(platform, library, remark.files, remark.at, share))[0]
+        forwarded = remark.forwarded[: settings.max_message_chars]
+        said = await self._step(near.place, text, forwarded, served=await self._serves(person))
+        return _turn(near, remark.key, person, said, remark.at, "remark")
+
+    async def revised(self, turn: Turn, change: MessageChanged) -> Step | None:
+        """A turn's first step as its message now reads, or None if the words are the same."""
+        old, limit = turn.steps[0], self.toolbox.settings.max_message_chars
+        text = _DELETED if change.text is None else change.text.strip()[:limit]
+        text = text or ("" if turn.state == "remark" else _ONLY_A_MENTION)
+        served, was = old.outside_from != 0, old.message["content"]
+        words = (await self._step(turn.place, text, "", served=served)).message["content"]
+        # Lines about files and forwards follow the words, and an edit can't add either.
+        if was == words or ((change.files or change.forwarded) and was.startswith(f"{words}\n(")):
+            return None
+        text += "".join(f"\n(Attached file: {each.name})" for each in change.files)
+        new = await self._step(turn.place, text, change.forwarded[:limit], served=served)
+        return replace(new, audience=old.audience)
+
+    async def _step(self, place: Place, text: str, forwarded: str, *, served: bool) -> Step:
+        """A message as history keeps it. `served` says whether Nodbot works for its writer."""
+        text = await self.toolbox.people.spell_mentions(place.platform, text, for_tools=True)
+        content = text + (f"\n{_FORWARDED}\n{forwarded}" if forwarded else "")
+        outside_from = 0 if not served else len(text) + 1 if forwarded else None
+        said = {"role": "user", "content": content}
+        return Step(said, posted_in(place), outside_from=outside_from)
+
+    async def _serves(self, person: Person) -> bool:
+        try:
+            await self.policy.admit(person, None)
+        except Failure:
+            return False
+        return person.id != BOT
+
+
+def _turn(near: Message, key: str, person: Person, said: Step, at: datetime, state: str) -> Turn:
+    place, rest = near.place, (near.task, near.tools)
+    return Turn(turn_id(key), place.conversation, person, place, state, at, [said], *rest)
+
+
+def _with_few_files(remarks: list[Remark]) -> list[Remark]:
+    """Of a long thread's files, only the latest are fetched."""
+    latest = [each for each in remarks if each.files][-_MOST_WITH_FILES:]
+    return [each if each in latest else replace(each, files=()) for each in remarks]

@@ -1,0 +1,89 @@
+"""One step's calls: side by side where they can be, and in order where a tool says `after`."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from types import TracebackType
+from typing import Self
+
+from bot.approvals.gate import Batch, Draft, Gate
+from bot.chat.audience import Audience
+from bot.toolbox.executor import Outcome, skipped
+from integrations.llm.model import ToolCall
+from tools import Effect
+from tools.registry import Tool
+
+
+def needs_of(calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[list[int]]:
+    """For each call, the positions of those that must succeed before it."""
+    afters = [tools[call.name].after if call.name in tools else () for call in calls]
+    return [[at for at, other in enumerate(calls) if other.name in after] for after in afters]
+
+
+class Plan:
+    def __init__(self, gate: Gate, batch: Batch, readers: Audience) -> None:
+        self.batch = batch
+        """A call whose result the readers may not see moves it to direct messages."""
+        self._readers = readers
+        self._gate = gate
+        self._tools = gate.toolbox.tools
+        self._early: dict[tuple[str, str], asyncio.Task[Outcome | Draft]] = {}
+        self._later: list[asyncio.Task[Outcome | Draft]] = []
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(
+        self, kind: object, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if unfinished := [t for t in (*self._early.values(), *self._later) if t.cancel()]:
+            await asyncio.wait(unfinished)
+        for task in (*self._early.values(), *self._later):
+            if not task.cancelled():
+                task.exception()  # or asyncio would report it as lost
+
+    def start(self, position: int, call: ToolCall) -> None:
+        """Begin a read while the model is still writing. If another model takes over and makes the
+        same call, it gets this result."""
+        tool = self._tools.get(call.name)
+        batch = self._placed([call])
+        if tool and tool.effect is Effect.READ and not tool.after and _key(call) not in self._early:
+            self._early[_key(call)] = asyncio.create_task(self._gate.screen(batch, position, call))
+
+    async def finish(self, calls: Sequence[ToolCall]) -> list[Outcome | Draft]:
+        """Check each call and run the reads. Nothing changes yet."""
+        self.batch, needs = self._placed(calls), needs_of(calls, self._tools)
+        self._later = [
+            (not call.defect and self._early.get(_key(call)))
+            or asyncio.create_task(self._screen(position, call, needs[position]))
+            for position, call in enumerate(calls)
+        ]
+        return await asyncio.gather(*self._later)
+
+    def seconds_for(self, calls: Sequence[ToolCall]) -> float:
+        """The longest chain of them, by how long each has been taking."""
+        needs, usual = needs_of(calls, self._tools), self._gate.toolbox.usual_ms
+
+        @cache
+        def until_done(at: int) -> float:
+            return usual.get(calls[at].name, 0) + max(map(until_done, needs[at]), default=0)
+
+        return max(map(until_done, range(len(calls))), default=0) / 1000
+
+    async def _screen(self, position: int, call: ToolCall, needs: list[int]) -> Outcome | Draft:
+        held = []
+        for at in needs:
+            before = await self._later[at]
+            if isinstance(before, Draft):
+                held.append(at)
+            elif before.status != "done":
+                return skipped(call.name, call.arguments, before.tool, self.batch.person)
+        return await self._gate.screen(self.batch, position, call, held)
+
+    def _placed(self, calls: Sequence[ToolCall]) -> Batch:
+        return self._gate.placed(self.batch, self._readers, [each.name for each in calls])
+
+
+def _key(call: ToolCall) -> tuple[str, str]:
+    return call.name, json.dumps(call.arguments, sort_keys=True)

@@ -1,0 +1,51 @@
+"""The rule on planted instructions: what a model has read decides what it may do unasked."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot.toolbox.executor import Outcome
+from integrations.llm.model import Json
+from tools import Effect
+from tools.registry import Tool
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What is in the prompt that a call came from."""
+
+    untrusted: bool = False
+    confidential: bool = False
+    typed: str = ""
+    """What people wrote."""
+    found: frozenset[str] = frozenset()
+    """The addresses that searches returned."""
+
+    def calls_for_a_card(self, tool: Tool, arguments: Json) -> bool:
+        if not self.untrusted:
+            return False
+        if tool.effect is not Effect.READ:
+            return True
+        leaving = [arguments[name] for name in tool.sends_out if name in arguments]
+        return self.confidential and not all(map(self._vouched_for, leaving))
+
+    def _vouched_for(self, value: object) -> bool:
+        if isinstance(value, bool) or (isinstance(value, str) and value in self.found):
+            return True
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        if address := re.fullmatch(r"https?://(\S+?)/?", text, re.I):
+            # All of it, since the start of an address can be another site.
+            pattern = rf"(?<![\w./@-])(?:https?://)?{re.escape(address[1])}/?(?![\w/-]|\.\w)"
+            return bool(re.search(pattern, self.typed, re.A))
+        return " ".join(text.casefold().split()) in " ".join(self.typed.casefold().split())
+
+
+def is_untrusted(outcome: Outcome, tools: Mapping[str, Tool]) -> bool:
+    """A tool that has since been removed could have been anything."""
+    if outcome.tool not in tools or (
+        isinstance(outcome.result, dict) and "untrusted" in outcome.result
+    ):
+        return outcome.status == "done"
+    # An error may quote a server or a table's cell.
+    return outcome.status in ("done", "failed", "unknown") and tools[outcome.tool].untrusted

@@ -1,0 +1,1 @@
+"""The morning agenda and the notes before meetings."""

@@ -1,0 +1,1 @@
+"""Logs, metrics and the checks of `nodbot doctor`."""

@@ -1,0 +1,1 @@
+"""The configured models, the choice among them, and what they cost."""

@@ -1,0 +1,110 @@
+"""Opens the models: those in `nodbot.toml`, else the one in the settings, else the embedded one."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass
+
+from bot.agent import small_model
+from bot.agent.toolset import Repertoire
+from bot.config.settings import Settings
+from integrations.failures import BadInput
+from integrations.llm.calling import ToolCaller
+from integrations.llm.entry import OPENAI, ModelEntry
+from integrations.llm.local import process
+from integrations.llm.model import Model
+from tools.registry import Tool
+
+_DEFAULT_MODEL = "gpt-5.4-mini"
+
+
+@dataclass(frozen=True)
+class Named:
+    name: str
+    model: Model
+    entry: ModelEntry
+
+
+@dataclass(frozen=True)
+class Brain:
+    models: Mapping[str, Named]
+    """The default comes first."""
+    repertoire: Repertoire
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.models)
+
+
+def configured_models(settings: Settings) -> dict[str, ModelEntry]:
+    """By name, the default first. The embedded model names itself once it is loaded."""
+    if named := settings.config.models:
+        first = settings.model or (settings.config.routing.tools or list(named))[0]
+        return {first: named[first]} | named
+    calling = {"calling": settings.calling} if settings.calling else {}
+    if settings.openai_key or settings.openai_url:
+        name = settings.model or _DEFAULT_MODEL
+        given = {"model": name, "url": settings.openai_url or OPENAI, "api": settings.model_api}
+        given |= {"key": "OPENAI_API_KEY" if settings.openai_key else ""}
+        return {
+            name: ModelEntry.model_validate(given | calling | {"context": settings.context_tokens})
+        }
+    embedded = {"vendor": "embedded", "calling": small_model.CALLING_MODE} | calling
+    return {"": ModelEntry.model_validate(embedded)} if process.installed() else {}
+
+
+@asynccontextmanager
+async def open_brain(
+    settings: Settings,
+    tools: Mapping[str, Tool],
+    *,
+    warm: bool = False,
+    entries: Mapping[str, ModelEntry] | None = None,
+) -> AsyncIterator[Brain | None]:
+    """With `warm`, an embedded model reads its instructions before the first message comes."""
+    entries, repertoire = entries or configured_models(settings), Repertoire(tools, settings)
+    async with AsyncExitStack() as stack:
+        alone = len(entries) == 1
+        models = [await _open(stack, settings, *each, alone) for each in entries.items()]
+        for each in models:
+            if warm and each.entry.vendor == "embedded":
+                schemas = repertoire.schemas(repertoire.everything, (), small=True)
+                stack.callback(asyncio.create_task(small_model.warm(each.model, schemas)).cancel)
+        yield Brain({each.name: each for each in models}, repertoire) if models else None
+
+
+async def _open(
+    stack: AsyncExitStack, settings: Settings, name: str, entry: ModelEntry, alone: bool
+) -> Named:
+    from integrations.llm.chat_completions import ChatCompletions
+    from integrations.llm.endpoint import Endpoint
+    from integrations.llm.responses import Responses
+
+    url, key, known_as = entry.url, settings.key_named(entry.key), entry.model
+    seconds, options = settings.model_seconds, entry.options
+    if entry.vendor == "embedded":
+        served = await stack.enter_async_context(_embedded(entry.model or settings.local_model))
+        url, key, known_as = served.url, served.token, served.name
+        # A CPU reads its first prompt slowly, and sends nothing meanwhile.
+        seconds, options = max(seconds, 300), small_model.OPTIONS | options
+    elif entry.key and not key:
+        raise BadInput(f"{entry.key} is missing, and models.{name} in nodbot.toml needs it.")
+    setting = entry.key or (f"models.{name}.key" if settings.config.models else "OPENAI_API_KEY")
+    # With another model to turn to, waiting for this one helps nobody.
+    endpoint = Endpoint(url, key, setting, seconds, retries=2 * alone)
+    await stack.enter_async_context(aclosing(endpoint))
+    if entry.vendor != "embedded":
+        await endpoint.check()
+    model = (Responses if entry.speaks_responses else ChatCompletions)(endpoint, known_as, options)
+    coached = small_model.SmallModel(model) if entry.small else None
+    return Named(name or known_as, ToolCaller(model, entry.calling, coached), entry)
+
+
+@asynccontextmanager
+async def _embedded(name: str) -> AsyncIterator[process.Endpoint]:
+    from platformdirs import user_cache_path
+
+    if not process.installed():
+        raise BadInput("The embedded model needs Nodbot installed with its `local` extra.")
+    async with process.serve(name, user_cache_path("nodbot")) as served:
+        yield served

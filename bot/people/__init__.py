@@ -1,0 +1,1 @@
+"""People's profiles and preferences, and the accounts that they link."""

@@ -1,0 +1,109 @@
+"""Linking by OAuth: a link that works once, for ten minutes, for the person who asked for it."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pydantic import BaseModel
+from sqlalchemy import delete
+
+from bot.chat.places import Place
+from bot.people.accounts import NOT_SET_UP, LinkedAccounts
+from bot.people.address_sharing import AddressSharing
+from bot.queues.outbox import Outbox
+from bot.toolbox.choices import Offers
+from integrations.accounts.login import NAMES, PURPOSES, Kind, Login
+from integrations.clock import Clock
+from integrations.failures import BadInput, Failure
+from integrations.store.database import Store, derive_id
+from integrations.store.tables import consents
+from integrations.wording import Text
+from tools.calendar.copying import COPY, copy_events, copy_offer
+from tools.context import Person
+
+CALLBACK = "/oauth/callback"
+_LIFETIME = timedelta(minutes=10)
+
+LINKED = Text(
+    "Linked your {service} account {address}.", "{service} 계정 {address}을(를) 연결했습니다."
+)
+_SPENT = Text(
+    "That link was used already, or is more than ten minutes old. Ask again with /nod connect.",
+    "이미 사용했거나 10분이 지난 링크입니다. /nod connect로 다시 요청해 주세요.",
+)
+
+
+class Attempt(BaseModel, frozen=True):
+    person: Person
+    kind: Kind
+    redirect: str
+    verifier: str
+    login: Login | None = None
+    """Set once the provider has agreed, while the person has yet to confirm."""
+
+
+@dataclass(frozen=True)
+class Consent:
+    store: Store
+    clock: Clock
+    outbox: Outbox
+    accounts: LinkedAccounts
+    sharing: AddressSharing
+
+    async def begin(self, person: Person, kind: Kind, site: str) -> str:
+        """Return the provider's page. `site` is where a browser can reach Nodbot."""
+        app = self.accounts.app(kind)
+        if not site:
+            raise Failure(NOT_SET_UP.format(service=NAMES[kind], setting=kind.upper()))
+        redirect, verifier = site.rstrip("/") + CALLBACK, secrets.token_urlsafe(64)
+        state = await self.hold(
+            Attempt(person=person, kind=kind, redirect=redirect, verifier=verifier)
+        )
+        return app.consent_url(redirect, state, verifier)
+
+    async def hold(self, attempt: Attempt) -> str:
+        """Return the secret that takes it back."""
+        state, now = secrets.token_urlsafe(24), self.clock()
+        sealed = self.accounts.vault.seal(attempt.model_dump_json().encode())
+        async with self.store.write() as tx:
+            await tx.execute(delete(consents).where(consents.c.expires_at <= now))
+            await tx.insert_new(
+                consents,
+                id=derive_id(state),
+                owner=attempt.person.id,
+                sealed=sealed,
+                expires_at=now + _LIFETIME,
+            )
+        return state
+
+    async def take(self, state: str) -> Attempt:
+        live = consents.c.id == derive_id(state), consents.c.expires_at > self.clock()
+        async with self.store.write() as tx:
+            taken = await tx.rows(delete(consents).where(*live).returning(consents.c.sealed))
+        if not taken:
+            raise BadInput(_SPENT)
+        return Attempt.model_validate_json(self.accounts.vault.unseal(taken[0].sealed))
+
+    async def redeem(self, attempt: Attempt, code: str) -> Login:
+        return await self.accounts.app(attempt.kind).redeem(
+            code, attempt.redirect, attempt.verifier
+        )
+
+    async def finish(self, attempt: Attempt, login: Login) -> Text:
+        person = attempt.person
+        await self.accounts.link(person, login)
+        linked = LINKED.format(service=NAMES[login.kind], address=login.address)
+        key = f"linked/{derive_id(attempt.verifier)}"
+        told = await self.sharing.with_question(person, login.address, linked[person.language])
+        await self.outbox.send(key, person.id, Place.direct(person.id), told)
+        await self.offer_copy(person, login, key)
+        return linked
+
+    async def offer_copy(self, person: Person, login: Login, key: str) -> None:
+        """After a calendar is linked, offer to copy what is still to come from the built-in one."""
+        if "calendar" not in PURPOSES[login.kind]:
+            return
+        if question := await copy_offer(self.accounts, person, self.clock()):
+            offers, place = Offers(self.store, self.clock, self.outbox), Place.direct(person.id)
+            text, label = question[person.language], COPY[person.language]
+            await offers.put(key, person.id, place, text, copy_events.name, {label: {}})

@@ -1,0 +1,1 @@
+"""The way of an event: intake stores it, dispatch handles it, and delivery posts the answer."""

@@ -1,0 +1,247 @@
+"""Hands each stored event to the part that it is for, and turns any fault into one sentence."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from bot.agent.edits import Edits
+from bot.agent.loop import Agent
+from bot.agent.preview import Allowance, Preview
+from bot.agent.turn_start import Listener, turn_id
+from bot.approvals.decisions import Decisions
+from bot.chat.events import (
+    EVENT,
+    Click,
+    Command,
+    Event,
+    FileDeleted,
+    MemberLeft,
+    Message,
+    MessageChanged,
+    Move,
+    Nudge,
+    Resume,
+    Visit,
+    words_of,
+)
+from bot.chat.places import Place
+from bot.chat.platform import Platform, Unavailable, Undeliverable
+from bot.chat.views import Notice, View
+from bot.commands.button_router import Pressing
+from bot.commands.home import home_page
+from bot.commands.nudges.sending import send_nudge
+from bot.commands.preferences import zone_question
+from bot.commands.registry import Request, Services
+from bot.commands.reminders.listing import offer_to_move
+from bot.diagnostics import metrics
+from bot.diagnostics.logs import TURN
+from bot.queues.outbox import Outbox
+from bot.queues.worker import GIVE_UP_AFTER
+from bot.records.departures import Departures
+from bot.schedule.tasks import TaskRuns
+from bot.toolbox.executor import NO_MODEL
+from integrations.failures import BadInput, Failure, StoreDown
+from integrations.slots import release_slot
+from integrations.store.database import Record
+from integrations.wording import Text
+from tools.context import Person, ZoneNeeded
+
+log = logging.getLogger(__name__)
+
+_ALONE_FROM = 2
+_MOST_STRIKES = 5
+_SET_ASIDE = Text(
+    "I failed at your request again and again, so I have set it aside. Check whether it was done "
+    "before you send it again.",
+    "요청을 여러 번 처리하지 못해 중단했습니다. 처리 여부를 확인하신 뒤 다시 보내 주세요.",
+)
+_NOT_HERE = Text("Sorry, I don't work on this server.", "죄송하지만 이 서버에서는 쓸 수 없습니다.")
+_NO_SUCH_COMMAND = Text(
+    "There is no command “{name}”. Did you mean /nod {nearest}?",
+    "“{name}” 명령은 없습니다. /nod {nearest}을(를) 찾으시나요?",
+)
+_SURPRISE = Text(
+    "Something went wrong on my side, and Nodbot's log has the details.",
+    "처리 중 문제가 생겼으며, 자세한 내용은 Nodbot 로그에 있습니다.",
+)
+
+
+@dataclass(frozen=True)
+class Dispatcher:
+    platforms: Mapping[str, Platform]
+    allowances: Mapping[str, Allowance]
+    services: Services
+    outbox: Outbox
+    listener: Listener
+    agent: Agent | None
+    decisions: Decisions
+    pressing: Pressing
+    tasks: TaskRuns
+    edits: Edits
+    departures: Departures
+
+    _one_suspect: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def handle(self, row: Record) -> None:
+        """Every handler is idempotent, since a crash before `finish` brings the row back."""
+        event, began = EVENT.validate_python(row.event), time.monotonic()
+        TURN.set(_turn_of(event))
+        overdue = row.attempts > 10 and self.services.gate.clock() - row.created_at > GIVE_UP_AFTER
+        if row.strikes >= _MOST_STRIKES or overdue:
+            return await self._set_aside(row, event)
+        if row.strikes >= _ALONE_FROM:
+            release_slot()  # the suspect that is running may need it
+        # Suspects run one by one, so that only the one that ends the process collects strikes.
+        async with self._one_suspect if row.strikes >= _ALONE_FROM else nullcontext():
+            if row.strikes:
+                await self.services.inbox.strike(row, row.strikes + 1)
+            await self._handle(row, event)
+        metrics.EVENTS.labels(event.kind).observe(seconds := time.monotonic() - began)
+        return log.info("Handled a %s from %s in %d ms.", event.kind, event.sender, seconds * 1000)
+
+    async def _set_aside(self, row: Record, event: Event) -> None:
+        log.error("Inbox row %s failed again and again, and is set aside.", row.id)
+        metrics.FAULTS.labels("set aside").inc()
+        await self._tell(event, "aside", Notice(text=f"{_SET_ASIDE.en}\n{_SET_ASIDE.ko}"))
+        await self.services.inbox.set_aside(row)
+
+    async def _handle(self, row: Record, event: Event) -> None:
+        person, inbox = None, self.services.inbox
+        try:
+            if isinstance(event, MessageChanged | FileDeleted):
+                await self.edits.apply(event)
+                return await self._finish(row, event)
+            if isinstance(event, MemberLeft):
+                self.services.people.forget_profile(event.sender)
+                await self.departures.check(event.sender)
+                return await self._finish(row, event)
+            person = await self.services.people.get(row.platform, event.sender, words_of(event))
+            if isinstance(event, Message):
+                if not await self.listener.wants_answer(event):
+                    await self.listener.overhear(
+                        self.platforms[row.platform], event, row.created_at
+                    )
+                    return await self._finish(row, event)
+                place = await self.platforms[row.platform].open_thread(event)
+                event = event.model_copy(update={"place": place})
+            now = row.created_at.astimezone(person.zone)
+            await self._route(Request(event, person, now, self.services))
+        except Unavailable as error:
+            log.warning("%s is unavailable (%s); trying again later", row.platform, error)
+            return await inbox.postpone(row, error)
+        except ZoneNeeded:
+            assert person
+            await self._tell(event, "zone", zone_question(person))
+            return await inbox.park(row)
+        except Failure as failure:
+            await self._refuse(event, person, failure.text)
+        except StoreDown:
+            raise
+        except Exception:
+            log.exception("Couldn't handle a %s", event.kind)
+            metrics.FAULTS.labels("bug").inc()
+            await self._refuse(event, person, _SURPRISE)
+        return await self._finish(row, event)
+
+    async def _finish(self, row: Record, event: Event) -> None:
+        task = event.task if isinstance(event, Message) else None
+        turn = await self.services.history.get(turn_id(event.key)) if task else None
+        async with self.tasks.store.write(synced=False) as tx:
+            self.services.inbox.finish(tx, row)
+            if task:
+                failed = turn is None or turn.failed or turn.state == "running"
+                await self.tasks.count(tx, task, event.key, failed=failed)
+
+    async def _route(self, request: Request) -> None:
+        event, person = request.event, request.person
+        if event.foreign:
+            raise Failure(_NOT_HERE)
+        # Cards and reminders go to direct messages, and can be answered wherever they are.
+        asks = isinstance(event, Command) or (isinstance(event, Message) and not event.task)
+        try:
+            await self.services.gate.policy.admit(person, event.place if asks else None)
+        except Failure:
+            if isinstance(event, Visit | Move | Nudge):
+                return
+            raise
+        match event:
+            case Click():
+                await self._click(request, event)
+            case Command():
+                await self._answer(request, await self._run_command(request, event))
+            case Visit():
+                await self._show_home(request, event.place)
+            case Move():
+                await offer_to_move(request)
+            case Nudge():
+                await send_nudge(request, event)
+            case Message() | Resume():
+                await self._take_turn(request, event)
+
+    async def _take_turn(self, request: Request, event: Message | Resume) -> None:
+        if self.agent is None:
+            raise Failure(NO_MODEL)
+        platform, person = self.platforms[event.place.platform], request.person
+        preview = Preview(self.outbox, platform, self.allowances.get(platform.name))
+        with self.services.brakes.watching(_turn_of(event)):
+            if isinstance(event, Message):
+                turn = await self.listener.begin_turn(platform, event, person, request.now)
+                signal = asyncio.create_task(_signal(platform, event))
+                await self.agent.advance(turn, preview)
+                await signal
+            elif waiting := await self.services.history.resume(event.turn_id, person):
+                await self.agent.advance(waiting, preview)
+
+    async def _click(self, request: Request, click: Click) -> None:
+        if click.verb in self.pressing.verbs:
+            await self._answer(request, await self.pressing.press(request, click))
+        elif notice := await self.decisions.decide(click):
+            await self._answer(request, [notice])
+        elif click.source and (action := await self.decisions.action_of(click)):
+            await request.redraw(click, *await self.decisions.actions.cards([action]))
+        if click.source and click.source.home:
+            redraw = Visit(key=f"{click.key}/home", sender=click.sender, place=click.source)
+            await self.services.inbox.accept(redraw)  # it reads a calendar, which may be slow
+
+    async def _run_command(self, request: Request, event: Command) -> Sequence[View]:
+        commands = self.services.commands
+        name, *words = event.text.split(maxsplit=1) or ["help"]
+        if name.lower() not in commands:
+            nearest = get_close_matches(name.lower()[:40], commands, 1) or ["help"]
+            raise BadInput(_NO_SUCH_COMMAND.format(name=name[:40], nearest=nearest[0]))
+        return await commands[name.lower()].run(request, "".join(words), event.options)
+
+    async def _answer(self, request: Request, views: Sequence[View]) -> None:
+        for number, view in enumerate(views):
+            key = f"answer/{request.event.key}/{number}"
+            await self.outbox.send(key, request.person.id, request.place, view)
+
+    async def _show_home(self, request: Request, place: Place) -> None:
+        page = await home_page(request)
+        await self.outbox.send(f"home/{request.event.key}", request.person.id, place, page)
+
+    async def _refuse(self, event: Event, person: Person | None, reason: Text) -> None:
+        await self._tell(event, "refusal", Notice(text=reason[person.language if person else "en"]))
+
+    async def _tell(self, event: Event, topic: str, notice: Notice) -> None:
+        if isinstance(event, MessageChanged | FileDeleted | MemberLeft):
+            return  # nobody asked for anything
+        spoken = isinstance(event, Message | Resume)
+        if spoken and self.agent and (turn := await self.services.history.get(_turn_of(event))):
+            await self.agent.withdraw_preview(turn)
+        place = event.place if spoken else event.place.aside(event.sender)
+        await self.outbox.send(f"{topic}/{event.key}", event.sender, place, notice)
+
+
+def _turn_of(event: Event) -> str:
+    return event.turn_id if isinstance(event, Resume) else turn_id(event.key)
+
+
+async def _signal(platform: Platform, message: Message) -> None:
+    with suppress(Unavailable, Undeliverable, TimeoutError):
+        async with asyncio.timeout(5):
+            await platform.signal(message)

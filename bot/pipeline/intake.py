@@ -1,0 +1,146 @@
+"""Where adapters hand in what people do, and get the few answers that can't wait."""
+
+import asyncio
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+
+from bot.agent.turn_start import turn_id
+from bot.approvals.decisions import Decisions
+from bot.chat.events import (
+    Click,
+    Command,
+    Event,
+    FileDeleted,
+    Message,
+    MessageChanged,
+    Move,
+    words_of,
+)
+from bot.chat.menu import Entry
+from bot.chat.platform import Platform, Unavailable
+from bot.chat.views import Form, Objection
+from bot.commands.button_router import Pressing
+from bot.commands.registry import Request, Services
+from bot.schedule.reminder_store import left_behind
+from integrations.clock import Clock
+from integrations.documents.removal import knows_attachment
+from integrations.failures import Failure
+from integrations.store.database import Store
+from integrations.store.tables import bookmarks
+from integrations.wording import Text
+from tools.when.zones import zones_called
+
+_SECONDS = 2  # of the platforms' three
+_TYPED_COMMAND = re.compile(r"/nod(?:\s+|$)(.*)", re.I | re.S)
+_STOP_WORDS = ("stop", "그만", "중지", "멈춰")
+
+
+@dataclass(frozen=True)
+class FrontDesk:
+    store: Store
+    clock: Clock
+    platforms: Mapping[str, Platform]
+    services: Services
+    decisions: Decisions
+    pressing: Pressing
+
+    @property
+    def shortcuts(self) -> Mapping[str, Text]:
+        return {name: verb.shortcut for name, verb in self.pressing.verbs.items() if verb.shortcut}
+
+    @property
+    def menu(self) -> Sequence[Entry]:
+        return list(self.services.commands.values())
+
+    async def accept(self, event: Event) -> None:
+        inbox = self.services.inbox
+        if isinstance(event, MessageChanged):
+            await inbox.accept_change(event, turn_id(event.message_key))
+            return
+        if isinstance(event, FileDeleted) and not await knows_attachment(
+            self.store, event.attachment_id
+        ):
+            return
+        if isinstance(event, Message):
+            wanted = event.addressed or await inbox.knows(event.place.conversation)
+            if event.foreign or not wanted:
+                return
+        if isinstance(event, Move) and not await self._worth_hearing(event):
+            return
+        if isinstance(event, Click):
+            event = self.pressing.storable(event)
+        if text := await self._command_in(event):
+            envelope = event.model_dump(include={"key", "sender", "place", "foreign"})
+            event = Command(text=text, **envelope)
+        await inbox.accept(event)
+
+    async def form_for(self, click: Click) -> Form | None:
+        with suppress(Failure, Unavailable, TimeoutError):  # the click itself will be told why
+            async with asyncio.timeout(_SECONDS):
+                if click.verb in self.pressing.verbs:
+                    if self.pressing.verbs[click.verb].form:
+                        return await self.pressing.form_for(await self._request(click), click)
+                    return None
+                limits = self.platforms[click.place.platform].limits
+                return await self.decisions.form_for(click, limits)
+        return None
+
+    async def objection_to(self, submitted: Click) -> Objection | None:
+        """A check that takes too long is made again once the form is stored."""
+        with suppress(Failure, Unavailable, TimeoutError):
+            async with asyncio.timeout(_SECONDS):
+                if submitted.verb in self.pressing.verbs:
+                    return await self.pressing.objection_to(
+                        await self._request(submitted), submitted
+                    )
+                return await self.decisions.objection_to(submitted)
+        return None
+
+    async def suggest(self, partial: Command, option: str) -> Mapping[str, str]:
+        suggest = self.services.commands[partial.text].suggest
+        with suppress(Failure, Unavailable, TimeoutError):
+            async with asyncio.timeout(_SECONDS):
+                request = await self._request(partial)
+            return suggest(request, partial.options[option]) if suggest else {}
+        return {}
+
+    async def acquaintances(self, platform: str) -> Sequence[str]:
+        return await self.services.inbox.senders(platform)
+
+    async def heard_until(self, platform: str) -> datetime | None:
+        rows = await self.store.rows(select(bookmarks).where(bookmarks.c.platform == platform))
+        return rows[0].heard_until if rows else None
+
+    async def mark_heard(self, platform: str, until: datetime) -> None:
+        async with self.store.write() as tx:
+            tx.upsert(bookmarks, platform=platform, heard_until=until)
+
+    async def _request(self, event: Event) -> Request:
+        person = await self.services.people.get(event.place.platform, event.sender, words_of(event))
+        return Request(event, person, self.clock().astimezone(person.zone), self.services)
+
+    async def _worth_hearing(self, move: Move) -> bool:
+        """Every change of status is announced too, for everyone in the workspace."""
+        self.services.people.forget_profile(move.sender)
+        return await left_behind(self.store, move.sender, move.zone) > 0
+
+    async def _command_in(self, event: Event) -> str | None:
+        """The command that a message stands for, if any."""
+        if not isinstance(event, Message):
+            return None
+        text = event.text.strip()
+        if zones_called(text[:60]) and await self.services.inbox.has_parked(event.sender):
+            return f"timezone {text}"
+        if not event.addressed:
+            return None
+        if typed := _TYPED_COMMAND.fullmatch(text):
+            return typed[1] or "help"
+        if text.lower().rstrip(".!") in _STOP_WORDS:
+            return "stop"
+        # Slack has no slash commands in threads.
+        return text if event.mentioned and text.lower() in self.services.commands else None

@@ -1,1 +1,0 @@
-"""Who may use Nodbot, who may call what, and who else must agree."""

@@ -1,0 +1,1 @@
+"""The inbox and the outbox, and the worker that takes their rows."""

@@ -1,0 +1,114 @@
+"""Turns that went well, as examples in OpenAI's fine-tuning format."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import ColumnElement, func, select, true
+
+from bot.agent.history import History, Step, Turn
+from bot.agent.prompt import INSTRUCTIONS, messages_of
+from bot.agent.toolset import MORE, Repertoire
+from bot.approvals.gate import tool_schema
+from bot.chat.audience import Audience
+from bot.records.export_filter import Selection
+from bot.toolbox.executor import Outcome
+from integrations.llm.model import Json, portable
+from integrations.store.database import Record, Store
+from integrations.store.paging import pages
+from integrations.store.tables import marks, turns
+
+_EARLIER = 5
+
+
+@dataclass(frozen=True)
+class Training:
+    store: Store
+    history: History
+    repertoire: Repertoire
+    selection: Selection
+    private: bool
+
+    async def examples(self) -> AsyncIterator[Json]:
+        """One for each turn, after the turns that led up to it, which have no weight."""
+        wanted = self.selection.on(turns.c.asked_at, turns.c.person_id, turns.c.id)
+        chosen = select(*turns.c["number", "id", "origin"]).where(*wanted, self._allowed)
+        async for page in pages(self.store, chosen.where(turns.c.state == "done"), turns.c.number):
+            for row in page:
+                turn = await self.history.get(row.id)
+                if turn and self._teaches(turn):
+                    yield self._example(turn, await self._before(row))
+
+    @property
+    def _allowed(self) -> ColumnElement[bool]:
+        """Discord's developer policy bars training on its messages."""
+        usable = ~turns.c.origin.startswith("discord/")
+        # A turn that has moved to direct messages has its reader in its place too.
+        return usable if self.private else usable & turns.c.place["reader"].as_string().is_(None)
+
+    def _teaches(self, turn: Turn) -> bool:
+        """The model itself answered, and all that it called was done and stayed so."""
+        last, outcomes = turn.steps[-1], _outcomes([turn])
+        answered = turn.state == "done" and last.vendor is not None and not last.outcomes
+        tools = self.repertoire.tools
+        return answered and all(each.status == "done" and each.tool in tools for each in outcomes)
+
+    async def _before(self, row: Record) -> list[Turn]:
+        """Of a turn that teaches nothing, only the person's words are kept."""
+        mark = select(func.max(marks.c.upto)).where(
+            marks.c.conversation == row.origin, marks.c.upto < row.number, marks.c.summary.is_(None)
+        )
+        earlier = select(turns.c.id).where(
+            (turns.c.origin == row.origin) | (turns.c.conversation == row.origin),
+            turns.c.number > func.coalesce(mark.scalar_subquery(), 0),
+            turns.c.number < row.number,
+            turns.c.person_id.in_(self.selection.people) if self.selection.people else true(),
+            self._allowed,
+        )
+        ids = await self.store.rows(earlier.order_by(turns.c.number.desc()).limit(_EARLIER))
+        found = filter(None, [await self.history.get(each.id) for each in reversed(ids)])
+        return [t if self._teaches(t) else replace(t, steps=t.steps[:1]) for t in found]
+
+    def _example(self, turn: Turn, earlier: Sequence[Turn]) -> Json:
+        reader = turn.place.reader
+        context = [
+            message | {"weight": 0} if message["role"] == "assistant" else message
+            for each in earlier
+            for message in self._messages(each, reader)
+        ]
+        system = {"role": "system", "content": INSTRUCTIONS}
+        messages = [system, *context, *self._messages(turn, reader)]
+        return {"messages": messages, "tools": self._tools(turn, _outcomes([*earlier, turn]))}
+
+    def _messages(self, turn: Turn, reader: str | None) -> list[Json]:
+        approved = replace(turn, steps=[self._as_approved(step) for step in turn.steps])
+        return messages_of(approved, Audience(reader), "", self.repertoire.tools)
+
+    def _as_approved(self, step: Step) -> Step:
+        """As if the model had asked for what the person made of it on the card."""
+        message = portable(step.message)
+        if step.outcomes:
+            calls = zip(message["tool_calls"], step.outcomes, strict=True)
+            message["tool_calls"] = [self._call(*each) for each in calls]
+        outcomes = [each.model_copy(update={"edits": None}) for each in step.outcomes]
+        return replace(step, message=message, outcomes=outcomes)
+
+    def _call(self, call: Json, outcome: Outcome) -> Json:
+        given = json.loads(call["function"]["arguments"]) | (outcome.edits or {})
+        # This leaves out `replaces`, and what a tool pins for itself.
+        known = self.repertoire.tools[outcome.tool].parameters
+        arguments = {name: v for name, v in given.items() if name in known and v is not None}
+        function = {"name": outcome.tool, "arguments": json.dumps(arguments, ensure_ascii=False)}
+        return call | {"function": function}
+
+    def _tools(self, turn: Turn, outcomes: Sequence[Outcome]) -> list[Json]:
+        """What would be offered today, and whatever else was called."""
+        repertoire = self.repertoire
+        loaded = [each.arguments["category"] for each in outcomes if each.tool == MORE]
+        offered = repertoire.schemas(repertoire.chosen(turn.tools), loaded, small=False)
+        called = [tool_schema(repertoire.tools[each.tool]) for each in outcomes]
+        return list({each["function"]["name"]: each for each in (*offered, *called)}.values())
+
+
+def _outcomes(among: Sequence[Turn]) -> list[Outcome]:
+    return [outcome for turn in among for step in turn.steps for outcome in step.outcomes]

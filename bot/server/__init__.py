@@ -1,0 +1,1 @@
+"""What `nodbot run` starts: the platforms, and the HTTP listener."""

@@ -1,0 +1,68 @@
+"""Serves every configured platform from one core."""
+
+import logging
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from aiohttp.web import RouteDef
+
+from bot.app import App, only_process_for, open_app, smtp_server
+from bot.chat.platform import Platform
+from bot.config.settings import Settings
+from bot.diagnostics.hosting import wipe_warning
+from bot.extensions import extended
+from bot.models.catalog import open_brain
+from bot.server import oauth_pages, web
+from bot.toolbox.executor import NO_MODEL
+from integrations.clock import Clock, system_clock
+from integrations.failures import BadInput
+from tools.builtin import BUILTIN
+from tools.registry import Tool
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def serve(
+    settings: Settings,
+    *,
+    clock: Clock = system_clock,
+    tools: Mapping[str, Tool] = BUILTIN,
+    extra: Sequence[Platform] = (),
+) -> AsyncIterator[App]:
+    """`extra` holds platforms that no setting describes."""
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        platforms = list(extra)
+        routes: list[RouteDef] = []
+        if settings.uses_slack:
+            from bot.platforms.slack.setup import open_slack
+
+            platforms.append(slack := await enter(open_slack(settings, clock)))
+            routes += slack.routes
+        if settings.uses_discord:
+            from bot.platforms.discord.setup import open_discord
+
+            platforms.append(await enter(open_discord(settings, clock)))
+        if not platforms:
+            raise BadInput(
+                "SLACK_BOT_TOKEN and DISCORD_TOKEN are missing, so there is nothing to serve. "
+                "Run `nodbot init`, or chat here with `nodbot`."
+            )
+        for platform in platforms:
+            stack.enter_context(only_process_for(platform.name, settings))
+        if smtp := smtp_server(settings):
+            await smtp.check()
+        tools = await enter(extended(tools, settings))
+        brain = await enter(open_brain(settings, tools, warm=True))
+        app = await enter(open_app(settings, platforms, brain, clock=clock, tools=tools))
+        await enter(app.serving())
+        routes += oauth_pages.routes(app.consent, app.people) if app.accounts.apps else []
+        if routes or settings.port:
+            routes += web.operator_routes(app)
+            await enter(web.listen(settings.host, settings.web_port, routes))
+        if warning := wipe_warning(settings.store_url):
+            log.warning("%s", warning)
+        names = " and ".join(platform.name for platform in platforms)
+        log.info("Serving %s with %s", names, brain.name if brain else f"no model. {NO_MODEL.en}")
+        yield app

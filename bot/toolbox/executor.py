@@ -1,0 +1,208 @@
+"""The tools on offer, with each asker's own services to run them on."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from functools import partial
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from bot.chat.places import Place
+from bot.chat.views import File
+from bot.config.settings import Settings
+from bot.diagnostics import metrics
+from bot.people.accounts import LinkedAccounts
+from bot.people.profiles import People
+from bot.schedule.reminder_store import ReminderBook
+from bot.toolbox.choices import Offers
+from bot.toolbox.directory import TeamDirectory
+from bot.toolbox.notes import Notebook
+from integrations.documents.library import TEAM, Library
+from integrations.failures import BadInput, Failure, StoreDown, Unconfirmed
+from integrations.llm.model import Json
+from integrations.lookup.services import Lookups
+from integrations.sql.databases import Databases
+from integrations.store.database import Store
+from integrations.wording import Text
+from tools import Context, Effect
+from tools.context import Person
+from tools.registry import Tool
+
+log = logging.getLogger(__name__)
+
+NO_MODEL = Text(
+    "I have no model to think with: set OPENAI_API_KEY, or install Nodbot with its `local` extra.",
+    "사용할 모델이 없습니다. OPENAI_API_KEY를 설정하거나 Nodbot을 `local` 옵션과 함께 설치하세요.",
+)
+_SKIPPED = Text(
+    "It had to come after {tool}, which was not done.",
+    "먼저 실행할 {tool}이(가) 완료되지 않았습니다.",
+)
+_UNKNOWN = Text(
+    "There is no tool called {name}. There are: {names}.",
+    "{name} 도구는 없습니다. 사용할 수 있는 도구: {names}.",
+)
+_SLOW = Text(
+    "{tool} took more than {seconds:g} seconds (NODBOT_TOOL_SECONDS) and was stopped.",
+    "{tool} 실행이 {seconds:g}초(NODBOT_TOOL_SECONDS)를 넘어 중단했습니다.",
+)
+_BROKE = Text(
+    "{tool} ran into an unexpected error, which is in Nodbot's log.",
+    "{tool} 실행 중 예상하지 못한 오류가 났으며, 내용은 Nodbot 로그에 있습니다.",
+)
+
+Status = Literal[
+    "pending",
+    "approved",
+    "running",
+    "done",
+    "failed",
+    "unknown",
+    "denied",
+    "expired",
+    "superseded",
+    "withdrawn",
+    "skipped",
+    "undone",
+]
+
+
+class Outcome(BaseModel, frozen=True):
+    """How one tool call stands. A failure's result is `{"error": sentence}`."""
+
+    tool: str
+    arguments: Json
+    status: Status
+    result: Any = None
+    ms: int = 0
+    gated: bool = Field(default=False, exclude=True)
+    edits: Json | None = Field(default=None, exclude_if=lambda edits: not edits)
+    """The arguments that the person changed on the card, with their new values."""
+
+    @property
+    def bad_input(self) -> bool:
+        return self.status == "failed" and bool(self.result.get("bad_input"))
+
+
+def skipped(tool: str, arguments: Json, needed: str, person: Person) -> Outcome:
+    result = {"error": _SKIPPED.format(tool=needed)[person.language]}
+    return Outcome(tool=tool, arguments=arguments, status="skipped", result=result)
+
+
+@dataclass(frozen=True)
+class _Chat:
+    offers: Offers
+    key: str
+    owner: str
+    place: Place
+
+    @property
+    def private(self) -> bool:
+        return self.place.reader is not None
+
+    async def show_file(self, name: str, content: bytes) -> None:
+        file = File(name=name, content=content)
+        await self.offers.outbox.send(f"file/{self.key}/{name}", self.owner, self.place, file)
+
+    async def offer(self, question: str, tool: str, calls: Mapping[str, Json]) -> None:
+        await self.offers.put(self.key, self.owner, self.place, question, tool, calls)
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    tools: Mapping[str, Tool]
+    settings: Settings
+    store: Store
+    people: People
+    offers: Offers
+    accounts: LinkedAccounts
+    lookups: Lookups
+    databases: Databases
+    errand: Callable[[Person, str, str], Awaitable[str]] | None
+    usual_ms: dict[str, float] = field(default_factory=dict)
+    """How long each tool has been taking."""
+
+    def get(self, name: str) -> Tool:
+        if name not in self.tools:
+            raise BadInput(_UNKNOWN.format(name=name[:64], names=", ".join(self.tools)))
+        return self.tools[name]
+
+    async def context(
+        self, person: Person, place: Place, now: datetime, key: str, arguments: Json
+    ) -> Context:
+        named = await self.people.named_in(place.platform, json.dumps(arguments))
+        return Context(
+            asker=person,
+            now=now.astimezone(person.zone),
+            key=key,
+            accounts=self.accounts,
+            directory=TeamDirectory(self.people, person.id, place),
+            chat=_Chat(self.offers, key, person.id, place),
+            reminders=self.reminders(person, place, now),
+            notes=Notebook(self.store, person.id, place),
+            lookups=self.lookups,
+            documents=self.library(place, person.zone),
+            databases=self.databases,
+            ask_model=partial(self._ask_model, person),
+            max_recipients=self.settings.max_recipients,
+            mentioned={each.id: each for each in named},
+        )
+
+    def reminders(self, person: Person, place: Place, now: datetime) -> ReminderBook:
+        return ReminderBook(self.store, person, place, now, self.settings.max_reminders)
+
+    def library(self, place: Place, zone: tzinfo = UTC) -> Library:
+        scopes = [*place.rooms, TEAM]
+        return Library(self.store, scopes, self.settings.largest_file, place.asked_in, zone)
+
+    async def run(self, ctx: Context, name: str, arguments: Json) -> Outcome:
+        """Run a call that has passed the gate. Whatever goes wrong becomes its outcome."""
+        started, tool = time.monotonic(), self.tools.get(name)
+        status: Status = "done"
+        try:
+            async with asyncio.timeout(self.settings.tool_seconds):
+                result = await self.get(name).run(ctx, arguments)
+        except StoreDown:
+            raise
+        except Exception as error:
+            # Only a tool's own `Failure` promises that nothing changed.
+            acts = tool is not None and tool.effect is not Effect.READ
+            unsure = isinstance(error, Unconfirmed) or (acts and not isinstance(error, Failure))
+            status, result = "unknown" if unsure else "failed", self.explain(ctx, name, error)
+        ms = round((time.monotonic() - started) * 1000)
+        metrics.TOOL_CALLS.labels(name if tool else "", status).observe(ms / 1000)
+        if status == "done":
+            self.usual_ms[name] = 0.7 * self.usual_ms.get(name, ms) + 0.3 * ms
+        return Outcome(tool=name, arguments=arguments, status=status, result=result, ms=ms)
+
+    async def confirmed(self, ctx: Context, unknown: Outcome) -> Outcome:
+        """Ask the service whether it happened. If it can't say so, the outcome stays unknown."""
+        tool = self.tools.get(unknown.tool)
+        if tool and tool.confirm:
+            with suppress(Failure, TimeoutError):
+                async with asyncio.timeout(self.settings.tool_seconds):
+                    result = await tool.confirm(ctx, tool.validate(ctx, unknown.arguments))
+                if result is not None:
+                    return unknown.model_copy(update={"status": "done", "result": result})
+        return unknown
+
+    async def _ask_model(self, person: Person, instructions: str, text: str) -> str:
+        if self.errand is None:
+            raise Failure(NO_MODEL)
+        return await self.errand(person, instructions, text)
+
+    def explain(self, ctx: Context, name: str, error: Exception) -> Json:
+        if isinstance(error, BadInput):
+            return {"error": ctx.say(error.text), "bad_input": True}
+        if isinstance(error, Failure):
+            return {"error": ctx.say(error.text)}
+        if isinstance(error, TimeoutError):
+            return {"error": ctx.say(_SLOW.format(tool=name, seconds=self.settings.tool_seconds))}
+        log.error("The tool %s failed", name, exc_info=error)
+        return {"error": ctx.say(_BROKE.format(tool=name))}
