@@ -9,17 +9,17 @@ from typing import Any
 
 from benchmarks.public_sets import parser_for, records, run
 from bot.cli.evaluate import evaluate
-from bot.evaluation.cases import Case, Source, World
+from bot.evaluation.cases import Case, CaseFile, World
 from integrations.llm.model import Json
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 _KEPT = ("description", "enum", "required", "default", "minimum", "maximum")
 
 
-def source(folder: Path) -> Source:
+def source(folder: Path) -> CaseFile:
     files = sorted(folder.glob("*.jsonl"))
     cases = [_case(record, file.stem) for file in files for record in records(file)]
-    return Source("BFCL", World(), cases)
+    return CaseFile("BFCL", World(), cases)
 
 
 def _case(record: Json, group: str) -> Case:

@@ -22,7 +22,7 @@ from integrations.store.database import open_store
 from tests.documents.files import archive, packed_pdf, pdf
 
 SIZES = (1_000, 10_000)
-MOST_GROWTH = 3
+MAX_GROWTH = 3
 LARGEST = 25_000_000
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 SHARES = {  # of the documents that hold each word
@@ -94,9 +94,9 @@ async def compare_searches(libraries: list[Library]) -> bool:
         rounds = [[await seconds(search) for search in searches] for _ in range(41)]
         small, large = (statistics.median(each) * 1000 for each in zip(*rounds, strict=True))
         ratios.append(large / small)
-        verdict = "" if ratios[-1] <= MOST_GROWTH else "  MISSED"
+        verdict = "" if ratios[-1] <= MAX_GROWTH else "  MISSED"
         print(f"{label:36}{small:8.1f}{large:8.1f}{ratios[-1]:8.2f}{verdict}")
-    return max(ratios) <= MOST_GROWTH
+    return max(ratios) <= MAX_GROWTH
 
 
 async def time_refusals(library: Library) -> None:

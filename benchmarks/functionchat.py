@@ -9,11 +9,11 @@ from pathlib import Path
 
 from benchmarks.public_sets import parser_for, records, run
 from bot.cli.evaluate import evaluate
-from bot.evaluation.cases import Case, Source, World
+from bot.evaluation.cases import Case, CaseFile, World
 from integrations.llm.model import Json
 
 
-def source(folder: Path) -> Source:
+def source(folder: Path) -> CaseFile:
     cases = [
         _case(
             record, f"single {name}", [record["query"]], tools, json.loads(record["ground_truth"])
@@ -26,7 +26,7 @@ def source(folder: Path) -> Source:
         calls = record["ground_truth"].get("tool_calls")
         call = calls[0]["function"] if calls else None
         cases.append(_case(record, record["category"], said, record["input_tools"], call))
-    return Source("FunctionChat", World.model_validate({"zone": "Asia/Seoul"}), cases)
+    return CaseFile("FunctionChat", World.model_validate({"zone": "Asia/Seoul"}), cases)
 
 
 def _case(

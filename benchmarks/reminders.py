@@ -18,7 +18,7 @@ from benchmarks.speed.script import Foul
 from benchmarks.speed.table import Report, Row, at_least, at_most, figure, percentile
 from bot.chat.places import Place
 from bot.schedule.firing import Firing
-from bot.schedule.reminder_store import ReminderBook
+from bot.schedule.reminder_store import ReminderStore
 from integrations.store.database import Store, open_store
 from integrations.store.tables import outbox, reminders
 from tools.context import Person
@@ -40,7 +40,7 @@ async def store_reminders(store: Store, name: str, dues: Sequence[datetime]) -> 
     now = datetime.now(ZONE)
     person = Person(id="slack:UBENCH", name="Person", zone=ZONE, language="en")
     phrase = f"every day at {now + timedelta(hours=12):%I:%M %p}"
-    book = ReminderBook(store, person, Place.direct(person.id), now, limit=10)
+    book = ReminderStore(store, person, Place.direct(person.id), now, limit=10)
     await book.add("original", "Stand up", read_request(phrase, now).schedule)
     (original,) = await store.rows(select(reminders).where(reminders.c.key == "original"))
     common = {column: value for column, value in original._asdict().items() if column != "id"}

@@ -18,7 +18,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from bot.app import App
-from bot.chat.events import Click, Command, Event, Message, Visit
+from bot.chat.events import Click, Command, Event, HomeOpened, Message
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Profile
 from bot.chat.views import Card, Notice, Reply, View
@@ -107,14 +107,14 @@ async def _send_crowd(app: App, people: int, caldav: HungServer, imap: HungServe
         await app.accounts.vault.put(who, imap_login(imap, f"smtp://127.0.0.1:{imap.port}"))
     # Mail goes first: a command waits ten seconds for a calendar, whatever the settings.
     await asyncio.gather(
-        *(app.desk.accept(Message(text="use search_email", **_from(who))) for who in crowd)
+        *(app.intake.accept(Message(text="use search_email", **_from(who))) for who in crowd)
     )
     await _until_quiet()
     for who in crowd:
-        await app.desk.services.nudges.turn_on(who, "meetings", 10, app.clock())
-    await asyncio.gather(*(app.desk.accept(Visit(**_from(who))) for who in crowd))
+        await app.intake.services.nudges.turn_on(who, "meetings", 10, app.clock())
+    await asyncio.gather(*(app.intake.accept(HomeOpened(**_from(who))) for who in crowd))
     await _until_quiet()
-    await asyncio.gather(*(app.desk.accept(Command(text="agenda", **_from(w))) for w in crowd))
+    await asyncio.gather(*(app.intake.accept(Command(text="agenda", **_from(w))) for w in crowd))
     await _until_quiet()
 
 

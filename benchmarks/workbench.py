@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.public_sets import parser_for, records, run
 from bot.cli.evaluate import evaluate
 from bot.config.settings import read_settings
-from bot.evaluation.cases import Case, Source, World, sample
+from bot.evaluation.cases import Case, CaseFile, World, sample
 from bot.evaluation.questions import Question, prepared
 from bot.evaluation.running import Run
 from bot.evaluation.scoring import same_changes
@@ -36,7 +36,7 @@ class WorkBench:
             for number, task in enumerate(records(folder / f"{table}.jsonl"), 1)
         }
 
-    def source(self) -> Source:
+    def source(self) -> CaseFile:
         events = {
             f"event {key}": {"title": row["event_name"], "start": row["event_start"]}
             | {"minutes": row["duration"], "attendees": row["participant_email"]}
@@ -50,7 +50,7 @@ class WorkBench:
         people = [f"{a.partition('@')[0].replace('.', ' ').title()} <{a}>" for a in self._addresses]
         office = {"now": "2023-11-30T00:00", "me": "Sam <sam@atlas.com>", "people": people}
         world = World.model_validate(office | {"events": events, "mail": mail})
-        return Source("WorkBench", world, [self._case(*each) for each in self._tasks.items()])
+        return CaseFile("WorkBench", world, [self._case(*each) for each in self._tasks.items()])
 
     def _case(self, name: str, task: Json) -> Case:
         ours = [self._ours(each["tool"], each["arguments"]) for each in task["answer"]]

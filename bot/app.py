@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from bot.agent.cancellation import Brakes
+from bot.agent.cancellation import Cancellation
 from bot.agent.edits import Edits
 from bot.agent.history import History
 from bot.agent.loop import Agent
-from bot.agent.preview import Allowance
-from bot.agent.requests import Thinker
-from bot.agent.turn_start import Listener
+from bot.agent.preview import PreviewRateLimit
+from bot.agent.requests import RequestBuilder
+from bot.agent.turn_start import TurnStarter
 from bot.approvals.actions import Actions
 from bot.approvals.decisions import Decisions
 from bot.approvals.expiry import Expiry
@@ -21,32 +21,32 @@ from bot.approvals.gate import Gate
 from bot.approvals.policy import Policy
 from bot.approvals.runner import Runner
 from bot.chat.platform import Platform
-from bot.commands.builtin import COMMANDS, VERBS
-from bot.commands.button_router import Pressing
+from bot.commands.builtin import BUTTONS, COMMANDS
+from bot.commands.button_router import ButtonRouter
 from bot.commands.registry import Services
 from bot.config.settings import Settings
-from bot.models.catalog import Brain
-from bot.models.preferences import ModelChoices
+from bot.models.catalog import ModelCatalog
+from bot.models.preferences import ModelPreferences
 from bot.models.router import Router
-from bot.models.spending import Ledger
+from bot.models.spending import Spending
 from bot.people.accounts import LinkedAccounts
 from bot.people.address_sharing import AddressSharing
-from bot.people.oauth_linking import Consent
+from bot.people.oauth_linking import OAuthLinking
 from bot.people.profiles import People
-from bot.pipeline.delivery import Courier
+from bot.pipeline.delivery import OutboxSender
 from bot.pipeline.dispatch import Dispatcher
-from bot.pipeline.intake import FrontDesk
-from bot.pipeline.leader_election import Leading
+from bot.pipeline.intake import Intake
+from bot.pipeline.leader_election import LeaderElection
 from bot.queues.inbox import BACKGROUND, IN_BACKGROUND, QUICK, TURNS, Inbox
 from bot.queues.outbox import Outbox
-from bot.queues.worker import Lanes, Queue
+from bot.queues.worker import Queue, QueueWorker
 from bot.records.departures import Departures
 from bot.records.retention import sweep
 from bot.schedule.firing import DueReminders
 from bot.schedule.nudges import Nudges
-from bot.schedule.scheduler import Alarm
+from bot.schedule.scheduler import Scheduler
 from bot.schedule.tasks import TaskRuns
-from bot.toolbox.choices import Offers
+from bot.toolbox.choices import Choices
 from bot.toolbox.executor import Toolbox
 from integrations.clock import Clock, system_clock
 from integrations.failures import Failure
@@ -68,7 +68,7 @@ class App:
         self,
         toolbox: Toolbox,
         served: Mapping[str, Platform],
-        ledger: Ledger,
+        spending: Spending,
         router: Router | None,
         clock: Clock,
         yes: bool,
@@ -83,29 +83,32 @@ class App:
         policy = Policy(settings, people, self.inbox)
         runner = Runner(store, clock, toolbox, self.actions, policy, served)
         self.gate = Gate(store, clock, toolbox, self.outbox, self.actions, runner, policy, yes)
-        brakes, decisions = Brakes(store), Decisions(store, clock, self.actions, self.gate)
+        cancellation, decisions = (
+            Cancellation(store),
+            Decisions(store, clock, self.actions, self.gate),
+        )
         sharing = AddressSharing(people, self.accounts.vault)
-        self.consent = Consent(store, clock, self.outbox, self.accounts, sharing)
-        choices = ModelChoices(store)
+        self.consent = OAuthLinking(store, clock, self.outbox, self.accounts, sharing)
+        choices = ModelPreferences(store)
         nudges = Nudges(store, self.inbox, list(served))
         services = Services(
             self.gate,
             people,
             self.inbox,
             self.history,
-            brakes,
+            cancellation,
             self.consent,
             nudges,
-            ledger,
+            spending,
             choices,
             router,
             COMMANDS,
         )
-        pressing, tasks = (
-            Pressing(VERBS, self.accounts.vault),
+        buttons, tasks = (
+            ButtonRouter(BUTTONS, self.accounts.vault),
             TaskRuns(store, self.inbox, self.outbox),
         )
-        self.desk = FrontDesk(store, clock, served, services, decisions, pressing)
+        self.intake = Intake(store, clock, served, services, decisions, buttons)
         agent = (
             Agent(
                 store,
@@ -113,47 +116,51 @@ class App:
                 self.history,
                 self.gate,
                 self.outbox,
-                brakes,
-                Thinker(store, self.history, router, choices, settings.config),
+                cancellation,
+                RequestBuilder(store, self.history, router, choices, settings.config),
                 settings.max_steps,
             )
             if router
             else None
         )
-        listener = Listener(store, self.history, toolbox, self.outbox, policy)
+        starter = TurnStarter(store, self.history, toolbox, self.outbox, policy)
         self.departures = Departures(store, people, self.actions, self.accounts)
         dispatcher = Dispatcher(
             served,
-            {name: Allowance(each.limits, clock) for name, each in served.items() if each.limits},
+            {
+                name: PreviewRateLimit(each.limits, clock)
+                for name, each in served.items()
+                if each.limits
+            },
             services,
             self.outbox,
-            listener,
+            starter,
             agent,
             decisions,
-            pressing,
+            buttons,
             tasks,
-            Edits(store, self.inbox, self.history, listener, self.actions, brakes),
+            Edits(store, self.inbox, self.history, starter, self.actions, cancellation),
             self.departures,
         )
-        courier = Courier(store, clock, served, self.outbox, people, self.departures)
+        sender_of_posts = OutboxSender(store, clock, served, self.outbox, people, self.departures)
         timed = (
             DueReminders(self.outbox, tasks, list(served), clock()),
             Expiry(self.actions, list(served)),
             nudges,
         )
-        self.alarm = Alarm(store, clock, timed)
+        self.scheduler = Scheduler(store, clock, timed)
 
-        self.leading = Leading(store, served)
-        inbox, outbox, attended = tables.inbox, tables.outbox, self.leading.attended
+        self.election = LeaderElection(store, served)
+        inbox, outbox, attended = tables.inbox, tables.outbox, self.election.attended
         sender, slow, handle = inbox.c.sender, inbox.c.needs_model, dispatcher.handle
         unasked = outbox.c.key.startswith("nudge/") | outbox.c.key.startswith("home/")
         queues = (
             Queue(inbox, sender, served, handle, settings.max_conversations, TURNS, slow),
             Queue(inbox, sender, attended, handle, 100, QUICK, ~slow & ~IN_BACKGROUND),
             Queue(inbox, sender, attended, handle, 10, BACKGROUND, IN_BACKGROUND, background=True),
-            Queue(outbox, outbox.c.owner, attended, courier.deliver, 50, last=unasked),
+            Queue(outbox, outbox.c.owner, attended, sender_of_posts.deliver, 50, last=unasked),
         )
-        lanes = (Lanes(store, clock, each) for each in queues)
+        lanes = (QueueWorker(store, clock, each) for each in queues)
         self._turns, self._quick, self._background, self._posts = lanes
         self._served = served
         self._settings = settings
@@ -171,14 +178,14 @@ class App:
             await enter(self._turns.running(grace * 0.1))
             await enter(self._background.running(0))
             hourly = lambda: sweep(self.store, self.clock(), days), self.departures.check_everyone
-            await enter(self.alarm.running(*hourly))
+            await enter(self.scheduler.running(*hourly))
             for platform in self._served.values():
-                await enter(self.leading.listening(platform, self.desk))
+                await enter(self.election.listening(platform, self.intake))
             yield
 
     async def idle(self) -> None:
         """Do all that is due, and return when there is no more."""
-        await self.alarm.fire_due()
+        await self.scheduler.fire_due()
         queues = self._quick, self._background, self._turns, self._posts
         while any([await lanes.drain() for lanes in queues]):
             pass
@@ -188,7 +195,7 @@ class App:
 async def open_app(
     settings: Settings,
     platforms: Sequence[Platform],
-    brain: Brain | None,
+    catalog: ModelCatalog | None,
     *,
     clock: Clock = system_clock,
     tools: Mapping[str, Tool] = BUILTIN,
@@ -203,20 +210,20 @@ async def open_app(
         stack.push_async_callback(databases.close)
         store = await stack.enter_async_context(open_store(url))
         outbox = Outbox(store, clock)
-        ledger = Ledger(store, clock, outbox, config.caps, settings.tz)
-        router = Router(brain, config.routing, ledger, clock) if brain else None
+        spending = Spending(store, clock, outbox, config.caps, settings.tz)
+        router = Router(catalog, config.routing, spending, clock) if catalog else None
         toolbox = Toolbox(
-            in_a_possible_order(dict(brain.repertoire.tools if brain else tools)),
+            in_a_possible_order(dict(catalog.toolset.tools if catalog else tools)),
             settings,
             store,
             People(store, served, clock, settings.tz),
-            Offers(store, clock, outbox),
+            Choices(store, clock, outbox),
             LinkedAccounts(settings, store, http, smtp_server(settings), clock),
             Lookups(http, settings, _contact(settings)),
             databases,
             router.complete_once if router else None,
         )
-        yield App(toolbox, served, ledger, router, clock, yes)
+        yield App(toolbox, served, spending, router, clock, yes)
 
 
 def _contact(settings: Settings) -> str:

@@ -68,7 +68,7 @@ async def test_a_year_with_random_restarts(tmp_path, clock, zone):
             first = False
             for _ in range(min(chance.randint(1, 40), len(moments))):
                 clock.now = moments.pop()
-                await app.alarm.fire_due()
+                await app.scheduler.fire_due()
             posts = await app.store.rows(tables.outbox.select())
     came = [(row.key, row.created_at) for row in posts if row.key.startswith("reminder/")]
     assert sorted(key for key, _ in came) == sorted(

@@ -25,7 +25,7 @@ async def test_a_redelivered_event_is_one_turn(team, slack, model):
 
 
 async def test_an_event_that_was_not_stored_is_not_acknowledged(team, slack, monkeypatch):
-    monkeypatch.setattr("bot.queues.inbox._MOST_WAITING", 0)
+    monkeypatch.setattr("bot.queues.inbox._MAX_WAITING", 0)
     event = {"type": "event_callback", "team_id": "T1", "event": slack.write("ana", "hi", "DANA")}
     with pytest.raises(TimeoutError):
         await slack.push("events_api", event, seconds=0.5)

@@ -15,7 +15,7 @@ from bot.app import open_app
 from bot.chat.views import Button, Card, Field
 from bot.commands.builtin import COMMANDS
 from bot.config.settings import read_settings
-from bot.models.catalog import open_brain
+from bot.models.catalog import open_catalog
 from bot.platforms.terminal.chat import Chat
 from bot.platforms.terminal.screen import Screen
 from tests.rigs.model import uses
@@ -35,11 +35,11 @@ def chat_with(environment, clock, monkeypatch):
     async def run(*typed):
         async with (
             _typist([*typed, CTRL_D], monkeypatch),
-            open_brain(settings, BUILTIN) as brain,
-            open_app(settings, [screen], brain, clock=clock) as app,
+            open_catalog(settings, BUILTIN) as catalog,
+            open_app(settings, [screen], catalog, clock=clock) as app,
             asyncio.timeout(60),
         ):
-            await Chat(screen, app.desk, app.idle).run()
+            await Chat(screen, app.intake, app.idle).run()
 
     return run
 

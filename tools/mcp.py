@@ -22,8 +22,8 @@ from integrations.wording import Text
 from tools import Context, Effect
 from tools.registry import BAD_ARGUMENTS, Tool
 
-_LONGEST_NAME = 64
-_LONGEST_DESCRIPTION = 1024
+_MAX_NAME = 64
+_MAX_DESCRIPTION = 1024
 _PROSE = {"body", "comment", "content", "description", "message", "text"}
 
 
@@ -37,15 +37,15 @@ class McpTool(Tool):
         """A name that had to be changed ends in a digest, so that it stays one tool's alone."""
         whole = f"{self.server_name}_{self.remote.name}"
         fitted = re.sub(r"[^A-Za-z0-9_-]", "_", whole)
-        if fitted == whole and len(whole) <= _LONGEST_NAME:
+        if fitted == whole and len(whole) <= _MAX_NAME:
             return whole
-        return f"{fitted[: _LONGEST_NAME - 7]}_{hashlib.sha256(whole.encode()).hexdigest()[:6]}"
+        return f"{fitted[: _MAX_NAME - 7]}_{hashlib.sha256(whole.encode()).hexdigest()[:6]}"
 
     @cached_property
     def schema(self) -> Json:
         return {
             "name": self.name,
-            "description": (self.remote.description or "").strip()[:_LONGEST_DESCRIPTION],
+            "description": (self.remote.description or "").strip()[:_MAX_DESCRIPTION],
             "parameters": plain_schema(self.remote.input_schema),
         }
 

@@ -11,7 +11,7 @@ from integrations.documents.shares import Share
 from integrations.failures import Failure
 from integrations.wording import Text
 
-_MOST = 10  # as many as the platforms allow in a message
+_MAX_FILES = 10  # as many as the platforms allow in a message
 
 _TOO_LARGE = Text(
     "“{name}” is larger than {limit:g} MB (NODBOT_MAX_FILE_MB), so I didn't take it.",
@@ -28,7 +28,7 @@ async def take_in(
 ) -> tuple[str, list[Text]]:
     """Return lines for the model about them, and what the person should know."""
     lines, problems = [], []
-    for file in files[:_MOST]:
+    for file in files[:_MAX_FILES]:
         try:
             if file.size > library.largest:
                 raise Failure(_TOO_LARGE.format(name=file.name, limit=library.largest / 1e6))

@@ -19,7 +19,7 @@ class Stopped(Exception):
     """The person stopped this turn."""
 
 
-class Brakes:
+class Cancellation:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._watched: list[str] = []

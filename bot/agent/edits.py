@@ -7,9 +7,9 @@ from pathlib import PurePath
 
 from sqlalchemy import ColumnElement
 
-from bot.agent.cancellation import Brakes
+from bot.agent.cancellation import Cancellation
 from bot.agent.history import History, Step, Turn
-from bot.agent.turn_start import Listener, turn_id
+from bot.agent.turn_start import TurnStarter, turn_id
 from bot.approvals.actions import Actions
 from bot.chat.events import FileDeleted, MessageChanged
 from bot.queues.inbox import Inbox
@@ -31,9 +31,9 @@ class Edits:
     store: Store
     inbox: Inbox
     history: History
-    listener: Listener
+    starter: TurnStarter
     actions: Actions
-    brakes: Brakes
+    cancellation: Cancellation
 
     async def apply(self, event: MessageChanged | FileDeleted) -> None:
         if isinstance(event, FileDeleted):
@@ -45,16 +45,16 @@ class Edits:
         """Do what can't wait for the conversation to be free."""
         await self.inbox.amend(change)
         turn = await self.history.get(turn_id(change.message_key))
-        if turn and await self.listener.revised(turn, change):
+        if turn and await self.starter.revised(turn, change):
             await self.actions.withdraw(turn.id)
             if change.text is None:
-                await self.brakes.stop(turn.person.id, turn.id)
+                await self.cancellation.stop(turn.person.id, turn.id)
 
     async def _rewrite(self, change: MessageChanged) -> None:
         """Change the message in history, and remove what the model made of its lost words."""
         turn = await self.history.get(turn_id(change.message_key))
         await self._remove_files(of_message(change.message_key, change.files))
-        if turn is None or (said := await self.listener.revised(turn, change)) is None:
+        if turn is None or (said := await self.starter.revised(turn, change)) is None:
             return
         await self.actions.withdraw(turn.id)
         lost = _words(turn.steps[0].message["content"]) - _words(said.message["content"])

@@ -106,7 +106,7 @@ class Turn:
     person: Person
     place: Place
     state: str
-    """`running`, `waiting` for a card, `done`, `failed`, a `remark` that asked for no answer, or a
+    """`running`, `waiting` for a card, `done`, `failed`, a `earlier` that asked for no answer, or a
     private answer that was `shared`."""
     asked_at: datetime
     steps: Sequence[Step]
@@ -141,7 +141,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Past:
+class EarlierTurns:
     summary: Summary | None
     turns: Sequence[Turn]
     """Those after the summary, oldest first."""
@@ -151,7 +151,7 @@ class Past:
         return self.summary if visible else None
 
 
-class Standing(NamedTuple):
+class TurnCounts(NamedTuple):
     """What decides how a turn begins."""
 
     begun: bool
@@ -194,13 +194,15 @@ class History:
     async def get(self, turn_id: str) -> Turn | None:
         return next(iter(await self._load(_TURN, turn=turn_id)), None)
 
-    async def before(self, turn: Turn) -> Past:
+    async def before(self, turn: Turn) -> EarlierTurns:
         """The rest of its conversation."""
         others, mark = await asyncio.gather(
             self._load(_OTHERS, here=turn.origin, turn=turn.id),
             self._store.rows(_MARK, here=turn.origin),
         )
-        return Past(Summary(**mark[0].summary) if mark and mark[0].summary else None, others)
+        return EarlierTurns(
+            Summary(**mark[0].summary) if mark and mark[0].summary else None, others
+        )
 
     async def after(self, turn: Turn, *, in_channel: bool = False) -> AsyncIterator[Turn]:
         """A turn and the later ones that could see it, or that could see its channel's files."""
@@ -273,12 +275,12 @@ class History:
 
     async def standing(
         self, turn_id: str, conversation: str, person_id: str, at: datetime
-    ) -> Standing:
+    ) -> TurnCounts:
         minute = {"since": at - timedelta(minutes=1), "until": at}
         (row,) = await self._store.rows(
             _STANDING, turn=turn_id, here=conversation, who=person_id, **minute
         )
-        return Standing(*row)
+        return TurnCounts(*row)
 
     def _add_last_step(self, tx: Transaction, turn: Turn, held: Sequence[int]) -> None:
         step = turn.steps[-1]

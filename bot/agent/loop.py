@@ -7,13 +7,13 @@ at any time, after any crash, and it goes on from the last stored step.
 import json
 from dataclasses import dataclass, replace
 
-from bot.agent.cancellation import Brakes, Stopped
+from bot.agent.cancellation import Cancellation, Stopped
 from bot.agent.history import History, Step, Turn, posted_in
 from bot.agent.preview import Preview
-from bot.agent.requests import Outlook, Thinker
+from bot.agent.requests import RequestBuilder, StepContext
 from bot.agent.summaries import summarise
 from bot.approvals.actions import UNSETTLED
-from bot.approvals.call_plan import Plan
+from bot.approvals.call_plan import CallPlan
 from bot.approvals.gate import Batch, Draft, Gate
 from bot.chat.audience import Audience
 from bot.chat.markdown import with_visible_links
@@ -59,20 +59,20 @@ class Agent:
     history: History
     gate: Gate
     outbox: Outbox
-    brakes: Brakes
-    thinker: Thinker
+    cancellation: Cancellation
+    requests: RequestBuilder
     max_steps: int
 
     async def advance(self, turn: Turn, preview: Preview) -> None:
-        outlook = None
+        context = None
         async with preview.running():
             while ready := await self._settled(turn):
                 turn = ready
                 try:
                     turn, readers = await self._where_it_may_go_on(turn, preview)
-                    outlook = await self.thinker.outlook(turn, readers, outlook)
-                    preview.follow(turn, self._reply_key(turn), outlook.exposure.untrusted)
-                    turn = await self._take_step(outlook, preview)
+                    context = await self.requests.context(turn, readers, context)
+                    preview.follow(turn, self._reply_key(turn), context.taint.untrusted)
+                    turn = await self._take_step(context, preview)
                 except Stopped:
                     stopped = _STOPPED.format(text=preview.written)
                     turn = await self._end(turn, preview, stopped, "done")
@@ -86,7 +86,7 @@ class Agent:
                     raise
                 else:
                     if turn.state == "done":
-                        await summarise(self.history, self.thinker.router, turn, outlook)
+                        await summarise(self.history, self.requests.router, turn, context)
 
     async def withdraw_preview(self, turn: Turn) -> None:
         """Take back what shows that the turn's next step is under way."""
@@ -130,7 +130,7 @@ class Agent:
             raise Unavailable("another process is finishing this step", 1)  # and won't wake it
         cards = {outcome.status for outcome in outcomes if outcome.gated}
         if _unsettled(turn):
-            turn = replace(turn, state="waiting", place=turn.place.lasting)
+            turn = replace(turn, state="waiting", place=turn.place.persistent)
         elif cards and cards <= {"expired", "superseded", "withdrawn"}:
             # The person has moved on, and the cards say what became of each call.
             turn = replace(turn, state="done")
@@ -140,13 +140,13 @@ class Agent:
             self.history.save(tx, turn)
         return None
 
-    async def _take_step(self, outlook: Outlook, preview: Preview) -> Turn:
-        turn = began = outlook.turn
+    async def _take_step(self, context: StepContext, preview: Preview) -> Turn:
+        turn = began = context.turn
         if len(turn.steps) > self.max_steps:
             raise Failure(self._out_of_steps(turn))
-        plan = Plan(self.gate, self._batch(outlook), outlook.readers)
-        async with self.brakes.stoppable(turn), plan:
-            completion, vendor = await self.thinker.ask(outlook, preview, plan.start)
+        plan = CallPlan(self.gate, self._batch(context), context.readers)
+        async with self.cancellation.stoppable(turn), plan:
+            completion, vendor = await self.requests.ask(context, preview, plan.start)
             if not (completion.calls or completion.text):
                 raise Failure(_NO_ANSWER)
             for call in completion.calls:
@@ -158,10 +158,10 @@ class Agent:
         outcomes = [each for each in screened if isinstance(each, Outcome)]
         held = [position for position, each in enumerate(screened) if isinstance(each, Draft)]
         # Calls and results aren't in the chat, so they stay with those who read there now.
-        audience = outlook.readers if screened and not turn.place.reader else posted_in(turn.place)
+        audience = context.readers if screened and not turn.place.reader else posted_in(turn.place)
         step = Step(completion.message, audience, outcomes, vendor, completion.usage)
         text, key = completion.text, self._reply_key(turn)
-        if outlook.exposure.untrusted:
+        if context.taint.untrusted:
             text = with_visible_links(text)
         if completion.cut_off and not completion.calls:
             text += f"\n\n{_CUT_OFF[turn.person.language]}"
@@ -177,11 +177,11 @@ class Agent:
             elif held or self._acts(completion.message):
                 self.outbox.withdraw(tx, key)
             await self.gate.hold(tx, batch, screened)
-            await self.thinker.router.ledger.enter(tx, person, completion.usage)
+            await self.requests.router.spending.enter(tx, person, completion.usage)
         return (held and await self.history.get(turn.id)) or stored
 
-    def _batch(self, outlook: Outlook) -> Batch:
-        turn = outlook.turn
+    def _batch(self, context: StepContext) -> Batch:
+        turn = context.turn
         return Batch(
             turn.batch(len(turn.steps)),
             turn.person,
@@ -190,8 +190,8 @@ class Agent:
             turn.asked_at if len(turn.steps) == 1 else self.clock(),
             turn.id,
             turn.task is not None,
-            outlook.exposure,
-            outlook.allowed,
+            context.taint,
+            context.allowed,
             [
                 ToolCall(outcome.tool, json.loads(call["function"]["arguments"]))
                 for step in turn.steps

@@ -22,7 +22,7 @@ _LONG_WORK = 3
 _STOP = Text("Stop", "중지")
 
 
-class Allowance:
+class PreviewRateLimit:
     """What a platform's rate limit leaves for previews. Past it, answers come as single posts."""
 
     def __init__(self, limits: Limits, clock: Clock) -> None:
@@ -41,7 +41,9 @@ class Allowance:
 class Preview(Progress):
     """A turn that is over within one interval never shows one."""
 
-    def __init__(self, outbox: Outbox, platform: Platform, allowance: Allowance | None) -> None:
+    def __init__(
+        self, outbox: Outbox, platform: Platform, allowance: PreviewRateLimit | None
+    ) -> None:
         self._outbox = outbox
         self._own_display = platform.progress()
         self._allowance = allowance

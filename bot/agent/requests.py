@@ -7,19 +7,19 @@ from functools import cache, partial
 
 from bot.agent import small_model
 from bot.agent.context_window import fit, tokens_in
-from bot.agent.history import History, Past, Step, Turn
+from bot.agent.history import EarlierTurns, History, Step, Turn
 from bot.agent.prompt import INSTRUCTIONS, messages_of, summary_messages, visible_steps
-from bot.agent.taint import exposure_of
+from bot.agent.taint import taint_of
 from bot.agent.toolset import HAND_BACK, HAND_OFF, MORE
-from bot.approvals.taint import Exposure
+from bot.approvals.taint import Taint
 from bot.chat.audience import Audience
 from bot.chat.platform import Progress
 from bot.config.toml_file import ChannelEntry, Config, Specialist
-from bot.models.catalog import Named
-from bot.models.preferences import ModelChoices
-from bot.models.router import Router, Task, is_small_talk
+from bot.models.catalog import NamedModel
+from bot.models.preferences import ModelPreferences
+from bot.models.router import Purpose, Router, is_small_talk
 from bot.toolbox.executor import Outcome
-from bot.toolbox.notes import Notebook
+from bot.toolbox.notes import NoteStore
 from integrations.llm.model import Completion, Json, ModelRequest, ToolCall
 from integrations.store.database import Store
 from tools import Effect
@@ -27,16 +27,16 @@ from tools.context import Note
 
 
 @dataclass(frozen=True)
-class Outlook:
+class StepContext:
     """All that one step goes by."""
 
     turn: Turn
     readers: Audience
-    past: Past
+    past: EarlierTurns
     earlier: Callable[[Audience, str], Sequence[list[Json]]]
     """The messages of each past turn, for some readers and a vendor. They are worked out once."""
     notes: Sequence[Note]
-    exposure: Exposure
+    taint: Taint
     allowed: frozenset[str]
     asked_for: Sequence[str]
     """The categories of tools that the model has loaded."""
@@ -46,21 +46,21 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Thinker:
+class RequestBuilder:
     store: Store
     history: History
     router: Router
-    choices: ModelChoices
+    choices: ModelPreferences
     config: Config
 
-    async def outlook(self, turn: Turn, readers: Audience, last: Outlook | None) -> Outlook:
+    async def context(self, turn: Turn, readers: Audience, last: StepContext | None) -> StepContext:
         """`last` is that of the step before. If it only read, what was recalled still holds."""
-        repertoire = self.router.brain.repertoire
+        toolset = self.router.catalog.toolset
         if last and last.turn.place == turn.place and self._only_read(turn.steps[-1]):
             past, earlier, notes = last.past, last.earlier, last.notes
         else:
-            notebook = Notebook(self.store, turn.person.id, turn.place)
-            past, notes = await asyncio.gather(self.history.before(turn), notebook.visible())
+            note_store = NoteStore(self.store, turn.person.id, turn.place)
+            past, notes = await asyncio.gather(self.history.before(turn), note_store.visible())
             earlier = cache(partial(self._messages, past))
         turns = [*past.turns, turn]
         steps = [step for each in turns for step in visible_steps(each, readers)]
@@ -68,66 +68,64 @@ class Thinker:
         specialist = self.config.specialists.get(_speaking(done))
         channel = self.config.channel(turn.place) or ChannelEntry()
         own = specialist.tools if specialist else None
-        several = len(self.router.brain.models) > 1
+        several = len(self.router.catalog.models) > 1
         chosen = await self.choices.of(turn.person.id, turn.place) if several else []
-        return Outlook(
+        return StepContext(
             turn,
             readers,
             past,
             earlier,
             notes,
-            exposure_of(
-                turns, past.summary_for(readers), readers, repertoire.tools, notes=bool(notes)
-            ),
-            repertoire.chosen(channel.tools, turn.tools, own),
+            taint_of(turns, past.summary_for(readers), readers, toolset.tools, notes=bool(notes)),
+            toolset.chosen(channel.tools, turn.tools, own),
             [outcome.arguments["category"] for outcome in done if outcome.tool == MORE],
             specialist,
             [specialist.model if specialist else None, *chosen, channel.model],
         )
 
     async def ask(
-        self, outlook: Outlook, progress: Progress, on_call: Callable[[int, ToolCall], None]
+        self, context: StepContext, progress: Progress, on_call: Callable[[int, ToolCall], None]
     ) -> tuple[Completion, str]:
-        turn, specialist, repertoire = (
-            outlook.turn,
-            outlook.specialist,
-            self.router.brain.repertoire,
+        turn, specialist, toolset = (
+            context.turn,
+            context.specialist,
+            self.router.catalog.toolset,
         )
-        readers, tools = outlook.readers, repertoire.tools
+        readers, tools = context.readers, toolset.tools
 
-        def build(named: Named, tokens: int) -> ModelRequest:
+        def build(named: NamedModel, tokens: int) -> ModelRequest:
             progress.start_again()
             small, vendor = named.entry.small, named.model.vendor
             rules = [small_model.INSTRUCTIONS if small else INSTRUCTIONS]
             rules += [specialist.instructions] if specialist else []
             system = {"role": "system", "content": "\n\n".join(rules)}
-            schemas = repertoire.schemas(
-                outlook.allowed, outlook.asked_for, small=small, specialist=bool(specialist)
+            schemas = toolset.schemas(
+                context.allowed, context.asked_for, small=small, specialist=bool(specialist)
             )
-            current = messages_of(turn, readers, vendor, tools, outlook.notes)
-            opening = [system, *summary_messages(outlook.past.summary_for(readers))]
+            current = messages_of(turn, readers, vendor, tools, context.notes)
+            opening = [system, *summary_messages(context.past.summary_for(readers))]
             room = tokens - tokens_in(opening) - schemas.tokens
-            fitting = fit(outlook.earlier(readers, vendor), current, room)
+            fitting = fit(context.earlier(readers, vendor), current, room)
             return ModelRequest([*opening, *fitting], schemas, progress.text, on_call)
 
         return await self.router.complete(
-            turn.person, self._task(outlook), outlook.preferred, build
+            turn.person, self._task(context), context.preferred, build
         )
 
-    def _messages(self, past: Past, readers: Audience, vendor: str) -> list[list[Json]]:
-        tools = self.router.brain.repertoire.tools
+    def _messages(self, past: EarlierTurns, readers: Audience, vendor: str) -> list[list[Json]]:
+        tools = self.router.catalog.toolset.tools
         return [messages_of(each, readers, vendor, tools) for each in past.turns]
 
     def _only_read(self, step: Step) -> bool:
-        tools = self.router.brain.repertoire.tools
+        tools = self.router.catalog.toolset.tools
         return all(tools[o.tool].effect is Effect.READ for o in step.outcomes if o.tool in tools)
 
-    def _task(self, outlook: Outlook) -> Task:
-        turn = outlook.turn
+    def _task(self, context: StepContext) -> Purpose:
+        turn = context.turn
         if len(turn.steps) == 1 and is_small_talk(turn.steps[0].message["content"]):
             return "quick"
         if self.config.routing.long:
-            whole = messages_of(turn, outlook.readers, "", self.router.brain.repertoire.tools)
+            whole = messages_of(turn, context.readers, "", self.router.catalog.toolset.tools)
             if tokens_in(whole) > self.router.usual.entry.context // 2:
                 return "long"
         return "tools"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from bot.agent.history import Summary, Turn
 from bot.agent.prompt import visible_steps
-from bot.approvals.taint import Exposure, is_untrusted
+from bot.approvals.taint import Taint, is_untrusted
 from bot.chat.audience import Audience
 from tools import Effect
 from tools.registry import Tool
@@ -12,14 +12,14 @@ from tools.registry import Tool
 _SEARCH = "search_web"
 
 
-def exposure_of(
+def taint_of(
     turns: Sequence[Turn],
     summary: Summary | None,
     readers: Audience,
     tools: Mapping[str, Tool],
     *,
     notes: bool,
-) -> Exposure:
+) -> Taint:
     """A shared answer may quote anything, and no person typed it."""
     steps = [step for turn in turns for step in visible_steps(turn, readers)]
     outcomes = [outcome for step in steps for outcome in step.outcomes]
@@ -28,7 +28,7 @@ def exposure_of(
     spoken = [turn for turn in turns if turn.state != "shared"]
     summary = summary or Summary("", untrusted=False, confidential=False)
     secrets = any(_confidential(tools.get(outcome.tool)) for outcome in done)
-    return Exposure(
+    return Taint(
         untrusted=shared
         or summary.untrusted
         or any(step.outside_from is not None for step in steps)

@@ -28,7 +28,7 @@ class Offered(list[Json]):
         return tokens_in(self)
 
 
-class Repertoire:
+class Toolset:
     def __init__(self, tools: Mapping[str, Tool], settings: Settings) -> None:
         self._offered = _set_up(tools, settings)
         self._specialists = settings.config.specialists

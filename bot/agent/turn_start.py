@@ -8,7 +8,7 @@ from bot.agent.history import BOT, History, Step, Turn, posted_in
 from bot.approvals.policy import Policy
 from bot.chat.events import Message, MessageChanged
 from bot.chat.places import Place
-from bot.chat.platform import Platform, Remark
+from bot.chat.platform import Platform, ThreadMessage
 from bot.chat.views import Notice
 from bot.queues.outbox import Outbox
 from bot.toolbox.executor import Toolbox
@@ -28,7 +28,7 @@ _TOO_FAST = Text(
     "so please send it again shortly.",
     "1분에 {limit}건(NODBOT_TURNS_PER_MINUTE)을 넘었으니 잠시 후 다시 보내 주세요.",
 )
-_MOST_WITH_FILES = 5
+_MAX_WITH_FILES = 5
 _ONLY_A_MENTION = "(They called you without a question.)"
 _DELETED = "(This message was deleted.)"
 _FORWARDED = "(Forwarded:)"
@@ -40,7 +40,7 @@ def turn_id(event_key: str) -> str:
 
 
 @dataclass(frozen=True)
-class Listener:
+class TurnStarter:
     store: Store
     history: History
     toolbox: Toolbox
@@ -67,7 +67,9 @@ class Listener:
             raise BadInput(_TOO_FAST.format(limit=settings.turns_per_minute))
         new_here = message.follows and not standing.conversation_known
         earlier = await platform.earlier(message) if new_here else []
-        turns = [await self._remark(platform, message, each) for each in _with_few_files(earlier)]
+        turns = [
+            await self._overheard_turn(platform, message, each) for each in _with_few_files(earlier)
+        ]
         share = Share(person.id, person.name, message.place.conversation, message.key)
         files, problems = await take_in(
             platform, self.toolbox.library(message.place), message.files, at, share
@@ -85,24 +87,28 @@ class Listener:
 
     async def overhear(self, platform: Platform, message: Message, at: datetime) -> None:
         attached = message.files, message.forwarded
-        remark = Remark(message.key, message.text, at, message.sender, "", *attached)
-        turn = await self._remark(platform, message, remark)
+        earlier = ThreadMessage(message.key, message.text, at, message.sender, "", *attached)
+        turn = await self._overheard_turn(platform, message, earlier)
         async with self.store.write(synced=False) as tx:
             self.history.begin(tx, turn)
 
-    async def _remark(self, platform: Platform, near: Message, remark: Remark) -> Turn:
+    async def _overheard_turn(
+        self, platform: Platform, near: Message, earlier: ThreadMessage
+    ) -> Turn:
         settings, library = self.toolbox.settings, self.toolbox.library(near.place)
-        text = _HIDDEN if remark.text is None else remark.text.strip()[: settings.max_message_chars]
-        if remark.sender:
-            person = await self.toolbox.people.get(near.place.platform, remark.sender, text)
+        text = (
+            _HIDDEN if earlier.text is None else earlier.text.strip()[: settings.max_message_chars]
+        )
+        if earlier.sender:
+            person = await self.toolbox.people.get(near.place.platform, earlier.sender, text)
         else:
-            name = f"{remark.bot_name} (a bot)"
+            name = f"{earlier.bot_name} (a bot)"
             person = Person(id=BOT, name=name, zone=settings.tz, language="en")
-        share = Share(person.id, person.name, near.place.conversation, remark.key)
-        text += (await take_in(platform, library, remark.files, remark.at, share))[0]
-        forwarded = remark.forwarded[: settings.max_message_chars]
+        share = Share(person.id, person.name, near.place.conversation, earlier.key)
+        text += (await take_in(platform, library, earlier.files, earlier.at, share))[0]
+        forwarded = earlier.forwarded[: settings.max_message_chars]
         said = await self._step(near.place, text, forwarded, served=await self._serves(person))
-        return _turn(near, remark.key, person, said, remark.at, "remark")
+        return _turn(near, earlier.key, person, said, earlier.at, "remark")
 
     async def revised(self, turn: Turn, change: MessageChanged) -> Step | None:
         """A turn's first step as its message now reads, or None if the words are the same."""
@@ -139,7 +145,7 @@ def _turn(near: Message, key: str, person: Person, said: Step, at: datetime, sta
     return Turn(turn_id(key), place.conversation, person, place, state, at, [said], *rest)
 
 
-def _with_few_files(remarks: list[Remark]) -> list[Remark]:
+def _with_few_files(remarks: list[ThreadMessage]) -> list[ThreadMessage]:
     """Of a long thread's files, only the latest are fetched."""
-    latest = [each for each in remarks if each.files][-_MOST_WITH_FILES:]
+    latest = [each for each in remarks if each.files][-_MAX_WITH_FILES:]
     return [each if each in latest else replace(each, files=()) for each in remarks]

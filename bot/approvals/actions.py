@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Executable, insert, select, update
 
-from bot.approvals.cards import card_for, card_for_reviewer, remark_on
+from bot.approvals.cards import card_for, card_for_reviewer, note_of
 from bot.chat.events import Resume
 from bot.chat.places import Place
 from bot.chat.views import Card
@@ -154,7 +154,7 @@ class Actions:
         return moved[0]
 
     async def _record(self, tx: Transaction, old: str | None, action: Record, actor: str) -> None:
-        remark = remark_on(action) if action.gated else None
+        earlier = note_of(action) if action.gated else None
         await tx.execute(
             insert(audit).values(
                 action_id=action.id,
@@ -165,7 +165,7 @@ class Actions:
                 old_state=old,
                 new_state=action.state,
                 actor=actor,
-                detail=action.reason or remark or None,
+                detail=action.reason or earlier or None,
                 at=self._clock(),
             )
         )

@@ -15,13 +15,13 @@ from tools import Effect
 from tools.registry import Tool
 
 
-def needs_of(calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[list[int]]:
+def dependencies_of(calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[list[int]]:
     """For each call, the positions of those that must succeed before it."""
     afters = [tools[call.name].after if call.name in tools else () for call in calls]
     return [[at for at, other in enumerate(calls) if other.name in after] for after in afters]
 
 
-class Plan:
+class CallPlan:
     def __init__(self, gate: Gate, batch: Batch, readers: Audience) -> None:
         self.batch = batch
         """A call whose result the readers may not see moves it to direct messages."""
@@ -53,7 +53,7 @@ class Plan:
 
     async def finish(self, calls: Sequence[ToolCall]) -> list[Outcome | Draft]:
         """Check each call and run the reads. Nothing changes yet."""
-        self.batch, needs = self._placed(calls), needs_of(calls, self._tools)
+        self.batch, needs = self._placed(calls), dependencies_of(calls, self._tools)
         self._later = [
             (not call.defect and self._early.get(_key(call)))
             or asyncio.create_task(self._screen(position, call, needs[position]))
@@ -63,7 +63,7 @@ class Plan:
 
     def seconds_for(self, calls: Sequence[ToolCall]) -> float:
         """The longest chain of them, by how long each has been taking."""
-        needs, usual = needs_of(calls, self._tools), self._gate.toolbox.usual_ms
+        needs, usual = dependencies_of(calls, self._tools), self._gate.toolbox.usual_ms
 
         @cache
         def until_done(at: int) -> float:

@@ -63,7 +63,7 @@ LABELS = {
     "change": Text("Change time", "시각 변경"),
 }
 """Buttons, by verb."""
-_LONGEST_DETAIL = 500
+_MAX_DETAIL = 500
 _GIVE_A_REMINDER = ("set_reminder", "schedule_task", "update_reminder")
 
 
@@ -114,7 +114,7 @@ def card_for_reviewer(action: Record, reviewer: Person) -> Card:
     )
 
 
-def remark_on(action: Record) -> str:
+def note_of(action: Record) -> str:
     """What its result has to tell a person, if anything."""
     result = action.result if isinstance(action.result, dict) else {}
     return str(result.get("error") or result.get("note") or "")
@@ -129,9 +129,9 @@ def _status(action: Record, reader: Person) -> str:
     status = text.format(
         name=action.denier or asker,
         nodded=", ".join(action.nods.values()) or asker,
-        awaited=", ".join(awaited)[:_LONGEST_DETAIL],
+        awaited=", ".join(awaited)[:_MAX_DETAIL],
         expiry=spell(action.expires_at.astimezone(reader.zone).replace(second=0)),
-        detail=(reason or remark_on(action))[:_LONGEST_DETAIL],
+        detail=(reason or note_of(action))[:_MAX_DETAIL],
     )
     return status[reader.language].strip()
 

@@ -10,7 +10,7 @@ from bot.approvals.cards import LABELS, TIME_PASSED, edition_of
 from bot.approvals.gate import Draft, Gate
 from bot.chat.events import Click
 from bot.chat.platform import Limits
-from bot.chat.views import Button, Form, Notice, Objection
+from bot.chat.views import Button, Form, FormError, Notice
 from bot.toolbox.executor import Status
 from integrations.clock import Clock
 from integrations.failures import Failure
@@ -55,10 +55,10 @@ class Decisions:
         tool = self.gate.toolbox.get(action.tool)
         return forms.edit_form(ctx, tool, action, limits)
 
-    async def objection_to(self, click: Click) -> Objection | None:
+    async def form_error(self, click: Click) -> FormError | None:
         action = await self._open_action(click) if click.verb == "edit" else None
         checked = await self._check(action, click.values or {}) if action else None
-        return checked if isinstance(checked, Objection) else None
+        return checked if isinstance(checked, FormError) else None
 
     async def decide(self, click: Click) -> Notice | None:
         """Return what the clicker must be told, beyond what the card shows."""
@@ -150,7 +150,7 @@ class Decisions:
         await self._require_pending(action)
         typed = click.values or {}
         draft = await self._check(action, typed)
-        if isinstance(draft, Objection):
+        if isinstance(draft, FormError):
             await self.actions.keep_typed(action, typed)
             language = action.person["language"]
             again = Button(label=LABELS["edit"][language], verb="edit", target=action.id)
@@ -173,7 +173,7 @@ class Decisions:
             await self.actions.create(tx, click.sender, **revised)
         return None
 
-    async def _check(self, action: Record, typed: dict[str, str]) -> Draft | Objection:
+    async def _check(self, action: Record, typed: dict[str, str]) -> Draft | FormError:
         tool = self.gate.toolbox.get(action.tool)
         ctx = await self.gate.runner.context_of(action, action.arguments | typed)
         return await forms.read_edit(self.gate, ctx, tool, action, typed)

@@ -13,7 +13,7 @@ from bot.approvals.fields import YES_OR_NO, label_for, last_day, spell_value
 from bot.approvals.gate import Draft, Gate
 from bot.chat.platform import Limits
 from bot.chat.splitting import size
-from bot.chat.views import Form, Input, Objection
+from bot.chat.views import Form, FormError, Input
 from integrations.failures import Failure
 from integrations.llm.model import Json
 from integrations.store.database import Record
@@ -29,7 +29,7 @@ _SAVE = Text("Save", "저장")
 _REASON = Text("Why not?", "거절 사유")
 _LEFT_OUT = Text("To change {labels}, type a correction.", "{labels}: 메시지로 고쳐 주세요.")
 _EMPTY = Text("It can't be empty.", "비워 둘 수 없습니다.")
-_MOST_CHOICES = 25
+_MAX_CHOICES = 25
 
 
 def reason_form(ctx: Context) -> Form:
@@ -64,7 +64,7 @@ def edit_form(ctx: Context, tool: Tool, action: Record, limits: Limits | None) -
 
 async def read_edit(
     gate: Gate, ctx: Context, tool: Tool, action: Record, typed: dict[str, str]
-) -> Draft | Objection:
+) -> Draft | FormError:
     """What wasn't touched keeps its stored value, which its text may only approximate."""
     await tool.get_ready_for(action.arguments | typed)
     texts, required = _texts(ctx, tool, action), tool.schema["parameters"].get("required", ())
@@ -82,7 +82,7 @@ async def read_edit(
         changed = _end_following(ctx, tool, action, changed) | changed
         return await gate.draft(ctx, tool, action.arguments | changed)
     except Failure as failure:
-        return Objection(
+        return FormError(
             input=blamed, text=f"{label_for(ctx, tool, blamed)}: {ctx.say(failure.text)}"
         )
 
@@ -138,6 +138,6 @@ def _choices(ctx: Context, name: str, shape: Json) -> dict[str, str]:
     if shape.get("type") == "boolean":
         return {json.dumps(value): ctx.say(label) for value, label in YES_OR_NO.items()}
     values = shape.get("enum", ()) if shape.get("type") == "string" else ()
-    if len(values) > _MOST_CHOICES:
+    if len(values) > _MAX_CHOICES:
         return {}
     return {value: spell_value(ctx, name, value) for value in values}

@@ -11,9 +11,9 @@ from bot.approvals.actions import NODBOT, WAIVED, Actions, outcome_of
 from bot.approvals.cards import slot_of
 from bot.approvals.expiry import end_of
 from bot.approvals.fields import fields_for
-from bot.approvals.policy import Policy, needs_of
+from bot.approvals.policy import Policy, approvals_wanted
 from bot.approvals.runner import Runner
-from bot.approvals.taint import Exposure
+from bot.approvals.taint import Taint
 from bot.chat.audience import ANYONE, TEAM, Audience
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
@@ -29,7 +29,7 @@ from tools import Context, Effect
 from tools.context import Choose, Person, ZoneNeeded
 from tools.registry import Tool
 
-_MOST_CALLS = 32
+_MAX_CALLS = 32
 _REPLACES = {"type": "string", "description": "The pending action that this corrects, if any"}
 _ALSO = Text("Also needs", "추가 승인")
 _SEEN_BY = Text("{needs}, who will see this card", "{needs} (이 카드를 보게 됩니다)")
@@ -56,7 +56,7 @@ class Batch:
     now: datetime
     turn_id: str | None = None
     in_task: bool = False
-    exposure: Exposure = field(default_factory=Exposure)
+    taint: Taint = field(default_factory=Taint)
     allowed: Collection[str] | None = None
     """The only tools that may be called."""
     done: Sequence[ToolCall] = ()
@@ -163,7 +163,10 @@ class Gate:
         fields = fields_for(ctx, tool, values, before, remarks, domains) if stored or gated else []
         if rules:
             fields.append(
-                Field(label=ctx.say(_ALSO), value=ctx.say(_SEEN_BY.format(needs=needs_of(rules))))
+                Field(
+                    label=ctx.say(_ALSO),
+                    value=ctx.say(_SEEN_BY.format(needs=approvals_wanted(rules))),
+                )
             )
         waived = self.policy.waives(tool) and not rules
         ends_at = end_of(tool, before | values, self.clock().astimezone(ctx.asker.zone))
@@ -178,9 +181,9 @@ class Gate:
                 continue
             gated = draft.gated
             # A waiver is for what a person asks, and a planted request isn't that.
-            waived = gated and draft.waived and not batch.exposure.untrusted
+            waived = gated and draft.waived and not batch.taint.untrusted
             waits = gated and not (self.yes or waived)
-            place = batch.place.lasting if waits else batch.place
+            place = batch.place.persistent if waits else batch.place
             if place.via and place != batch.place:
                 pointer = Notice(text=_IN_DIRECT_MESSAGES[batch.person.language])
                 self.outbox.put(tx, f"pointer/{batch.id}", batch.person.id, batch.place, pointer)
@@ -221,8 +224,8 @@ class Gate:
         ctx = await self.toolbox.context(batch.person, batch.place, batch.now, key, given)
         ctx = replace(ctx, in_task=batch.in_task)
         try:
-            if position >= _MOST_CALLS:
-                raise BadInput(f"One step may make {_MOST_CALLS} calls. Make this one in the next.")
+            if position >= _MAX_CALLS:
+                raise BadInput(f"One step may make {_MAX_CALLS} calls. Make this one in the next.")
             if call.defect:
                 raise BadInput(call.defect)
             tool = self.toolbox.get(call.name)
@@ -234,7 +237,7 @@ class Gate:
                 raise BadInput("This very call is done already, and was not repeated. Say so.")
             named = given.pop("replaces", None) if _correctable(tool) else None
             replaces = await self._replaced(batch.person, str(named)) if named else None
-            stored = tool.effect is not Effect.READ or bool(needs) or batch.exposure.untrusted
+            stored = tool.effect is not Effect.READ or bool(needs) or batch.taint.untrusted
             draft = await self.draft(ctx, tool, given, stored=stored)
         except (ZoneNeeded, StoreDown, Unavailable):
             raise
@@ -245,7 +248,7 @@ class Gate:
                 await ctx.chat.offer(ctx.say(error.text), call.name, calls)
                 result["asked"] = "The asker has a button for each reading. Leave it to them."
             return Outcome(tool=call.name, arguments=call.arguments, status="failed", result=result)
-        if not draft.gated and batch.exposure.calls_for_a_card(tool, draft.arguments):
+        if not draft.gated and batch.taint.calls_for_a_card(tool, draft.arguments):
             why = Field(label=ctx.say(_WHY), value=ctx.say(_PLANTED))
             draft = replace(draft, gated=True, fields=[*draft.fields, why])
         if tool.effect is Effect.READ and not (draft.gated or needs):

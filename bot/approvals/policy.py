@@ -14,7 +14,7 @@ from integrations.wording import Text
 from tools.context import Person
 from tools.registry import Tool, check_names
 
-_MOST_APPROVERS = 20
+_MAX_APPROVERS = 20
 
 _MEMBERS_ONLY = Text(
     "Sorry, I only work for full members of this team.",
@@ -43,7 +43,7 @@ _UNAPPROVED = Text(
 )
 
 
-def needs_of(rules: Sequence[Rule]) -> Text:
+def approvals_wanted(rules: Sequence[Rule]) -> Text:
     each = [_NEEDS.format(count=r.approvals, roles="/".join(r.approvers) or "-") for r in rules]
     return Text(", and ".join(text.en for text in each), ", ".join(text.ko for text in each))
 
@@ -113,8 +113,8 @@ class Policy:
             members = await self._members(asker.platform, rule.approvers)
             able = [who for who in members if who != asker.id]
             if len(able) < rule.approvals:
-                raise Failure(_NOBODY.format(needs=needs_of([rule])))
-            asked |= dict.fromkeys(able[:_MOST_APPROVERS])
+                raise Failure(_NOBODY.format(needs=approvals_wanted([rule])))
+            asked |= dict.fromkeys(able[:_MAX_APPROVERS])
         return [await self._people.get(asker.platform, who) for who in asked]
 
     async def satisfied(self, rules: Sequence[Rule], others: Collection[str]) -> bool:

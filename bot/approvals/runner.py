@@ -26,7 +26,7 @@ from tools.registry import Tool
 
 log = logging.getLogger(__name__)
 
-_MOST_TRIES = 30
+_MAX_TRIES = 30
 _GIVEN_UP_AFTER = timedelta(days=1)
 INTERRUPTED = Text(
     "Nodbot was stopped while this was running.", "실행하는 도중에 Nodbot이 중단되었습니다."
@@ -148,7 +148,7 @@ class Runner:
             await self._insist(lambda tx: tx.execute(mine.values(holder=None)))
 
     async def _insist(self, change: Callable[[Transaction], Awaitable[object]]) -> None:
-        for tries_left in reversed(range(_MOST_TRIES)):
+        for tries_left in reversed(range(_MAX_TRIES)):
             check_lease()
             try:
                 async with self._store.write() as tx:

@@ -12,7 +12,7 @@ from tools.registry import Tool
 
 
 @dataclass(frozen=True)
-class Exposure:
+class Taint:
     """What is in the prompt that a call came from."""
 
     untrusted: bool = False

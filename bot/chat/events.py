@@ -92,13 +92,13 @@ class Click(_Event, frozen=True):
     """The text of the message in whose menu it was. Only the form gets to see it."""
 
 
-class Visit(_Event, frozen=True):
+class HomeOpened(_Event, frozen=True):
     """Someone opened their home page."""
 
     kind: Literal["visit"] = "visit"
 
 
-class Move(_Event, frozen=True):
+class ZoneChanged(_Event, frozen=True):
     """Someone's profile has changed, and perhaps its zone."""
 
     kind: Literal["move"] = "move"
@@ -131,8 +131,8 @@ Event = (
     | FileDeleted
     | Command
     | Click
-    | Visit
-    | Move
+    | HomeOpened
+    | ZoneChanged
     | MemberLeft
     | Nudge
     | Resume

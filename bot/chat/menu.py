@@ -18,7 +18,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Entry:
+class MenuEntry:
     name: str
     summary: Text
     options: Sequence[Option]

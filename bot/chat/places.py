@@ -62,7 +62,7 @@ class Place(BaseModel, frozen=True):
         return f"{around.platform}/{around.channel}" if around else None
 
     @property
-    def lasting(self) -> "Place":
+    def persistent(self) -> "Place":
         """Where to put what must still be there tomorrow."""
         if not (self.fleeting and self.reader):
             return self
@@ -73,7 +73,7 @@ class Place(BaseModel, frozen=True):
         """The channel or thread around an aside."""
         return Place(platform=self.platform, channel=self.channel, thread=self.thread)
 
-    def aside(self, person_id: str) -> "Place":
+    def ephemeral_for(self, person_id: str) -> "Place":
         """Here, but for one person's eyes."""
         if self.reader:
             return self

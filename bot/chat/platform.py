@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Protocol
 
 from bot.chat.events import Attachment, Click, Command, Event, Message
-from bot.chat.menu import Entry
+from bot.chat.menu import MenuEntry
 from bot.chat.places import Place
-from bot.chat.views import Form, Objection, View
+from bot.chat.views import Form, FormError, View
 from integrations.wording import Text
 
 
@@ -70,7 +70,7 @@ class Users:
 
 
 @dataclass(frozen=True)
-class Remark:
+class ThreadMessage:
     """An earlier message in a thread. A bot's has a name and no sender."""
 
     key: str
@@ -83,10 +83,10 @@ class Remark:
     forwarded: str = ""
 
 
-def left_out(before: Remark) -> Remark:
+def left_out(before: ThreadMessage) -> ThreadMessage:
     """The note that stands for the middle of a long thread."""
     text = "(The thread is long, and its messages between the first and the next are left out.)"
-    return Remark(f"{before.key}:left-out", text, before.at, bot_name="Nodbot")
+    return ThreadMessage(f"{before.key}:left-out", text, before.at, bot_name="Nodbot")
 
 
 class Progress:
@@ -102,11 +102,11 @@ class Progress:
         """A tool is starting."""
 
 
-class Desk(Protocol):
+class EventReceiver(Protocol):
     """The core, as an adapter sees it. Each call returns well within three seconds."""
 
     @property
-    def menu(self) -> Sequence[Entry]: ...
+    def menu(self) -> Sequence[MenuEntry]: ...
 
     @property
     def shortcuts(self) -> Mapping[str, Text]:
@@ -118,7 +118,7 @@ class Desk(Protocol):
     async def form_for(self, click: Click) -> Form | None:
         """The form to open for a click. If there is none, `accept` the click."""
 
-    async def objection_to(self, submitted: Click) -> Objection | None:
+    async def form_error(self, submitted: Click) -> FormError | None:
         """For a platform that can keep a form open. Others just `accept` it."""
 
     async def suggest(self, partial: Command, option: str) -> Mapping[str, str]:
@@ -142,7 +142,7 @@ class Platform(ABC):
     """Only one process may be connected, and only that one can answer clicks and post."""
 
     @asynccontextmanager
-    async def listening(self, desk: Desk) -> AsyncIterator[None]:
+    async def listening(self, intake: EventReceiver) -> AsyncIterator[None]:
         """Pass on what people do, for as long as the block lasts."""
         yield
 
@@ -198,7 +198,7 @@ class Platform(ABC):
         """Where an answer to the message goes."""
         return message.place
 
-    async def earlier(self, message: Message) -> list[Remark]:
+    async def earlier(self, message: Message) -> list[ThreadMessage]:
         """What was said in the thread before this message, oldest first.
 
         Of a long thread: the first message, `left_out`, and the latest.

@@ -125,7 +125,7 @@ class Form(BaseModel, frozen=True):
     note: str = ""
 
 
-class Objection(BaseModel, frozen=True):
+class FormError(BaseModel, frozen=True):
     """Why a form can't be taken, and the input to blame."""
 
     input: str

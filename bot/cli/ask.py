@@ -10,7 +10,7 @@ from bot.chat.events import Message
 from bot.cli.script_io import STILL_PENDING, print_json
 from bot.cli.startup import settings_and_clock
 from bot.extensions import extended
-from bot.models.catalog import open_brain
+from bot.models.catalog import open_catalog
 from bot.platforms.local import LOCAL_PERSON, Script
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
@@ -26,13 +26,13 @@ async def main(options: Namespace) -> int:
     if not text:
         raise BadInput('There is nothing to ask. Try: nodbot ask "what is 12% of 250?"')
     script = Script(settings.home)
-    async with extended(BUILTIN, settings) as tools, open_brain(settings, tools) as brain:
-        if brain is None:
+    async with extended(BUILTIN, settings) as tools, open_catalog(settings, tools) as catalog:
+        if catalog is None:
             raise Failure(NO_MODEL)
         only = None if options.tools is None else options.tools.replace(",", " ").split()
         check_names(only or (), tools, "--tools")
         async with open_app(
-            settings, [script], brain, clock=clock, tools=tools, yes=options.yes
+            settings, [script], catalog, clock=clock, tools=tools, yes=options.yes
         ) as app:
             app.people.pinned_zone = settings.tz if options.tz else None
             message = Message(

@@ -12,7 +12,7 @@ from bot.app import App, only_process_for, open_app, smtp_server
 from bot.config.settings import Settings, load_settings
 from bot.diagnostics.logs import log_to
 from bot.extensions import extended
-from bot.models.catalog import configured_models, open_brain
+from bot.models.catalog import configured_models, open_catalog
 from bot.platforms.local import LOCAL_PERSON
 from bot.platforms.terminal.chat import Chat
 from bot.platforms.terminal.screen import Screen
@@ -40,17 +40,17 @@ async def main(options: Namespace) -> int:
             screen.console.print("Loading the embedded model…", style="dim")
         async with (
             extended(BUILTIN, settings) as tools,
-            open_brain(settings, tools, warm=True) as brain,
-            open_app(settings, [screen], brain, tools=tools) as app,
+            open_catalog(settings, tools, warm=True) as catalog,
+            open_app(settings, [screen], catalog, tools=tools) as app,
         ):
-            model = brain.name if brain else "no model"
+            model = catalog.name if catalog else "no model"
             screen.console.print(f"Nodbot · {model} · /help · Ctrl-D leaves", style="bold")
             for card in await app.actions.cards(await app.actions.waiting_for(LOCAL_PERSON)):
                 screen.show(card)
             async with app.serving(), AsyncExitStack() as stack:
                 if app.accounts.apps:
                     await _await_browsers(stack, app, settings)
-                await Chat(screen, app.desk, app.idle).run()
+                await Chat(screen, app.intake, app.idle).run()
     return 0
 
 

@@ -11,9 +11,9 @@ from bot.cli.dotenv_faults import dotenv_faults
 from bot.cli.startup import operator_settings
 from bot.config.environment import read_dotenv
 from bot.config.settings import Settings
-from bot.diagnostics.checks import Finding
+from bot.diagnostics.checks import CheckResult
 from bot.diagnostics.hosting import wipe_warning
-from bot.models.catalog import open_brain
+from bot.models.catalog import open_catalog
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import Failure
 from integrations.llm.model import ModelRequest
@@ -50,48 +50,48 @@ async def main(options: Namespace) -> int:
     return 0 if healthy else 1
 
 
-async def _caught(findings: AsyncIterator[Finding]) -> AsyncIterator[Finding]:
+async def _caught(findings: AsyncIterator[CheckResult]) -> AsyncIterator[CheckResult]:
     try:
         async for finding in findings:
             yield finding
     except Failure as failure:
-        yield Finding(False, str(failure))
+        yield CheckResult(False, str(failure))
     except (Unavailable, Undeliverable) as error:
-        yield Finding(False, f"The platform stopped answering ({error}). Try again.")
+        yield CheckResult(False, f"The platform stopped answering ({error}). Try again.")
 
 
-async def _spelling(settings: Settings) -> AsyncIterator[Finding]:
+async def _spelling(settings: Settings) -> AsyncIterator[CheckResult]:
     """.env may hold other programs' settings, so only a near miss of an unset one counts."""
     known = {name: field.alias or "" for name, field in Settings.model_fields.items()}
     unset = [alias for name, alias in known.items() if name not in settings.model_fields_set]
     for name, value in read_dotenv().items():
         if value and name not in known.values() and value not in settings.config.secrets:
             for meant in get_close_matches(name.upper(), unset, 1, cutoff=0.85):
-                yield Finding(False, f"{name} in .env is no setting. Did you mean {meant}?")
+                yield CheckResult(False, f"{name} in .env is no setting. Did you mean {meant}?")
 
 
-async def _store(settings: Settings) -> AsyncIterator[Finding]:
+async def _store(settings: Settings) -> AsyncIterator[CheckResult]:
     async with open_app(settings, [], None) as app:
         where = "DATABASE_URL" if app.store.shared else settings.store_url
         warning = wipe_warning(settings.store_url)
-        yield Finding(not warning, warning or f"The store opens, at {where}.")
+        yield CheckResult(not warning, warning or f"The store opens, at {where}.")
         for name in settings.config.databases:
             try:
                 await app.gate.toolbox.databases.source(name).reader.tables()
-                yield Finding(True, f"The database {name} opens.")
+                yield CheckResult(True, f"The database {name} opens.")
             except Failure as failure:
-                yield Finding(False, f"databases.{name} in nodbot.toml: {failure}")
+                yield CheckResult(False, f"databases.{name} in nodbot.toml: {failure}")
         if _WEATHER_SETTINGS & settings.model_fields_set:
             try:
                 weather = app.gate.toolbox.lookups.weather
                 if city := await weather.find("Seoul"):
                     await weather.forecast(city, 1, "celsius")
-                yield Finding(True, "The weather service answers.")
+                yield CheckResult(True, "The weather service answers.")
             except Failure as failure:
-                yield Finding(False, f"{failure} Check the OPEN_METEO_ settings.")
+                yield CheckResult(False, f"{failure} Check the OPEN_METEO_ settings.")
 
 
-async def _slack(settings: Settings) -> AsyncIterator[Finding]:
+async def _slack(settings: Settings) -> AsyncIterator[CheckResult]:
     if settings.uses_slack:
         from bot.platforms.slack.setup import examine
 
@@ -99,7 +99,7 @@ async def _slack(settings: Settings) -> AsyncIterator[Finding]:
             yield finding
 
 
-async def _discord(settings: Settings) -> AsyncIterator[Finding]:
+async def _discord(settings: Settings) -> AsyncIterator[CheckResult]:
     if settings.uses_discord:
         from bot.platforms.discord.setup import examine
 
@@ -107,25 +107,25 @@ async def _discord(settings: Settings) -> AsyncIterator[Finding]:
             yield finding
 
 
-async def _model(settings: Settings) -> AsyncIterator[Finding]:
+async def _model(settings: Settings) -> AsyncIterator[CheckResult]:
     """One real request, since a key can be right and its model, quota or tool support missing."""
-    async with open_brain(settings, BUILTIN) as brain:
-        if brain is None:
+    async with open_catalog(settings, BUILTIN) as catalog:
+        if catalog is None:
             raise Failure(NO_MODEL)
-        schemas = brain.repertoire.schemas({"calculate"}, (), small=False)
-        for name, each in brain.models.items():
+        schemas = catalog.toolset.schemas({"calculate"}, (), small=False)
+        for name, each in catalog.models.items():
             try:
                 await each.model.complete(
                     ModelRequest([{"role": "user", "content": "Say OK."}], schemas)
                 )
-                yield Finding(True, f"The model {name} answers.")
+                yield CheckResult(True, f"The model {name} answers.")
             except Failure as failure:
                 own = "OPENAI_BASE_URL, OPENAI_API_KEY and NODBOT_MODEL"
                 where = f"models.{name} in nodbot.toml" if settings.config.models else own
-                yield Finding(False, f"{name} didn't answer. {failure} Check {where}.")
+                yield CheckResult(False, f"{name} didn't answer. {failure} Check {where}.")
 
 
-async def _team_calendar(settings: Settings) -> AsyncIterator[Finding]:
+async def _team_calendar(settings: Settings) -> AsyncIterator[CheckResult]:
     if settings.team_calendar:
         async with open_app(settings, [], None) as app:
             nobody = Person(id="", name="", zone=settings.tz, language="en")
@@ -133,19 +133,19 @@ async def _team_calendar(settings: Settings) -> AsyncIterator[Finding]:
             assert calendar
             try:
                 await calendar.check()
-                yield Finding(True, "The team's calendar opens.")
+                yield CheckResult(True, "The team's calendar opens.")
             except Failure:
-                yield Finding(
+                yield CheckResult(
                     False, "The team's calendar didn't open. Check NODBOT_TEAM_CALENDAR_URL."
                 )
 
 
-async def _mail(settings: Settings) -> AsyncIterator[Finding]:
+async def _mail(settings: Settings) -> AsyncIterator[CheckResult]:
     if (smtp := smtp_server(settings)) is None:
-        yield Finding(True, "SMTP_URL isn't set, so mail is saved and not delivered.")
+        yield CheckResult(True, "SMTP_URL isn't set, so mail is saved and not delivered.")
     elif await smtp.check():
-        yield Finding(True, "The mail server lets Nodbot in.")
+        yield CheckResult(True, "The mail server lets Nodbot in.")
     else:
-        yield Finding(
+        yield CheckResult(
             False, "The mail server can't be reached. Check SMTP_URL's scheme, host and port."
         )

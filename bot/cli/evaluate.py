@@ -11,13 +11,13 @@ from bot.agent import small_model
 from bot.cli.script_io import print_json
 from bot.cli.startup import operator_settings
 from bot.config.settings import Settings
-from bot.evaluation.cases import Source, sample
+from bot.evaluation.cases import CaseFile, sample
 from bot.evaluation.files import SHIPPED, read_cases
 from bot.evaluation.questions import Question, prepared
 from bot.evaluation.report import as_json, explained, tables
 from bot.evaluation.running import Result, Run, run
 from bot.extensions.plugins import plugins_of
-from bot.models.catalog import Named, configured_models, open_brain
+from bot.models.catalog import NamedModel, configured_models, open_catalog
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
 from integrations.llm.calling import CallingMode
@@ -33,7 +33,7 @@ async def main(options: Namespace) -> int:
 
 
 async def evaluate(
-    sources: Sequence[Source], options: Namespace, show: Callable[[Run], str] | None = None
+    sources: Sequence[CaseFile], options: Namespace, show: Callable[[Run], str] | None = None
 ) -> int:
     """`show` adds a line under the tables for each run."""
     if options.sample is not None and options.sample < 1:
@@ -46,9 +46,9 @@ async def evaluate(
     async with prepared(sample(sources, options.sample), settings, tools) as questions:
         for name, entry in entries.items():
             try:
-                async with open_brain(settings, tools, entries={name: entry}) as brain:
-                    assert brain
-                    (named,) = brain.models.values()
+                async with open_catalog(settings, tools, entries={name: entry}) as catalog:
+                    assert catalog
+                    (named,) = catalog.models.values()
                     for mode in dict.fromkeys(options.calling or [entry.calling]):
                         runs.append(await _watch(named, mode, questions, console, options.verbose))
             except Failure as failure:
@@ -65,7 +65,11 @@ async def evaluate(
 
 
 async def _watch(
-    named: Named, mode: CallingMode, questions: Sequence[Question], console: Console, verbose: bool
+    named: NamedModel,
+    mode: CallingMode,
+    questions: Sequence[Question],
+    console: Console,
+    verbose: bool,
 ) -> Run:
     title = f"{named.name}, {mode}"
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

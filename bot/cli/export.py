@@ -8,16 +8,16 @@ from contextlib import aclosing, suppress
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from bot.agent.toolset import Repertoire
+from bot.agent.toolset import Toolset
 from bot.app import App, open_app
 from bot.cli.startup import operator_settings, require_store
 from bot.config.settings import Settings
 from bot.extensions import extended
 from bot.records.audit_export import audit_csv, audit_jsonl
-from bot.records.export_filter import Selection
+from bot.records.export_filter import ExportFilter
 from bot.records.json_lines import json_line
 from bot.records.personal_export import personal_lines
-from bot.records.training_export import Training
+from bot.records.training_export import TrainingExport
 from integrations.failures import BadInput, Failure
 from tools.builtin import BUILTIN
 
@@ -48,8 +48,8 @@ async def main(options: Namespace) -> int:
     return 0
 
 
-def _selection(options: Namespace, zone: ZoneInfo) -> Selection:
-    chosen = Selection(
+def _selection(options: Namespace, zone: ZoneInfo) -> ExportFilter:
+    chosen = ExportFilter(
         _moment("--since", options.since, zone),
         _moment("--until", options.until, zone, days_on=1),
         [each.strip() for each in options.person or ()],
@@ -82,10 +82,12 @@ def _moment(option: str, typed: str | None, zone: ZoneInfo, days_on: int = 0) ->
 
 
 async def _training(
-    settings: Settings, app: App, selection: Selection, private: bool
+    settings: Settings, app: App, selection: ExportFilter, private: bool
 ) -> AsyncGenerator[bytes, None]:
     async with extended(BUILTIN, settings) as tools:
-        training = Training(app.store, app.history, Repertoire(tools, settings), selection, private)
+        training = TrainingExport(
+            app.store, app.history, Toolset(tools, settings), selection, private
+        )
         async for example in training.examples():
             yield json_line(example)
 

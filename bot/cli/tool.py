@@ -10,7 +10,7 @@ from bot.approvals.gate import Batch
 from bot.cli.script_io import STILL_PENDING, print_json
 from bot.cli.startup import settings_and_clock
 from bot.extensions import extended
-from bot.models.catalog import open_brain
+from bot.models.catalog import open_catalog
 from bot.platforms.local import LOCAL_PERSON, Script
 from integrations.failures import BadInput, Failure
 from integrations.wording import well_formed
@@ -32,9 +32,9 @@ async def main(options: Namespace) -> int:
         enter = stack.enter_async_context
         tools = await enter(extended(BUILTIN, settings))
         thinks = options.name in tools and tools[options.name].needs == "model"
-        brain = await enter(open_brain(settings, tools)) if thinks else None
+        catalog = await enter(open_catalog(settings, tools)) if thinks else None
         app = await enter(
-            open_app(settings, [script], brain, clock=clock, tools=tools, yes=options.yes)
+            open_app(settings, [script], catalog, clock=clock, tools=tools, yes=options.yes)
         )
         app.people.pinned_zone = settings.tz if options.tz else None
         person = await app.people.get(script.name, LOCAL_PERSON)

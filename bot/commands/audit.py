@@ -10,7 +10,7 @@ from integrations.store.tables import audit as records
 from integrations.wording import Text
 from tools.context import PERSON_ID
 
-_MOST = 15
+_MAX_ACTIONS = 15
 _ADMINS_ONLY = Text(
     "Only admins can read the audit. They are named in policy.admins, in nodbot.toml.",
     "감사 기록은 관리자만 볼 수 있습니다. 관리자는 nodbot.toml의 policy.admins에서 지정합니다.",
@@ -36,7 +36,7 @@ async def audit(request: Request, only: str = "") -> list[Notice]:
     if only:
         who = PERSON_ID.search(only)
         begun = begun.where(records.c.asker == who[0] if who else records.c.tool == only.lower())
-    latest = begun.order_by(records.c.id.desc()).limit(_MOST)
+    latest = begun.order_by(records.c.id.desc()).limit(_MAX_ACTIONS)
     lines: dict[str, str] = {}
     for row in await gate.store.rows(
         select(records).where(records.c.action_id.in_(latest)).order_by(records.c.id)

@@ -13,12 +13,12 @@ from bot.commands import (
     preferences,
     privacy,
 )
-from bot.commands.buttons import Verb
+from bot.commands.buttons import ButtonHandler
 from bot.commands.nudges import settings as nudge_settings
-from bot.commands.registry import Definition
+from bot.commands.registry import CommandDefinition
 from bot.commands.reminders import delivered, listing, setting
 
-COMMANDS: dict[str, Definition] = {
+COMMANDS: dict[str, CommandDefinition] = {
     each.name: each
     for each in (
         conversation.show_help,
@@ -47,7 +47,7 @@ COMMANDS: dict[str, Definition] = {
         conversation.reset,
     )
 }
-VERBS = [
+BUTTONS = [
     each
     for module in (
         accounts,
@@ -62,5 +62,5 @@ VERBS = [
         setting,
     )
     for each in vars(module).values()
-    if isinstance(each, Verb)
+    if isinstance(each, ButtonHandler)
 ]

@@ -7,8 +7,8 @@ from cachetools import TTLCache
 from pydantic import TypeAdapter
 
 from bot.chat.events import Click
-from bot.chat.views import PASSWORD, Button, Form, Notice, Objection, View
-from bot.commands.buttons import Verb
+from bot.chat.views import PASSWORD, Button, Form, FormError, Notice, View
+from bot.commands.buttons import ButtonHandler
 from bot.commands.registry import Request
 from integrations.accounts.vault import Vault
 from integrations.failures import Failure
@@ -20,8 +20,8 @@ _NOT_OPENED = Text("The form didn't open in time.", "입력 창이 제때 열리
 _AGAIN = Text("Edit", "수정")
 
 
-class Pressing:
-    def __init__(self, verbs: Sequence[Verb], vault: Vault) -> None:
+class ButtonRouter:
+    def __init__(self, verbs: Sequence[ButtonHandler], vault: Vault) -> None:
         self.verbs = {verb.name: verb for verb in verbs}
         self._vault = vault
         self._refused: TTLCache[tuple[str, str, str], dict[str, str]] = TTLCache(1000, 3600)
@@ -37,7 +37,7 @@ class Pressing:
         ]
         return form.model_copy(update={"inputs": inputs})
 
-    async def objection_to(self, request: Request, click: Click) -> Objection | None:
+    async def form_error(self, request: Request, click: Click) -> FormError | None:
         """A question with buttons is no objection: it is asked once the form has closed."""
         check = self.verbs[click.verb].check
         try:
@@ -45,7 +45,7 @@ class Pressing:
                 if check:
                     await check(request, click)
         except Failure as failure:
-            return Objection(input=next(iter(click.values or [""])), text=request.say(failure.text))
+            return FormError(input=next(iter(click.values or [""])), text=request.say(failure.text))
         return None
 
     def storable(self, click: Click) -> Click:

@@ -14,7 +14,7 @@ Check = Callable[[Request, Click], Awaitable[object]]
 
 
 @dataclass(frozen=True)
-class Verb:
+class ButtonHandler:
     name: str
     press: Press
     """Gives what the clicker alone is then shown. After a crash it runs again."""
@@ -34,5 +34,5 @@ def button(
     check: Check | None = None,
     secret: bool = False,
     shortcut: Text | None = None,
-) -> Callable[[Press], Verb]:
-    return lambda press: Verb(name, press, form, check, secret, shortcut)
+) -> Callable[[Press], ButtonHandler]:
+    return lambda press: ButtonHandler(name, press, form, check, secret, shortcut)

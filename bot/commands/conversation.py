@@ -12,7 +12,7 @@ from bot.toolbox.choices import CHOOSE
 from integrations.failures import Failure
 from integrations.wording import Text
 
-_MOST_CARDS = 4  # Slack takes five answers to one command
+_MAX_CARDS = 4  # Slack takes five answers to one command
 
 _INTRODUCTION = Text(
     "Mention me or message me, in English or Korean. I can check the weather, do sums, keep your "
@@ -67,7 +67,7 @@ async def ask(request: Request, question: str) -> list[View]:
 async def waiting_cards(request: Request) -> list[Card | Notice]:
     actions = request.services.gate.actions
     waiting = await actions.waiting_for(request.person.id)
-    cards, more = await actions.cards(waiting[:_MOST_CARDS]), len(waiting) - _MOST_CARDS
+    cards, more = await actions.cards(waiting[:_MAX_CARDS]), len(waiting) - _MAX_CARDS
     if more > 0:
         return [*cards, Notice(text=request.say(_MORE_PENDING.format(count=more)))]
     return [*cards] or [Notice(text=request.say(_NOTHING_PENDING))]
@@ -83,13 +83,13 @@ async def pending(request: Request) -> list[Card | Notice]:
 
 @command("stop", Text("Stop the answer that I am working on", "진행 중인 답변 중지"))
 async def stop(request: Request) -> list[View]:
-    stopped = await request.services.brakes.stop(request.person.id)
+    stopped = await request.services.cancellation.stop(request.person.id)
     return [Notice(text=request.say(_STOPPED if stopped else _NOTHING_TO_STOP))]
 
 
 @button("stop")
 async def stop_turn(request: Request, click: Click) -> list[View]:
-    stopped = await request.services.brakes.stop(request.person.id, click.target)
+    stopped = await request.services.cancellation.stop(request.person.id, click.target)
     return [] if stopped else [Notice(text=request.say(_NOTHING_TO_STOP))]
 
 
@@ -123,8 +123,8 @@ async def share(request: Request, click: Click) -> list[View]:
         # It joins the channel's history, so that others can ask about it.
         said = Step({"role": "user", "content": f"{_QUOTE}\n{answer.markdown}"}, ANYONE)
         remark_id = f"shared/{click.target}"
-        remark = Turn(remark_id, turn.origin, person, channel, "shared", request.now, [said])
-        services.history.begin(tx, remark)
+        earlier = Turn(remark_id, turn.origin, person, channel, "shared", request.now, [said])
+        services.history.begin(tx, earlier)
     return []
 
 

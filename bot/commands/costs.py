@@ -14,7 +14,7 @@ from integrations.store.database import Record
 from integrations.wording import Text
 
 _DAYS = 30
-_MOST_LINES = 10
+_MAX_LINES = 10
 _EXCERPT = 300
 
 _NO_TURN = Text("You haven't asked me anything yet.", "아직 요청하신 내용이 없습니다.")
@@ -85,10 +85,10 @@ def _tokens(usages: Sequence[Json]) -> Text:
 
 @command("usage", Text("Show spend by day, person and model", "날짜, 사람, 모델별 사용량 보기"))
 async def usage(request: Request) -> list[View]:
-    ledger = request.services.ledger
+    spending = request.services.spending
     admin = await request.services.gate.policy.is_admin(request.person)
-    since = ledger.today - timedelta(days=_DAYS - 1)
-    everyones = await ledger.rows(since)
+    since = spending.today - timedelta(days=_DAYS - 1)
+    everyones = await spending.rows(since)
     if not everyones:
         return [Notice(text=request.say(_NOTHING_SPENT))]
     rows = [row for row in everyones if admin or row.person_id == request.person.id]
@@ -115,9 +115,9 @@ def _lines_by(request: Request, rows: Sequence[Record], column: str) -> list[str
     shown = "name" if column == "person_id" else column  # namesakes are two people
     lines = [
         f"• {groups[each][0][shown]}: {request.say(_tokens(groups[each]))}"
-        for each in labels[:_MOST_LINES]
+        for each in labels[:_MAX_LINES]
     ]
-    more = len(labels) - _MOST_LINES
+    more = len(labels) - _MAX_LINES
     return [*lines, f"• … (+{more})"] if more > 0 else lines
 
 

@@ -28,7 +28,7 @@ _NO_SUCH = Text(
 
 def _suggest_models(request: Request, typed: str) -> dict[str, str]:
     router = request.services.router
-    names = [*(router.brain.models if router else ()), "auto"]
+    names = [*(router.catalog.models if router else ()), "auto"]
     return {name: name for name in names if typed.lower() in name.lower()}
 
 
@@ -50,7 +50,7 @@ async def model(request: Request, name: str = "") -> list[Notice]:
     router, choices = request.services.router, request.services.choices
     if router is None:
         raise Failure(NO_MODEL)
-    known = {each.casefold(): each for each in router.brain.models}
+    known = {each.casefold(): each for each in router.catalog.models}
     words = name.casefold().split()
     if wanted := " ".join(word for word in words if word not in _FOR_THE_CHANNEL):
         if wanted not in (*known, *_AUTOMATIC):
@@ -61,7 +61,8 @@ async def model(request: Request, name: str = "") -> list[Notice]:
         await choices.choose(scope, known.get(wanted))
     own, shared = await choices.of(request.person.id, request.place)
     names = [
-        request.say(_RESTING.format(name=n)) if router.is_resting(n) else n for n in known.values()
+        request.say(_RESTING.format(name=n)) if router.is_cooling_down(n) else n
+        for n in known.values()
     ]
     shown = _MODELS.format(names=", ".join(names), own=own or "auto", channel=shared or "auto")
     return [Notice(text=request.say(shown))]

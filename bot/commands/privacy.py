@@ -4,12 +4,12 @@ from bot.chat.events import Click
 from bot.chat.views import Button, File, Notice, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
-from bot.records.erasure import Forgetting
+from bot.records.erasure import Erasure
 from bot.records.personal_export import personal_lines
 from integrations.failures import Failure
 from integrations.wording import Text
 
-_LARGEST_FILE = 8_000_000  # Discord takes 10 MB
+_MAX_FILE = 8_000_000  # Discord takes 10 MB
 
 _NOTHING = Text("I keep nothing about you.", "보관 중인 본인의 데이터가 없습니다.")
 _SENT = Text(
@@ -48,14 +48,14 @@ async def export(request: Request) -> list[View]:
     person, gate = request.person, request.services.gate
     lines, size, told = list[bytes](), 0, [_SENT]
     async for line in personal_lines(gate.store, person.id):
-        if (size := size + len(line)) > _LARGEST_FILE:
+        if (size := size + len(line)) > _MAX_FILE:
             told.append(_CUT.format(count=len(lines), id=person.id))
             break
         lines.append(line)
     if not size:
         return [Notice(text=request.say(_NOTHING))]
     file = File(name=f"nodbot-{request.now:%F}.jsonl", content=b"".join(lines))
-    await gate.outbox.send(f"export/{request.event.key}", person.id, request.place.lasting, file)
+    await gate.outbox.send(f"export/{request.event.key}", person.id, request.place.persistent, file)
     return [Notice(text=" ".join(map(request.say, told)))]
 
 
@@ -70,8 +70,8 @@ async def forget_me(request: Request) -> list[View]:
 async def erase(request: Request, click: Click) -> list[View]:
     if click.target != click.sender:
         raise Failure(_NOT_YOURS)
-    gate, brakes = request.services.gate, request.services.brakes
-    forgetting = Forgetting(gate.store, gate.actions, brakes, gate.toolbox.accounts, click)
+    gate, cancellation = request.services.gate, request.services.cancellation
+    forgetting = Erasure(gate.store, gate.actions, cancellation, gate.toolbox.accounts, click)
     unlinked = await forgetting.run(patience=gate.toolbox.settings.tool_seconds)
     done = Notice(text="\n".join(map(request.say, [_FORGOTTEN, *unlinked, _WHAT_STAYS])))
     return await request.redraw_or_answer(click, done)

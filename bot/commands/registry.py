@@ -4,21 +4,21 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.agent.cancellation import Brakes
+from bot.agent.cancellation import Cancellation
 from bot.agent.history import History
 from bot.approvals.gate import Batch, Gate
 from bot.chat.events import Click, Event
-from bot.chat.menu import Entry, Option
+from bot.chat.menu import MenuEntry, Option
 from bot.chat.places import Place
 from bot.chat.views import View
-from bot.models.preferences import ModelChoices
+from bot.models.preferences import ModelPreferences
 from bot.models.router import Router
-from bot.models.spending import Ledger
-from bot.people.oauth_linking import Consent
+from bot.models.spending import Spending
+from bot.people.oauth_linking import OAuthLinking
 from bot.people.profiles import People
 from bot.queues.inbox import Inbox
 from bot.schedule.nudges import Nudges
-from bot.schedule.reminder_store import ReminderBook
+from bot.schedule.reminder_store import ReminderStore
 from integrations.failures import BadInput, Failure
 from integrations.llm.model import Json
 from integrations.wording import Text
@@ -38,13 +38,13 @@ class Services:
     people: People
     inbox: Inbox
     history: History
-    brakes: Brakes
-    consent: Consent
+    cancellation: Cancellation
+    consent: OAuthLinking
     nudges: Nudges
-    ledger: Ledger
-    choices: ModelChoices
+    spending: Spending
+    choices: ModelPreferences
     router: Router | None
-    commands: Mapping[str, "Definition"]
+    commands: Mapping[str, "CommandDefinition"]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Request:
     @property
     def place(self) -> Place:
         """Commands are answered privately."""
-        return self.event.place.aside(self.person.id)
+        return self.event.place.ephemeral_for(self.person.id)
 
     def say(self, text: Text) -> str:
         return text[self.person.language]
@@ -109,7 +109,7 @@ class Request:
         return replace(self, event=self.event.model_copy(update={"place": place}))
 
     @property
-    def reminders(self) -> ReminderBook:
+    def reminders(self) -> ReminderStore:
         return self.services.gate.toolbox.reminders(self.person, self.place, self.now)
 
 
@@ -118,7 +118,7 @@ Suggest = Callable[[Request, str], Mapping[str, str]]
 
 
 @dataclass(frozen=True)
-class Definition(Entry):
+class CommandDefinition(MenuEntry):
     example: Text
     handler: Handler
     suggest: Suggest | None
@@ -143,6 +143,6 @@ def command(
     *options: Option,
     example: Text = _NO_EXAMPLE,
     suggest: Suggest | None = None,
-) -> Callable[[Handler], Definition]:
+) -> Callable[[Handler], CommandDefinition]:
     """The function takes a `Request`, and each option by name."""
-    return lambda handler: Definition(name, summary, options, example, handler, suggest)
+    return lambda handler: CommandDefinition(name, summary, options, example, handler, suggest)

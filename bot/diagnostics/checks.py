@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     healthy: bool
     text: str
     """For a fault, this says how to mend it."""

@@ -58,7 +58,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class Meeting(_Strict):
+class SeedEvent(_Strict):
     title: _Words
     start: _Moment
     minutes: Annotated[int, Field(ge=0, le=525_600)] = 60
@@ -68,14 +68,14 @@ class Meeting(_Strict):
     """Makes it an invitation to the asker."""
 
 
-class Letter(_Strict):
+class SeedMail(_Strict):
     sender: _Contact
     subject: Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
     date: _Moment
     body: str = ""
 
 
-class Alarm(_Strict):
+class SeedReminder(_Strict):
     when: _Words
     text: _Words
 
@@ -87,9 +87,9 @@ class World(_Strict):
     zone: Annotated[ZoneInfo, _read_with(read_zone)] = ZoneInfo("UTC")
     me: _Contact = parse_address("Sam <sam@example.com>")
     people: Annotated[list[_Contact], _Listed] = []
-    events: dict[str, Meeting] = {}
-    mail: dict[str, Letter] = {}
-    reminders: dict[str, Alarm] = {}
+    events: dict[str, SeedEvent] = {}
+    mail: dict[str, SeedMail] = {}
+    reminders: dict[str, SeedReminder] = {}
     notes: dict[str, _Words] = {}
     files: dict[str, str] = {}
 
@@ -188,14 +188,14 @@ class Suite(_Strict):
 
 
 @dataclass(frozen=True)
-class Source:
+class CaseFile:
     name: str
     """For error messages."""
     world: World
     cases: Sequence[Case]
 
 
-def sample(sources: Sequence[Source], size: int | None) -> list[Source]:
+def sample(sources: Sequence[CaseFile], size: int | None) -> list[CaseFile]:
     """Evenly spaced through the cases in order of group, language and tool, so that each of those
     keeps its share. It is the same every time."""
     ordered = sorted(
@@ -210,7 +210,7 @@ def sample(sources: Sequence[Source], size: int | None) -> list[Source]:
     size = min(size or len(ordered), len(ordered))
     chosen = {ordered[(2 * at + 1) * len(ordered) // (2 * size)][-1] for at in range(size)}
     narrowed = [
-        Source(source.name, source.world, [c for c in source.cases if (number, c.id) in chosen])
+        CaseFile(source.name, source.world, [c for c in source.cases if (number, c.id) in chosen])
         for number, source in enumerate(sources)
     ]
     return [source for source in narrowed if source.cases]

@@ -10,12 +10,12 @@ import yaml
 from pydantic import ValidationError
 
 from bot.config.toml_file import reason_for
-from bot.evaluation.cases import Source, Suite
+from bot.evaluation.cases import CaseFile, Suite
 from integrations.failures import BadInput
 
 SHIPPED = sorted((Path(__file__).parent / "shipped").glob("*.yaml"))
 
-_LARGEST = 10_000_000
+_MAX_BYTES = 10_000_000
 _SCALARS = {
     "null": r"null|~|",
     "bool": r"true|false|True|False",
@@ -51,7 +51,7 @@ for _tag, _form in _SCALARS.items():
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_form})$"), None)
 
 
-def read_cases(path: Path) -> Source:
+def read_cases(path: Path) -> CaseFile:
     written = _parsed(path)
     if not isinstance(written, dict):
         raise BadInput(f"{path} needs `cases:`, with a list of cases under it.")
@@ -64,13 +64,13 @@ def read_cases(path: Path) -> Source:
         raise BadInput(f"{_place(path, written, fault['loc'])} is wrong: {reason}.") from None
     except RecursionError:
         raise BadInput(f"{path} has an alias (*name) that holds itself.") from None
-    return Source(str(path), suite.world, suite.cases)
+    return CaseFile(str(path), suite.world, suite.cases)
 
 
 def _parsed(path: Path) -> Any:
     try:
-        if path.stat().st_size > _LARGEST:
-            raise BadInput(f"{path} is larger than {_LARGEST // 10**6} MB. Split it.")
+        if path.stat().st_size > _MAX_BYTES:
+            raise BadInput(f"{path} is larger than {_MAX_BYTES // 10**6} MB. Split it.")
         text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
         if path.suffix.lower() == ".json":  # YAML misreads its tabs and escaped emoji
             return json.loads(text)

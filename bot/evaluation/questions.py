@@ -5,11 +5,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from bot.agent.toolset import Repertoire
+from bot.agent.toolset import Toolset
 from bot.config.settings import Settings
-from bot.evaluation.cases import Call, Case, Source
+from bot.evaluation.cases import Call, Case, CaseFile
 from bot.evaluation.patterns import example
-from bot.evaluation.sandbox import Sandbox, Stage, settings_within
+from bot.evaluation.sandbox import Sandbox, SandboxTemplate, settings_within
 from bot.evaluation.unrun_tools import confined, declared
 from bot.toolbox.executor import Outcome
 from integrations.failures import BadInput
@@ -29,8 +29,8 @@ class Wanted:
 @dataclass(frozen=True)
 class Question:
     case: Case
-    stage: Stage
-    repertoire: Repertoire
+    stage: SandboxTemplate
+    toolset: Toolset
     first: Sequence[Wanted]
     calls: Sequence[Wanted]
     changes: Sequence[Json]
@@ -38,23 +38,23 @@ class Question:
 
 @asynccontextmanager
 async def prepared(
-    sources: Sequence[Source], operators: Settings, tools: Mapping[str, Tool]
+    sources: Sequence[CaseFile], operators: Settings, tools: Mapping[str, Tool]
 ) -> AsyncIterator[list[Question]]:
     """A case that can't be answered is refused here, before any model is paid."""
     settings = settings_within(operators)
-    usual, questions = Repertoire(confined(tools), settings), []
+    usual, questions = Toolset(confined(tools), settings), []
     async with AsyncExitStack() as stack:
         for source in sources:
             where = f"The world of {source.name}"
             try:
-                stage = await stack.enter_async_context(Stage.of(source.world, settings))
+                stage = await stack.enter_async_context(SandboxTemplate.of(source.world, settings))
                 async with stage.sandbox(usual.tools) as untouched:
                     for case in source.cases:
                         where = f"Case “{case.id}” of {source.name}"
                         if case.tools is None:
                             questions.append(await _question(case, stage, usual, untouched))
                         else:
-                            own = Repertoire(declared(case.tools), settings)
+                            own = Toolset(declared(case.tools), settings)
                             questions.append(await _question(case, stage, own))
             except BadInput as error:
                 raise BadInput(f"{where} can't be used. {error}") from error
@@ -62,21 +62,21 @@ async def prepared(
 
 
 async def _question(
-    case: Case, stage: Stage, repertoire: Repertoire, untouched: Sandbox | None = None
+    case: Case, stage: SandboxTemplate, toolset: Toolset, untouched: Sandbox | None = None
 ) -> Question:
     """Cases that only read share `untouched`, since opening a sandbox is the slow part."""
     calls, leading = [*case.first, *case.calls], len(case.first)
     for number, call in enumerate(calls):
-        _check(call, repertoire, leads=number < leading)
-    reads = all(repertoire.tools[call.tool].effect is Effect.READ for call in calls)
+        _check(call, toolset, leads=number < leading)
+    reads = all(toolset.tools[call.tool].effect is Effect.READ for call in calls)
     wanted: list[Wanted] = []
     changes: Sequence[Json] = ()
     if reads and untouched:
         wanted = await _run(case, calls, untouched)
     elif calls:
-        async with stage.sandbox(repertoire.tools) as box:
+        async with stage.sandbox(toolset.tools) as box:
             wanted, changes = await _run(case, calls, box), await box.changes()
-    return Question(case, stage, repertoire, wanted[:leading], wanted[leading:], changes)
+    return Question(case, stage, toolset, wanted[:leading], wanted[leading:], changes)
 
 
 async def _run(case: Case, calls: Sequence[Call], box: Sandbox) -> list[Wanted]:
@@ -90,12 +90,12 @@ async def _run(case: Case, calls: Sequence[Call], box: Sandbox) -> list[Wanted]:
     return wanted
 
 
-def _check(call: Call, repertoire: Repertoire, *, leads: bool) -> None:
-    if call.tool not in repertoire.everything:
-        near = get_close_matches(call.tool, repertoire.everything, 1)
+def _check(call: Call, toolset: Toolset, *, leads: bool) -> None:
+    if call.tool not in toolset.everything:
+        near = get_close_matches(call.tool, toolset.everything, 1)
         hint = f"Did you mean {near[0]}?" if near else "Declare it under the case's `tools`."
         raise BadInput(f"The sandbox has no tool called “{call.tool}”. {hint}")
-    tool = repertoire.tools[call.tool]
+    tool = toolset.tools[call.tool]
     if leads and tool.effect is not Effect.READ:
         raise BadInput(f"{call.tool} changes something, so it belongs in `calls`, not `first`.")
     if unknown := [name for name in call.arguments if name not in tool.parameters]:

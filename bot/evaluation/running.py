@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from bot.evaluation.questions import Question
 from bot.evaluation.scoring import Marks, mark
 from bot.evaluation.unrun_tools import NOT_RUN, is_held
-from bot.models.catalog import Brain, Named
+from bot.models.catalog import ModelCatalog, NamedModel
 from bot.toolbox.executor import Outcome
 from integrations.failures import Failure
 from integrations.llm.calling import CallingMode, ToolCaller
 from integrations.llm.model import Completion, Json, Model, ModelFailure, ModelRequest
 
 COUNTS = ("model_calls", "input_tokens", "cached_tokens", "output_tokens")
-_MOST_FAILURES_IN_A_ROW = 3
+_MAX_FAILURES_IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class _Watched:
     """Counts what a model uses, and ends a turn in which nothing real is left to answer from."""
 
     def __init__(self, model: Model, question: Question) -> None:
-        tools = question.repertoire.tools
+        tools = question.toolset.tools
         wanted = (*question.first, *question.calls)
         self._held = max(1, sum(is_held(tools[each.outcome.tool]) for each in wanted))
         self._others = any(not is_held(tools[each.outcome.tool]) for each in wanted)
@@ -78,7 +78,7 @@ class _Watched:
 
 
 async def run(
-    named: Named,
+    named: NamedModel,
     mode: CallingMode,
     questions: Sequence[Question],
     on_result: Callable[[Result], None],
@@ -90,15 +90,15 @@ async def run(
     for question in questions:
         results.append(await attempt(named, question))
         on_result(results[-1])
-        if sum(r.unanswered for r in results[-_MOST_FAILURES_IN_A_ROW:]) == _MOST_FAILURES_IN_A_ROW:
+        if sum(r.unanswered for r in results[-_MAX_FAILURES_IN_A_ROW:]) == _MAX_FAILURES_IN_A_ROW:
             break
     return Run(named.name, mode, calling.mode, results, len(questions) - len(results))
 
 
-async def attempt(named: Named, question: Question) -> Result:
+async def attempt(named: NamedModel, question: Question) -> Result:
     model = _Watched(named.model, question)
-    brain = Brain({named.name: replace(named, model=model)}, question.repertoire)
-    async with question.stage.sandbox(question.repertoire.tools, brain) as box:
+    catalog = ModelCatalog({named.name: replace(named, model=model)}, question.toolset)
+    async with question.stage.sandbox(question.toolset.tools, catalog) as box:
         started = time.monotonic()
         turn = await box.ask(question.case)
         seconds, changes = time.monotonic() - started, await box.changes()

@@ -22,7 +22,7 @@ from bot.config.settings import Settings
 from bot.evaluation.cases import Case, World
 from bot.evaluation.seeding import seed
 from bot.evaluation.state import Inventory
-from bot.models.catalog import Brain
+from bot.models.catalog import ModelCatalog
 from bot.toolbox.executor import Outcome
 from integrations.llm.model import Json
 from integrations.lookup.services import LookupSettings
@@ -82,7 +82,7 @@ class Sandbox:
     app: App
     asker: Person
     office: _Office
-    stage: "Stage"
+    stage: "SandboxTemplate"
 
     async def call(self, key: str, tool: str, arguments: Json) -> Outcome:
         batch = Batch(key, self.asker, _PLACE, self.stage.now)
@@ -106,7 +106,7 @@ class Sandbox:
         return await self.stage.inventory.changes(self.app, self.asker)
 
 
-class Stage:
+class SandboxTemplate:
     """A world, stored once and copied for each case."""
 
     inventory: Inventory
@@ -120,7 +120,7 @@ class Stage:
 
     @classmethod
     @asynccontextmanager
-    async def of(cls, world: World, settings: Settings) -> AsyncIterator["Stage"]:
+    async def of(cls, world: World, settings: Settings) -> AsyncIterator["SandboxTemplate"]:
         with TemporaryDirectory(prefix="nodbot-eval-") as folder:
             stage = cls(world, settings, Path(folder))
             async with stage._opened(stage._original, None, BUILTIN) as box:
@@ -140,20 +140,20 @@ class Stage:
 
     @asynccontextmanager
     async def sandbox(
-        self, tools: Mapping[str, Tool], brain: Brain | None = None
+        self, tools: Mapping[str, Tool], catalog: ModelCatalog | None = None
     ) -> AsyncIterator[Sandbox]:
         with TemporaryDirectory(prefix="nodbot-eval-") as home:
             await asyncio.to_thread(shutil.copytree, self._original, home, dirs_exist_ok=True)
-            async with self._opened(Path(home), brain, tools) as box:
+            async with self._opened(Path(home), catalog, tools) as box:
                 yield box
 
     @asynccontextmanager
     async def _opened(
-        self, home: Path, brain: Brain | None, tools: Mapping[str, Tool]
+        self, home: Path, catalog: ModelCatalog | None, tools: Mapping[str, Tool]
     ) -> AsyncIterator[Sandbox]:
         office = _Office(self.world)
         settings = self._settings.model_copy(update={"home": home, "tz": self.world.zone})
         async with open_app(
-            settings, [office], brain, clock=lambda: self.now, tools=tools, yes=True
+            settings, [office], catalog, clock=lambda: self.now, tools=tools, yes=True
         ) as app:
             yield Sandbox(app, await app.people.get(office.name, _ASKER), office, self)

@@ -39,7 +39,7 @@ class Marks:
 
 
 def mark(question: Question, made: Sequence[Outcome], changes: Sequence[Json], reply: str) -> Marks:
-    case, zone, tools = question.case, question.stage.world.zone, question.repertoire.tools
+    case, zone, tools = question.case, question.stage.world.zone, question.toolset.tools
     # Loading more tools is how a model finds out what there is.
     made = [each for each in made if each.tool not in tools or tools[each.tool].category != "agent"]
     wanted = Counter(each.outcome.tool for each in question.calls)
@@ -63,7 +63,7 @@ def same_changes(expected: Sequence[Json], changes: Sequence[Json], zone: tzinfo
 
 def _strays(question: Question, made: Sequence[Outcome], wanted: Counter[str]) -> bool:
     """Looking around first is free, and so is a refused try at a tool that is wanted."""
-    tools = question.repertoire.tools
+    tools = question.toolset.tools
     topics = {tools[each.outcome.tool].category for each in (*question.first, *question.calls)}
 
     def is_free(call: Outcome) -> bool:

@@ -8,7 +8,7 @@ import icalendar
 from bot.app import App
 from bot.approvals.gate import Batch
 from bot.chat.places import Place
-from bot.evaluation.cases import Letter, Meeting, World
+from bot.evaluation.cases import SeedEvent, SeedMail, World
 from integrations.calendar.builtin import name_for
 from integrations.calendar.importing import import_calendar
 from integrations.documents.library import TEAM, Library
@@ -16,7 +16,7 @@ from integrations.failures import BadInput
 from integrations.mail.builtin import entry_for, keep
 from tools.context import Person
 
-_LARGEST_FILE = 10_000_000
+_MAX_FILE = 10_000_000
 _AT_ONCE = 200
 
 
@@ -49,7 +49,7 @@ async def seed(app: App, asker: Person, world: World) -> dict[str, object]:
         ids[name] = outcome.result["id"]
 
     for name, text in world.files.items():
-        added = await Library(app.store, [TEAM], _LARGEST_FILE).add(name, text.encode(), now)
+        added = await Library(app.store, [TEAM], _MAX_FILE).add(name, text.encode(), now)
         if added.unreadable:
             raise BadInput(added.unreadable)
     return ids
@@ -59,7 +59,7 @@ def message_id(number: int) -> str:
     return f"<{number}@world.invalid>"
 
 
-def _event(name: str, meeting: Meeting, world: World) -> icalendar.Event:
+def _event(name: str, meeting: SeedEvent, world: World) -> icalendar.Event:
     event = icalendar.Event()
     event.add("uid", name)
     event.add("summary", meeting.title)
@@ -78,7 +78,7 @@ def _event(name: str, meeting: Meeting, world: World) -> icalendar.Event:
     return event
 
 
-def _mail(number: int, letter: Letter, world: World) -> bytes:
+def _mail(number: int, letter: SeedMail, world: World) -> bytes:
     message = EmailMessage()
     message["Message-ID"] = message_id(number)
     message["From"], message["To"] = letter.sender, world.me

@@ -11,7 +11,7 @@ from bot.app import App
 from bot.chat.places import Place
 from bot.evaluation.cases import World
 from bot.evaluation.seeding import message_id
-from bot.toolbox.notes import Notebook
+from bot.toolbox.notes import NoteStore
 from integrations.calendar.events import Event
 from integrations.calendar.tables import events
 from integrations.llm.model import Json
@@ -61,7 +61,7 @@ class Inventory:
             | {"state": each.state, "task": each.task}
             for each in await app.gate.toolbox.reminders(asker, place, self._now).open()
         ]
-        things += [{"note": n.text} for n in await Notebook(app.store, asker.id, place).visible()]
+        things += [{"note": n.text} for n in await NoteStore(app.store, asker.id, place).visible()]
         return Counter(map(dumps, things))
 
     async def _calendar(self, app: App, asker: Person) -> list[Json]:

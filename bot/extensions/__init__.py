@@ -4,10 +4,10 @@ import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
-from bot.agent.toolset import Repertoire
+from bot.agent.toolset import Toolset
 from bot.approvals.policy import check_policy
 from bot.config.settings import Settings
-from bot.diagnostics.checks import Finding
+from bot.diagnostics.checks import CheckResult
 from bot.extensions.mcp_servers import served
 from bot.extensions.plugins import plugins_of
 from integrations.failures import Failure
@@ -36,17 +36,17 @@ async def extended(
         yield tools | remote
 
 
-async def examine(settings: Settings) -> AsyncIterator[Finding]:
+async def examine(settings: Settings) -> AsyncIterator[CheckResult]:
     """Load each plug-in and reach each server, for `nodbot doctor`."""
     tools = dict(BUILTIN)
     for plugin in plugins_of(settings.config):
         try:
             added = plugin.tools_beside(tools)
         except Failure as failure:
-            yield Finding(False, str(failure))
+            yield CheckResult(False, str(failure))
         else:
             tools |= added
-            yield Finding(True, f"The plug-in {plugin.name} adds {', '.join(added)}.")
+            yield CheckResult(True, f"The plug-in {plugin.name} adds {', '.join(added)}.")
     async with served(settings, tools) as (remote, findings):
         for finding in findings:
             yield finding
@@ -58,4 +58,4 @@ def check_tools_named(settings: Settings, tools: Mapping[str, Tool]) -> None:
     servers = tuple(settings.config.mcp)
     for key, each in settings.config.tool_lists:
         check_names(each.tools or (), tools, f"{key}.tools in nodbot.toml", servers)
-    check_policy(settings, Repertoire(tools, settings).tools)
+    check_policy(settings, Toolset(tools, settings).tools)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from bot.config.settings import Settings
-from bot.diagnostics.checks import Finding
+from bot.diagnostics.checks import CheckResult
 from integrations.failures import BadInput
 from tools.registry import Tool
 
@@ -18,16 +18,19 @@ if TYPE_CHECKING:
 @asynccontextmanager
 async def served(
     settings: Settings, taken: Collection[str]
-) -> AsyncIterator[tuple[dict[str, Tool], list[Finding]]]:
+) -> AsyncIterator[tuple[dict[str, Tool], list[CheckResult]]]:
     """The servers' tools, and how each server stands."""
     servers = _servers(settings) if settings.config.mcp else []
-    tools, findings = dict[str, Tool](), list[Finding]()
+    tools, findings = dict[str, Tool](), list[CheckResult]()
     try:
         listings = await asyncio.gather(*(server.listing() for server in servers))
         for server, listing in zip(servers, listings, strict=True):
             added, faults = _tools_of(server, listing, {*taken, *tools})
             tools |= added
-            findings += [_standing(server, listing, added), *(Finding(False, f) for f in faults)]
+            findings += [
+                _standing(server, listing, added),
+                *(CheckResult(False, f) for f in faults),
+            ]
         yield tools, findings
     finally:
         await asyncio.gather(*(server.close() for server in servers))
@@ -69,17 +72,17 @@ def _tools_of(
     return tools, faults
 
 
-def _standing(server: "McpServer", listing: "Listing", tools: dict[str, Tool]) -> Finding:
+def _standing(server: "McpServer", listing: "Listing", tools: dict[str, Tool]) -> CheckResult:
     if not listing.fault:
         named = ", ".join(f"{name} ({tool.effect.value})" for name, tool in tools.items())
-        return Finding(True, f"The MCP server {server.name} adds {named or 'no tools'}.")
-    outlook = (
+        return CheckResult(True, f"The MCP server {server.name} adds {named or 'no tools'}.")
+    context = (
         "It is tried again when one of its tools is used."
         if tools
         else "Its tools are missing until Nodbot is restarted."
     )
-    return Finding(
+    return CheckResult(
         False,
         f"The MCP server {server.name} can't be reached: {listing.fault}. "
-        f"Check mcp.{server.name} in nodbot.toml. {outlook}",
+        f"Check mcp.{server.name} in nodbot.toml. {context}",
     )

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 
 from bot.agent import small_model
-from bot.agent.toolset import Repertoire
+from bot.agent.toolset import Toolset
 from bot.config.settings import Settings
 from integrations.failures import BadInput
 from integrations.llm.calling import ToolCaller
@@ -19,17 +19,17 @@ _DEFAULT_MODEL = "gpt-5.4-mini"
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedModel:
     name: str
     model: Model
     entry: ModelEntry
 
 
 @dataclass(frozen=True)
-class Brain:
-    models: Mapping[str, Named]
+class ModelCatalog:
+    models: Mapping[str, NamedModel]
     """The default comes first."""
-    repertoire: Repertoire
+    toolset: Toolset
 
     @property
     def name(self) -> str:
@@ -54,28 +54,28 @@ def configured_models(settings: Settings) -> dict[str, ModelEntry]:
 
 
 @asynccontextmanager
-async def open_brain(
+async def open_catalog(
     settings: Settings,
     tools: Mapping[str, Tool],
     *,
     warm: bool = False,
     entries: Mapping[str, ModelEntry] | None = None,
-) -> AsyncIterator[Brain | None]:
+) -> AsyncIterator[ModelCatalog | None]:
     """With `warm`, an embedded model reads its instructions before the first message comes."""
-    entries, repertoire = entries or configured_models(settings), Repertoire(tools, settings)
+    entries, toolset = entries or configured_models(settings), Toolset(tools, settings)
     async with AsyncExitStack() as stack:
         alone = len(entries) == 1
         models = [await _open(stack, settings, *each, alone) for each in entries.items()]
         for each in models:
             if warm and each.entry.vendor == "embedded":
-                schemas = repertoire.schemas(repertoire.everything, (), small=True)
+                schemas = toolset.schemas(toolset.everything, (), small=True)
                 stack.callback(asyncio.create_task(small_model.warm(each.model, schemas)).cancel)
-        yield Brain({each.name: each for each in models}, repertoire) if models else None
+        yield ModelCatalog({each.name: each for each in models}, toolset) if models else None
 
 
 async def _open(
     stack: AsyncExitStack, settings: Settings, name: str, entry: ModelEntry, alone: bool
-) -> Named:
+) -> NamedModel:
     from integrations.llm.chat_completions import ChatCompletions
     from integrations.llm.endpoint import Endpoint
     from integrations.llm.responses import Responses
@@ -97,11 +97,11 @@ async def _open(
         await endpoint.check()
     model = (Responses if entry.speaks_responses else ChatCompletions)(endpoint, known_as, options)
     coached = small_model.SmallModel(model) if entry.small else None
-    return Named(name or known_as, ToolCaller(model, entry.calling, coached), entry)
+    return NamedModel(name or known_as, ToolCaller(model, entry.calling, coached), entry)
 
 
 @asynccontextmanager
-async def _embedded(name: str) -> AsyncIterator[process.Endpoint]:
+async def _embedded(name: str) -> AsyncIterator[process.LocalServer]:
     from platformdirs import user_cache_path
 
     if not process.installed():

@@ -13,7 +13,7 @@ _CHOSEN = select(model_choices).where(among(model_choices.c.scope, "scopes"))
 
 
 @dataclass(frozen=True)
-class ModelChoices:
+class ModelPreferences:
     store: Store
 
     async def of(self, person_id: str, place: Place) -> list[str | None]:

@@ -10,8 +10,8 @@ from typing import Literal
 
 from bot.config.toml_file import Routing
 from bot.diagnostics import metrics
-from bot.models.catalog import Brain, Named
-from bot.models.spending import Ledger
+from bot.models.catalog import ModelCatalog, NamedModel
+from bot.models.spending import Spending
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.llm.model import Completion, ContextOverflow, ModelFailure, ModelRequest, Outage
@@ -21,11 +21,11 @@ from tools.context import Person
 
 log = logging.getLogger(__name__)
 
-Task = Literal["tools", "quick", "long", "budget"]
-Build = Callable[[Named, int], ModelRequest]
+Purpose = Literal["tools", "quick", "long", "budget"]
+Build = Callable[[NamedModel, int], ModelRequest]
 """Makes the request for a model, within so many tokens."""
 
-_FIRST_REST, MAX_REST = timedelta(seconds=30), timedelta(minutes=10)
+_FIRST_COOLDOWN, MAX_COOLDOWN = timedelta(seconds=30), timedelta(minutes=10)
 MIN_TOKENS = 500
 _SHORT = 80
 _WORK = re.compile(
@@ -47,35 +47,37 @@ def is_small_talk(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class _Rest:
+class _Cooldown:
     until: datetime
     length: timedelta
 
 
 class Router:
-    def __init__(self, brain: Brain, routing: Routing, ledger: Ledger, clock: Clock) -> None:
-        self.brain = brain
-        self.ledger = ledger
+    def __init__(
+        self, catalog: ModelCatalog, routing: Routing, spending: Spending, clock: Clock
+    ) -> None:
+        self.catalog = catalog
+        self.spending = spending
         self._routing = routing
         self._clock = clock
-        self._rests: dict[str, _Rest] = {}
+        self._cooldowns: dict[str, _Cooldown] = {}
 
     @property
-    def usual(self) -> Named:
-        return next(iter(self.brain.models.values()))
+    def usual(self) -> NamedModel:
+        return next(iter(self.catalog.models.values()))
 
-    def is_resting(self, name: str) -> bool:
-        return name in self._rests and self._rests[name].until > self._clock()
+    def is_cooling_down(self, name: str) -> bool:
+        return name in self._cooldowns and self._cooldowns[name].until > self._clock()
 
     async def complete(
-        self, person: Person, task: Task, preferred: Sequence[str | None], build: Build
+        self, person: Person, task: Purpose, preferred: Sequence[str | None], build: Build
     ) -> tuple[Completion, str]:
         """Return the answer and its vendor. The caller enters its `usage` in the ledger."""
         await retake_slot()
-        nearly_spent = await self.ledger.check(person)
+        nearly_spent = await self.spending.check(person)
         chain = self._chain("budget" if nearly_spent and self._routing.budget else task, preferred)
         failure: ModelFailure | None = None
-        tried: list[Named] = []
+        tried: list[NamedModel] = []
         while chain:
             tried.append(named := chain.pop(0))
             try:
@@ -86,7 +88,7 @@ class Router:
                 metrics.MODEL_CALLS.labels(named.name, "failed").inc()
                 failure = error
                 if isinstance(error, Outage):
-                    self._rest(named.name)
+                    self._cool_down(named.name)
         assert failure
         raise failure
 
@@ -96,27 +98,29 @@ class Router:
             [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         )
         answer, _ = await self.complete(person, "quick", (), lambda *_: request)
-        async with self.ledger.store.write() as tx:
-            await self.ledger.enter(tx, person, answer.usage)
+        async with self.spending.store.write() as tx:
+            await self.spending.enter(tx, person, answer.usage)
         if answer.cut_off:
             raise Failure(_CUT_OFF)
         return answer.text
 
-    def _chain(self, task: Task, preferred: Sequence[str | None]) -> list[Named]:
+    def _chain(self, task: Purpose, preferred: Sequence[str | None]) -> list[NamedModel]:
         """Without `[routing]`, every model is in it. Those that are resting go to the end."""
-        routing, models = self._routing, self.brain.models
+        routing, models = self._routing, self.catalog.models
         names = [*preferred, *getattr(routing, task) * (task != "tools"), self.usual.name]
         names += routing.tools or models
         known = [name for name in dict.fromkeys(names) if name and name in models]
-        return [models[name] for name in sorted(known, key=self.is_resting)]
+        return [models[name] for name in sorted(known, key=self.is_cooling_down)]
 
-    def _others(self, chain: list[Named], full: Named, tried: list[Named]) -> list[Named]:
+    def _others(
+        self, chain: list[NamedModel], full: NamedModel, tried: list[NamedModel]
+    ) -> list[NamedModel]:
         """Those worth trying with what was too much for a model."""
-        long = [self.brain.models[n] for n in self._routing.long if n in self.brain.models]
+        long = [self.catalog.models[n] for n in self._routing.long if n in self.catalog.models]
         larger = [each for each in chain if each.entry.context >= full.entry.context]
         return list({each.name: each for each in (*long, *larger) if each not in tried}.values())
 
-    async def _ask(self, named: Named, build: Build, *, last: bool) -> tuple[Completion, str]:
+    async def _ask(self, named: NamedModel, build: Build, *, last: bool) -> tuple[Completion, str]:
         tokens, started = named.entry.context, time.monotonic()
         request = build(named, tokens)
         while True:
@@ -132,7 +136,7 @@ class Router:
                     request = build(named, tokens)
                 if request.messages == refused:
                     raise
-        self._rests.pop(named.name, None)
+        self._cooldowns.pop(named.name, None)
         usage, price = answer.usage, named.entry.price
         usage = usage | {"model": named.name, "ms": round((time.monotonic() - started) * 1000)}
         usage["cost"] = price.of(usage) if price else usage["cost"]
@@ -141,9 +145,9 @@ class Router:
             metrics.TOKENS.labels(named.name, direction).inc(usage[f"{direction}_tokens"])
         return replace(answer, usage=usage), named.model.vendor
 
-    def _rest(self, name: str) -> None:
-        if len(self.brain.models) > 1 and not self.is_resting(name):
-            before = self._rests.get(name)
-            length = min(before.length * 2, MAX_REST) if before else _FIRST_REST
-            self._rests[name] = _Rest(self._clock() + length, length)
+    def _cool_down(self, name: str) -> None:
+        if len(self.catalog.models) > 1 and not self.is_cooling_down(name):
+            before = self._cooldowns.get(name)
+            length = min(before.length * 2, MAX_COOLDOWN) if before else _FIRST_COOLDOWN
+            self._cooldowns[name] = _Cooldown(self._clock() + length, length)
             log.warning("The model %s rests for %d seconds.", name, length.total_seconds())

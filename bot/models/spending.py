@@ -11,7 +11,7 @@ from sqlalchemy import Executable, func, select
 from bot.chat.places import Place
 from bot.chat.views import Notice
 from bot.config.toml_file import Caps
-from bot.queues.outbox import Letter, Outbox
+from bot.queues.outbox import Outbox, OutboxEntry
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.llm.model import Json
@@ -43,7 +43,7 @@ def _summed(new: Any) -> Values:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Spending:
     store: Store
     clock: Clock
     outbox: Outbox
@@ -75,7 +75,7 @@ class Ledger:
                 text = _NEARLY.format(share=share, cap=_CAPS[key], limit=limit, key=key)
                 warning, place = Notice(text=text[person.language]), Place.direct(person.id)
                 once = f"cap/{key}/{since}/{limit}/{person.id}"
-                await self.outbox.put_new(tx, [Letter(once, person.id, place, warning)])
+                await self.outbox.put_new(tx, [OutboxEntry(once, person.id, place, warning)])
 
     async def rows(self, since: date) -> Sequence[Record]:
         recent = select(spend).where(spend.c.day >= since.isoformat()).order_by(spend.c.day)

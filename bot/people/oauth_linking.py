@@ -11,7 +11,7 @@ from bot.chat.places import Place
 from bot.people.accounts import NOT_SET_UP, LinkedAccounts
 from bot.people.address_sharing import AddressSharing
 from bot.queues.outbox import Outbox
-from bot.toolbox.choices import Offers
+from bot.toolbox.choices import Choices
 from integrations.accounts.login import NAMES, PURPOSES, Kind, Login
 from integrations.clock import Clock
 from integrations.failures import BadInput, Failure
@@ -43,7 +43,7 @@ class Attempt(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Consent:
+class OAuthLinking:
     store: Store
     clock: Clock
     outbox: Outbox
@@ -104,6 +104,6 @@ class Consent:
         if "calendar" not in PURPOSES[login.kind]:
             return
         if question := await copy_offer(self.accounts, person, self.clock()):
-            offers, place = Offers(self.store, self.clock, self.outbox), Place.direct(person.id)
+            offers, place = Choices(self.store, self.clock, self.outbox), Place.direct(person.id)
             text, label = question[person.language], COPY[person.language]
             await offers.put(key, person.id, place, text, copy_events.name, {label: {}})

@@ -17,7 +17,7 @@ from integrations.wording import Language
 from tools.context import PERSON_ID, Hours, Person
 from tools.when.zones import read_zone
 
-_MOST_MENTIONS = 50
+_MAX_MENTIONS = 50
 _CHANNEL = re.compile(r"<#(\w+):(\w+)\|([^>]*)>")
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
 _CHOSEN = (  # a row for each login, the mailbox's first
@@ -117,7 +117,7 @@ class People:
     async def named_in(self, platform: str, text: str) -> list[Person]:
         """The people whose ids the text holds."""
         ids = [i for i in dict.fromkeys(PERSON_ID.findall(text)) if i.startswith(f"{platform}:")]
-        return [await self.get(platform, person_id) for person_id in ids[:_MOST_MENTIONS]]
+        return [await self.get(platform, person_id) for person_id in ids[:_MAX_MENTIONS]]
 
     async def spell_mentions(self, platform: str, text: str, *, for_tools: bool) -> str:
         """Replace each mention by a name and, `for_tools`, by the address and id that they take."""

@@ -52,7 +52,7 @@ class _Posted(TypedDict):
 
 
 @dataclass(frozen=True)
-class Courier:
+class OutboxSender:
     store: Store
     clock: Clock
     platforms: Mapping[str, Platform]

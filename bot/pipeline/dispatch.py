@@ -10,8 +10,8 @@ from difflib import get_close_matches
 
 from bot.agent.edits import Edits
 from bot.agent.loop import Agent
-from bot.agent.preview import Allowance, Preview
-from bot.agent.turn_start import Listener, turn_id
+from bot.agent.preview import Preview, PreviewRateLimit
+from bot.agent.turn_start import TurnStarter, turn_id
 from bot.approvals.decisions import Decisions
 from bot.chat.events import (
     EVENT,
@@ -19,19 +19,19 @@ from bot.chat.events import (
     Command,
     Event,
     FileDeleted,
+    HomeOpened,
     MemberLeft,
     Message,
     MessageChanged,
-    Move,
     Nudge,
     Resume,
-    Visit,
+    ZoneChanged,
     words_of,
 )
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Unavailable, Undeliverable
 from bot.chat.views import Notice, View
-from bot.commands.button_router import Pressing
+from bot.commands.button_router import ButtonRouter
 from bot.commands.home import home_page
 from bot.commands.nudges.sending import send_nudge
 from bot.commands.preferences import zone_question
@@ -53,7 +53,7 @@ from tools.context import Person, ZoneNeeded
 log = logging.getLogger(__name__)
 
 _ALONE_FROM = 2
-_MOST_STRIKES = 5
+_MAX_CRASHES = 5
 _SET_ASIDE = Text(
     "I failed at your request again and again, so I have set it aside. Check whether it was done "
     "before you send it again.",
@@ -73,13 +73,13 @@ _SURPRISE = Text(
 @dataclass(frozen=True)
 class Dispatcher:
     platforms: Mapping[str, Platform]
-    allowances: Mapping[str, Allowance]
+    allowances: Mapping[str, PreviewRateLimit]
     services: Services
     outbox: Outbox
-    listener: Listener
+    starter: TurnStarter
     agent: Agent | None
     decisions: Decisions
-    pressing: Pressing
+    buttons: ButtonRouter
     tasks: TaskRuns
     edits: Edits
     departures: Departures
@@ -91,14 +91,14 @@ class Dispatcher:
         event, began = EVENT.validate_python(row.event), time.monotonic()
         TURN.set(_turn_of(event))
         overdue = row.attempts > 10 and self.services.gate.clock() - row.created_at > GIVE_UP_AFTER
-        if row.strikes >= _MOST_STRIKES or overdue:
+        if row.strikes >= _MAX_CRASHES or overdue:
             return await self._set_aside(row, event)
         if row.strikes >= _ALONE_FROM:
             release_slot()  # the suspect that is running may need it
         # Suspects run one by one, so that only the one that ends the process collects strikes.
         async with self._one_suspect if row.strikes >= _ALONE_FROM else nullcontext():
             if row.strikes:
-                await self.services.inbox.strike(row, row.strikes + 1)
+                await self.services.inbox.count_crash(row, row.strikes + 1)
             await self._handle(row, event)
         metrics.EVENTS.labels(event.kind).observe(seconds := time.monotonic() - began)
         return log.info("Handled a %s from %s in %d ms.", event.kind, event.sender, seconds * 1000)
@@ -121,10 +121,8 @@ class Dispatcher:
                 return await self._finish(row, event)
             person = await self.services.people.get(row.platform, event.sender, words_of(event))
             if isinstance(event, Message):
-                if not await self.listener.wants_answer(event):
-                    await self.listener.overhear(
-                        self.platforms[row.platform], event, row.created_at
-                    )
+                if not await self.starter.wants_answer(event):
+                    await self.starter.overhear(self.platforms[row.platform], event, row.created_at)
                     return await self._finish(row, event)
                 place = await self.platforms[row.platform].open_thread(event)
                 event = event.model_copy(update={"place": place})
@@ -165,7 +163,7 @@ class Dispatcher:
         try:
             await self.services.gate.policy.admit(person, event.place if asks else None)
         except Failure:
-            if isinstance(event, Visit | Move | Nudge):
+            if isinstance(event, HomeOpened | ZoneChanged | Nudge):
                 return
             raise
         match event:
@@ -173,9 +171,9 @@ class Dispatcher:
                 await self._click(request, event)
             case Command():
                 await self._answer(request, await self._run_command(request, event))
-            case Visit():
+            case HomeOpened():
                 await self._show_home(request, event.place)
-            case Move():
+            case ZoneChanged():
                 await offer_to_move(request)
             case Nudge():
                 await send_nudge(request, event)
@@ -187,9 +185,9 @@ class Dispatcher:
             raise Failure(NO_MODEL)
         platform, person = self.platforms[event.place.platform], request.person
         preview = Preview(self.outbox, platform, self.allowances.get(platform.name))
-        with self.services.brakes.watching(_turn_of(event)):
+        with self.services.cancellation.watching(_turn_of(event)):
             if isinstance(event, Message):
-                turn = await self.listener.begin_turn(platform, event, person, request.now)
+                turn = await self.starter.begin_turn(platform, event, person, request.now)
                 signal = asyncio.create_task(_signal(platform, event))
                 await self.agent.advance(turn, preview)
                 await signal
@@ -197,14 +195,14 @@ class Dispatcher:
                 await self.agent.advance(waiting, preview)
 
     async def _click(self, request: Request, click: Click) -> None:
-        if click.verb in self.pressing.verbs:
-            await self._answer(request, await self.pressing.press(request, click))
+        if click.verb in self.buttons.verbs:
+            await self._answer(request, await self.buttons.press(request, click))
         elif notice := await self.decisions.decide(click):
             await self._answer(request, [notice])
         elif click.source and (action := await self.decisions.action_of(click)):
             await request.redraw(click, *await self.decisions.actions.cards([action]))
         if click.source and click.source.home:
-            redraw = Visit(key=f"{click.key}/home", sender=click.sender, place=click.source)
+            redraw = HomeOpened(key=f"{click.key}/home", sender=click.sender, place=click.source)
             await self.services.inbox.accept(redraw)  # it reads a calendar, which may be slow
 
     async def _run_command(self, request: Request, event: Command) -> Sequence[View]:
@@ -233,7 +231,7 @@ class Dispatcher:
         spoken = isinstance(event, Message | Resume)
         if spoken and self.agent and (turn := await self.services.history.get(_turn_of(event))):
             await self.agent.withdraw_preview(turn)
-        place = event.place if spoken else event.place.aside(event.sender)
+        place = event.place if spoken else event.place.ephemeral_for(event.sender)
         await self.outbox.send(f"{topic}/{event.key}", event.sender, place, notice)
 
 

@@ -18,13 +18,13 @@ from bot.chat.events import (
     FileDeleted,
     Message,
     MessageChanged,
-    Move,
+    ZoneChanged,
     words_of,
 )
-from bot.chat.menu import Entry
+from bot.chat.menu import MenuEntry
 from bot.chat.platform import Platform, Unavailable
-from bot.chat.views import Form, Objection
-from bot.commands.button_router import Pressing
+from bot.chat.views import Form, FormError
+from bot.commands.button_router import ButtonRouter
 from bot.commands.registry import Request, Services
 from bot.schedule.reminder_store import left_behind
 from integrations.clock import Clock
@@ -41,20 +41,20 @@ _STOP_WORDS = ("stop", "그만", "중지", "멈춰")
 
 
 @dataclass(frozen=True)
-class FrontDesk:
+class Intake:
     store: Store
     clock: Clock
     platforms: Mapping[str, Platform]
     services: Services
     decisions: Decisions
-    pressing: Pressing
+    buttons: ButtonRouter
 
     @property
     def shortcuts(self) -> Mapping[str, Text]:
-        return {name: verb.shortcut for name, verb in self.pressing.verbs.items() if verb.shortcut}
+        return {name: verb.shortcut for name, verb in self.buttons.verbs.items() if verb.shortcut}
 
     @property
-    def menu(self) -> Sequence[Entry]:
+    def menu(self) -> Sequence[MenuEntry]:
         return list(self.services.commands.values())
 
     async def accept(self, event: Event) -> None:
@@ -70,10 +70,10 @@ class FrontDesk:
             wanted = event.addressed or await inbox.knows(event.place.conversation)
             if event.foreign or not wanted:
                 return
-        if isinstance(event, Move) and not await self._worth_hearing(event):
+        if isinstance(event, ZoneChanged) and not await self._worth_hearing(event):
             return
         if isinstance(event, Click):
-            event = self.pressing.storable(event)
+            event = self.buttons.storable(event)
         if text := await self._command_in(event):
             envelope = event.model_dump(include={"key", "sender", "place", "foreign"})
             event = Command(text=text, **envelope)
@@ -82,23 +82,21 @@ class FrontDesk:
     async def form_for(self, click: Click) -> Form | None:
         with suppress(Failure, Unavailable, TimeoutError):  # the click itself will be told why
             async with asyncio.timeout(_SECONDS):
-                if click.verb in self.pressing.verbs:
-                    if self.pressing.verbs[click.verb].form:
-                        return await self.pressing.form_for(await self._request(click), click)
+                if click.verb in self.buttons.verbs:
+                    if self.buttons.verbs[click.verb].form:
+                        return await self.buttons.form_for(await self._request(click), click)
                     return None
                 limits = self.platforms[click.place.platform].limits
                 return await self.decisions.form_for(click, limits)
         return None
 
-    async def objection_to(self, submitted: Click) -> Objection | None:
+    async def form_error(self, submitted: Click) -> FormError | None:
         """A check that takes too long is made again once the form is stored."""
         with suppress(Failure, Unavailable, TimeoutError):
             async with asyncio.timeout(_SECONDS):
-                if submitted.verb in self.pressing.verbs:
-                    return await self.pressing.objection_to(
-                        await self._request(submitted), submitted
-                    )
-                return await self.decisions.objection_to(submitted)
+                if submitted.verb in self.buttons.verbs:
+                    return await self.buttons.form_error(await self._request(submitted), submitted)
+                return await self.decisions.form_error(submitted)
         return None
 
     async def suggest(self, partial: Command, option: str) -> Mapping[str, str]:
@@ -124,7 +122,7 @@ class FrontDesk:
         person = await self.services.people.get(event.place.platform, event.sender, words_of(event))
         return Request(event, person, self.clock().astimezone(person.zone), self.services)
 
-    async def _worth_hearing(self, move: Move) -> bool:
+    async def _worth_hearing(self, move: ZoneChanged) -> bool:
         """Every change of status is announced too, for everyone in the workspace."""
         self.services.people.forget_profile(move.sender)
         return await left_behind(self.store, move.sender, move.zone) > 0

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from sqlalchemy import update
 
-from bot.chat.platform import Desk, Platform
+from bot.chat.platform import EventReceiver, Platform
 from integrations.failures import StoreDown
 from integrations.store.database import Store
 from integrations.store.lease import Lease
@@ -17,10 +17,10 @@ log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 10
 _PAUSE_SECONDS = 1
-_LONGEST_PAUSE = 120
+_MAX_PAUSE = 120
 
 
-class Leading:
+class LeaderElection:
     def __init__(self, store: Store, platforms: Mapping[str, Platform]) -> None:
         self._store = store
         self._platforms = platforms
@@ -39,19 +39,19 @@ class Leading:
         }
 
     @asynccontextmanager
-    async def listening(self, platform: Platform, desk: Desk) -> AsyncIterator[None]:
+    async def listening(self, platform: Platform, intake: EventReceiver) -> AsyncIterator[None]:
         if self._store.lease is None or not platform.exclusive:
-            async with platform.listening(desk):
+            async with platform.listening(intake):
                 yield
             return
-        leading = asyncio.create_task(self._lead(platform, desk, self._store.lease))
+        leading = asyncio.create_task(self._lead(platform, intake, self._store.lease))
         try:
             yield
         finally:
             leading.cancel()
             await asyncio.wait([leading])
 
-    async def _lead(self, platform: Platform, desk: Desk, lease: Lease) -> None:
+    async def _lead(self, platform: Platform, intake: EventReceiver, lease: Lease) -> None:
         lost, freed, failures = asyncio.Event(), asyncio.Event(), 0
         lease.on_loss.append(lost.set)
         self._store.listen(roles, freed.set)  # the end of any lease wakes every listener
@@ -60,7 +60,7 @@ class Leading:
             freed.clear()
             try:
                 if lease.epoch and await self._take(platform.name, lease.epoch):
-                    await self._attend(platform, desk, lost)
+                    await self._attend(platform, intake, lost)
                     failures = 0
                     continue
             except StoreDown:
@@ -69,16 +69,16 @@ class Leading:
             except Exception:
                 log.exception("Couldn't connect to %s", platform.name)
                 failures += 1  # Discord allows a thousand logins a day
-                await asyncio.sleep(min(_PAUSE_SECONDS * 2 ** min(failures, 9), _LONGEST_PAUSE))
+                await asyncio.sleep(min(_PAUSE_SECONDS * 2 ** min(failures, 9), _MAX_PAUSE))
                 continue
             self._held.discard(platform.name)
             with suppress(TimeoutError):
                 await asyncio.wait_for(freed.wait(), _POLL_SECONDS)
 
-    async def _attend(self, platform: Platform, desk: Desk, lost: asyncio.Event) -> None:
+    async def _attend(self, platform: Platform, intake: EventReceiver, lost: asyncio.Event) -> None:
         log.info("This process now holds the connection to %s.", platform.name)
         self._held.add(platform.name)
-        async with platform.listening(desk):
+        async with platform.listening(intake):
             self.attended.add(platform.name)
             self._store.wake(None)
             await lost.wait()

@@ -12,9 +12,9 @@ from integrations.clock import Clock
 from integrations.store.database import Record, Store, Transaction
 from integrations.store.tables import inbox, turns
 
-_MOST_WAITING = 10_000
-_MOST_FROM_ONE = 2000
-_MOST_SENDERS = 500
+_MAX_WAITING = 10_000
+_MAX_FROM_ONE = 2000
+_MAX_SENDERS = 500
 _PARKED_FOR = timedelta(days=1)
 _UNCOUNTED = 50
 TURNS, QUICK, BACKGROUND = "turns", "quick", "background"
@@ -78,7 +78,7 @@ class Inbox:
     async def senders(self, platform: str) -> list[str]:
         everyone = select(inbox.c.sender).where(inbox.c.platform == platform, inbox.c.sender != "")
         recent = everyone.group_by(inbox.c.sender).order_by(func.max(inbox.c.id).desc())
-        return [row.sender for row in await self._store.rows(recent.limit(_MOST_SENDERS))]
+        return [row.sender for row in await self._store.rows(recent.limit(_MAX_SENDERS))]
 
     def add(self, tx: Transaction, event: Event, lane: str) -> None:
         queued = isinstance(event, MessageChanged) and event.queued
@@ -122,7 +122,7 @@ class Inbox:
             async with self._store.write() as tx:
                 await tx.execute(update(inbox).where(*unfinished).values(strikes=1))
 
-    async def strike(self, row: Record, strikes: int) -> None:
+    async def count_crash(self, row: Record, strikes: int) -> None:
         await self._change(row, strikes=strikes)
 
     async def set_aside(self, row: Record) -> None:
@@ -161,8 +161,8 @@ class Inbox:
         ((everyones, theirs),) = await self._store.rows(
             _WAITING, sender=event.sender, platform=event.place.platform
         )
-        self._sure_room = min(_UNCOUNTED, _MOST_FROM_ONE - everyones - 1)
-        if everyones >= _MOST_WAITING or theirs >= _MOST_FROM_ONE:
+        self._sure_room = min(_UNCOUNTED, _MAX_FROM_ONE - everyones - 1)
+        if everyones >= _MAX_WAITING or theirs >= _MAX_FROM_ONE:
             raise Unavailable("the inbox is full")
 
 

@@ -11,7 +11,7 @@ from integrations.clock import Clock
 from integrations.store.database import Store, Transaction, Values
 from integrations.store.tables import Instant, outbox
 
-_MOST_REDIRECTED = 20
+_MAX_REDIRECTED = 20
 LOOK_AGAIN = "/again"
 """Ends the lane of a withdrawn row that waits to see if a post of it arrives late."""
 
@@ -35,7 +35,7 @@ _REPLACE = (
 )
 
 
-class Letter(NamedTuple):
+class OutboxEntry(NamedTuple):
     key: str
     owner: str
     place: Place
@@ -49,10 +49,12 @@ class Outbox:
 
     def put(self, tx: Transaction, key: str, owner: str, place: Place, view: View) -> None:
         """`owner` gets it as a direct message if the place turns out to be gone."""
-        tx.queue_merged(outbox, ("key",), _put_again, **self._row(Letter(key, owner, place, view)))
+        tx.queue_merged(
+            outbox, ("key",), _put_again, **self._row(OutboxEntry(key, owner, place, view))
+        )
         tx.notify(outbox)
 
-    async def put_new(self, tx: Transaction, letters: Sequence[Letter]) -> None:
+    async def put_new(self, tx: Transaction, letters: Sequence[OutboxEntry]) -> None:
         """Many at once. A key that is taken stays as it is."""
         await tx.insert_all_new(outbox, [self._row(letter) for letter in letters])
         tx.notify(outbox)
@@ -84,7 +86,7 @@ class Outbox:
         failed = select(outbox.c.id).where(
             outbox.c.state == "failed", outbox.c.owner == owner, outbox.c.view.is_not(None)
         )
-        oldest = outbox.c.id.in_(failed.order_by(outbox.c.id).limit(_MOST_REDIRECTED))
+        oldest = outbox.c.id.in_(failed.order_by(outbox.c.id).limit(_MAX_REDIRECTED))
         async with self._store.write() as tx:
             tx.notify(outbox)
             again = update(outbox).where(oldest).values(state="waiting", created_at=self._clock())
@@ -98,7 +100,7 @@ class Outbox:
             async with self._store.write() as tx:
                 await tx.execute(these.values(attempts=1))
 
-    def _row(self, letter: Letter) -> dict[str, Any]:
+    def _row(self, letter: OutboxEntry) -> dict[str, Any]:
         now, view = self._clock(), letter.view.model_dump(mode="json")
         fresh = {"state": "waiting", "version": 0, "generation": 0, "view": view}
         when = {"created_at": now, "not_before": now}

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 _POLL_SECONDS = 2.0  # for rows that another process wrote into a SQLite file
 _SHARED_POLL_SECONDS = 10.0  # PostgreSQL notifies
 _PAUSE_SECONDS = 1.0
-_MOST_FOR_ONE = 10
+_MAX_FOR_ONE = 10
 _MAX_WITHOUT_SLOT = 1000
 GIVE_UP_AFTER = timedelta(hours=24)
 
@@ -66,7 +66,7 @@ class Queue:
     """Which of its rows start only once no other is due."""
 
 
-class Lanes:
+class QueueWorker:
     def __init__(self, store: Store, clock: Clock, queue: Queue) -> None:
         self._store = store
         self._clock = clock
@@ -142,7 +142,7 @@ class Lanes:
                 self._heads,
                 platforms=list(self._queue.platforms),
                 busy=[row.lane for row in self._busy.values()],
-                sated=[who for who, count in people.items() if count >= _MOST_FOR_ONE],
+                sated=[who for who, count in people.items() if count >= _MAX_FOR_ONE],
                 finished=list(self._to_release),
                 room=self._room(),
                 now=self._clock(),
@@ -154,7 +154,7 @@ class Lanes:
                     pause = min(float(early), pause)
                     break
                 people[self._person(row)] += 1
-                if people[self._person(row)] > _MOST_FOR_ONE:
+                if people[self._person(row)] > _MAX_FOR_ONE:
                     self._changed.set()  # others may be waiting behind this person's rows
                 else:
                     due.append(row)

@@ -18,7 +18,7 @@ from integrations.store.tables import consents, logins, nudges, reminders
 
 log = logging.getLogger(__name__)
 
-_LONGEST_PAUSE = 60  # seconds
+_MAX_PAUSE = 60  # seconds
 
 
 @dataclass(frozen=True)
@@ -52,4 +52,4 @@ class Departures:
                 await self.check(row.owner)
             except Unavailable as error:
                 log.warning("Couldn't ask whether %s has left (%s).", row.owner, error)
-                await asyncio.sleep(min(error.retry_after or 0, _LONGEST_PAUSE))
+                await asyncio.sleep(min(error.retry_after or 0, _MAX_PAUSE))

@@ -8,14 +8,14 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, String, cast, exists, null, select, update
 
-from bot.agent.cancellation import Brakes
+from bot.agent.cancellation import Cancellation
 from bot.approvals.actions import Actions
 from bot.chat.events import Event
 from bot.people.accounts import LinkedAccounts
 from bot.people.unlinking import unlink
 from bot.records.deleting import delete_all
 from bot.records.halting import halt_requests
-from bot.records.personal_tables import holdings, sources_of_work
+from bot.records.personal_tables import personal_rows, sources_of_work
 from bot.records.retention import NOBODY
 from integrations.documents.removal import delete_unshared, remove
 from integrations.documents.tables import shares
@@ -40,10 +40,10 @@ _BUSY = Text(
 
 
 @dataclass(frozen=True)
-class Forgetting:
+class Erasure:
     store: Store
     actions: Actions
-    brakes: Brakes
+    cancellation: Cancellation
     accounts: LinkedAccounts
     asked: Event
     """Its sender is forgotten. Its own row stays, so that a crash brings it back."""
@@ -65,7 +65,7 @@ class Forgetting:
             )
         await self._unname_as_approver()
         await self._erase_drafts()
-        for key, theirs in holdings(person):
+        for key, theirs in personal_rows(person):
             await delete_all(self.store, key, self._other_events if key.table is inbox else theirs)
         await remove(self.store, shares.c.person_id == person)
         await delete_unshared(self.store)
@@ -119,7 +119,7 @@ class Forgetting:
         async with self.store.write() as tx:
             await tx.execute(update(inbox).where(*unstarted).values(_BLANK))
             await halt_requests(tx, self.actions, person, person)
-        await self.brakes.stop(person)
+        await self.cancellation.stop(person)
 
     @property
     def _other_events(self) -> ColumnElement[bool]:

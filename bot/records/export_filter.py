@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement
 
 
 @dataclass(frozen=True)
-class Selection:
+class ExportFilter:
     since: datetime | None = None
     before: datetime | None = None
     people: Sequence[str] = ()

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, Table, case, select
 
 from bot.approvals.actions import NODBOT
 from bot.records.json_lines import json_line
-from bot.records.personal_tables import holdings
+from bot.records.personal_tables import personal_rows
 from integrations.calendar.tables import events
 from integrations.documents.tables import documents
 from integrations.llm.model import portable
@@ -39,7 +39,7 @@ async def personal_lines(store: Store, person_id: str) -> AsyncGenerator[bytes, 
 
 
 def _sections(person_id: str) -> Iterator[_Section]:
-    held = {each.key.table: each for each in holdings(person_id)}
+    held = {each.key.table: each for each in personal_rows(person_id)}
 
     def of(kind: str, table: Table, columns: str) -> _Section:
         key, theirs = held[table]

@@ -26,42 +26,44 @@ KEPT = {"audit", "spend"}
 IMPERSONAL = {"alembic_version", "bookmarks", "roles", "workers"}
 
 
-class Holding(NamedTuple):
+class PersonalRows(NamedTuple):
     key: Column[Any]
     """Tells their rows of its table apart."""
     theirs: ColumnElement[bool]
 
 
-def sources_of_work(person_id: str) -> Sequence[Holding]:
+def sources_of_work(person_id: str) -> Sequence[PersonalRows]:
     """What starts work by itself. A reminder for them holds their name, address and zone."""
     reminded = (t.reminders.c.owner == person_id) | (t.reminders.c.receiver == person_id)
     return [
-        Holding(t.reminders.c.id, reminded),
-        Holding(t.nudges.c.topic, t.nudges.c.owner == person_id),
-        Holding(t.consents.c.id, t.consents.c.owner == person_id),
+        PersonalRows(t.reminders.c.id, reminded),
+        PersonalRows(t.nudges.c.topic, t.nudges.c.owner == person_id),
+        PersonalRows(t.consents.c.id, t.consents.c.owner == person_id),
     ]
 
 
-def holdings(person_id: str) -> Sequence[Holding]:
+def personal_rows(person_id: str) -> Sequence[PersonalRows]:
     """In an order in which they can be deleted."""
     direct, own_files = Place.direct(person_id).conversation, documents.c.scope == person_id
     asked = t.actions.c.asker == person_id
     return [
         *sources_of_work(person_id),
         # Those who had to approve hold copies of their cards.
-        Holding(t.outbox.c.id, CARDS_ACTION.in_(select(t.actions.c.id).where(asked))),
-        Holding(t.turns.c.number, t.turns.c.person_id == person_id),
-        Holding(t.marks.c.conversation, t.marks.c.conversation == direct),
-        Holding(t.actions.c.id, asked),
-        Holding(t.offers.c.id, t.offers.c.owner == person_id),
-        Holding(t.notes.c.id, t.notes.c.author == person_id),
-        Holding(t.logins.c.purpose, t.logins.c.owner == person_id),
-        Holding(t.people.c.id, t.people.c.id == person_id),
-        Holding(t.model_choices.c.scope, t.model_choices.c.scope == person_id),
-        Holding(events.c.id, events.c.owner == person_id),
-        Holding(mailbox.c.number, mailbox.c.owner == person_id),
-        Holding(passages.c.id, passages.c.document.in_(select(documents.c.id).where(own_files))),
-        Holding(documents.c.id, own_files),
-        Holding(t.inbox.c.id, t.inbox.c.sender == person_id),
-        Holding(t.outbox.c.id, (t.outbox.c.owner == person_id) | (t.outbox.c.lane == direct)),
+        PersonalRows(t.outbox.c.id, CARDS_ACTION.in_(select(t.actions.c.id).where(asked))),
+        PersonalRows(t.turns.c.number, t.turns.c.person_id == person_id),
+        PersonalRows(t.marks.c.conversation, t.marks.c.conversation == direct),
+        PersonalRows(t.actions.c.id, asked),
+        PersonalRows(t.offers.c.id, t.offers.c.owner == person_id),
+        PersonalRows(t.notes.c.id, t.notes.c.author == person_id),
+        PersonalRows(t.logins.c.purpose, t.logins.c.owner == person_id),
+        PersonalRows(t.people.c.id, t.people.c.id == person_id),
+        PersonalRows(t.model_choices.c.scope, t.model_choices.c.scope == person_id),
+        PersonalRows(events.c.id, events.c.owner == person_id),
+        PersonalRows(mailbox.c.number, mailbox.c.owner == person_id),
+        PersonalRows(
+            passages.c.id, passages.c.document.in_(select(documents.c.id).where(own_files))
+        ),
+        PersonalRows(documents.c.id, own_files),
+        PersonalRows(t.inbox.c.id, t.inbox.c.sender == person_id),
+        PersonalRows(t.outbox.c.id, (t.outbox.c.owner == person_id) | (t.outbox.c.lane == direct)),
     ]

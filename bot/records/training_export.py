@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, func, select, true
 
 from bot.agent.history import History, Step, Turn
 from bot.agent.prompt import INSTRUCTIONS, messages_of
-from bot.agent.toolset import MORE, Repertoire
+from bot.agent.toolset import MORE, Toolset
 from bot.approvals.gate import tool_schema
 from bot.chat.audience import Audience
-from bot.records.export_filter import Selection
+from bot.records.export_filter import ExportFilter
 from bot.toolbox.executor import Outcome
 from integrations.llm.model import Json, portable
 from integrations.store.database import Record, Store
@@ -22,11 +22,11 @@ _EARLIER = 5
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingExport:
     store: Store
     history: History
-    repertoire: Repertoire
-    selection: Selection
+    toolset: Toolset
+    selection: ExportFilter
     private: bool
 
     async def examples(self) -> AsyncIterator[Json]:
@@ -50,7 +50,7 @@ class Training:
         """The model itself answered, and all that it called was done and stayed so."""
         last, outcomes = turn.steps[-1], _outcomes([turn])
         answered = turn.state == "done" and last.vendor is not None and not last.outcomes
-        tools = self.repertoire.tools
+        tools = self.toolset.tools
         return answered and all(each.status == "done" and each.tool in tools for each in outcomes)
 
     async def _before(self, row: Record) -> list[Turn]:
@@ -82,7 +82,7 @@ class Training:
 
     def _messages(self, turn: Turn, reader: str | None) -> list[Json]:
         approved = replace(turn, steps=[self._as_approved(step) for step in turn.steps])
-        return messages_of(approved, Audience(reader), "", self.repertoire.tools)
+        return messages_of(approved, Audience(reader), "", self.toolset.tools)
 
     def _as_approved(self, step: Step) -> Step:
         """As if the model had asked for what the person made of it on the card."""
@@ -96,17 +96,17 @@ class Training:
     def _call(self, call: Json, outcome: Outcome) -> Json:
         given = json.loads(call["function"]["arguments"]) | (outcome.edits or {})
         # This leaves out `replaces`, and what a tool pins for itself.
-        known = self.repertoire.tools[outcome.tool].parameters
+        known = self.toolset.tools[outcome.tool].parameters
         arguments = {name: v for name, v in given.items() if name in known and v is not None}
         function = {"name": outcome.tool, "arguments": json.dumps(arguments, ensure_ascii=False)}
         return call | {"function": function}
 
     def _tools(self, turn: Turn, outcomes: Sequence[Outcome]) -> list[Json]:
         """What would be offered today, and whatever else was called."""
-        repertoire = self.repertoire
+        toolset = self.toolset
         loaded = [each.arguments["category"] for each in outcomes if each.tool == MORE]
-        offered = repertoire.schemas(repertoire.chosen(turn.tools), loaded, small=False)
-        called = [tool_schema(repertoire.tools[each.tool]) for each in outcomes]
+        offered = toolset.schemas(toolset.chosen(turn.tools), loaded, small=False)
+        called = [tool_schema(toolset.tools[each.tool]) for each in outcomes]
         return list({each["function"]["name"]: each for each in (*offered, *called)}.values())
 
 

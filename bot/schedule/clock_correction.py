@@ -10,7 +10,7 @@ from tools.when.schedule import Schedule
 
 SKEW = timedelta(minutes=10)
 """How far the clocks of two processes may differ without one counting as wrong."""
-_LONGEST_WAIT = timedelta(hours=26)  # a nudge's, on the day that daylight saving ends
+_MAX_WAIT = timedelta(hours=26)  # a nudge's, on the day that daylight saving ends
 
 
 async def rewind(store: Store, now: datetime) -> None:
@@ -22,7 +22,7 @@ async def rewind(store: Store, now: datetime) -> None:
     async with store.write() as tx:
         if jumped:
             await _reschedule_reminders(tx, now)
-        far = now + _LONGEST_WAIT
+        far = now + _MAX_WAIT
         await tx.execute(update(nudges).where(nudges.c.due_at > far).values(due_at=now))
         for queue in inbox, outbox:
             postponed = queue.c.state == "waiting", queue.c.not_before > far

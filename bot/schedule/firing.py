@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, select, update
 
 from bot.chat.places import Place
 from bot.chat.views import SPAN, Button, Link, Notice, Overdue
-from bot.queues.outbox import Letter, Outbox
+from bot.queues.outbox import Outbox, OutboxEntry
 from bot.schedule.tasks import TaskRuns
 from integrations.store.database import Record, Transaction
 from integrations.store.tables import reminders
@@ -21,7 +21,7 @@ from tools.when.spelling import spell
 ON_TIME = timedelta(seconds=60)
 KEY_PREFIX = "reminder/"
 _AT_ONCE = 500
-_MOST_COUNTED = 100
+_MAX_COUNTED = 100
 
 _REMINDER = Text("Reminder", "알림")
 _FROM = Text("Reminder from {name}", "{name} 님이 보낸 알림")
@@ -88,7 +88,7 @@ class DueReminders:
             following = schedule.after(now)
             if not row.task or await self._tasks.start(tx, row, firing.key):
                 notice = self._notice(row, schedule, firing, now, repeats=following is not None)
-                letters.append(Letter(firing.key, row.owner, place, notice))
+                letters.append(OutboxEntry(firing.key, row.owner, place, notice))
             state = "waiting" if following else "fired"
             late_at = now if now > row.due_at + ON_TIME else row.fired_late_at
             change = {"state": state, "due_at": following or row.due_at, "fired_late_at": late_at}
@@ -132,7 +132,7 @@ def _snoozes() -> list[tuple[Text, str, str]]:
 
 def _missed(schedule: Schedule, due: datetime, now: datetime) -> Text | str:
     since = takewhile(lambda each: each.timestamp() <= now.timestamp(), schedule.firings(due))
-    count = 1 + len(list(islice(since, _MOST_COUNTED)))
+    count = 1 + len(list(islice(since, _MAX_COUNTED)))
     if count == 1:
         return ""
-    return _MISSED.format(count=count if count <= _MOST_COUNTED else f"{_MOST_COUNTED}+")
+    return _MISSED.format(count=count if count <= _MAX_COUNTED else f"{_MAX_COUNTED}+")

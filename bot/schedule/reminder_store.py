@@ -29,7 +29,7 @@ async def left_behind(store: Store, owner: str, zone: ZoneInfo) -> int:
 
 
 @dataclass(frozen=True)
-class ReminderBook:
+class ReminderStore:
     """The reminders that one person has set or is to get."""
 
     store: Store
@@ -162,7 +162,7 @@ class ReminderBook:
     def _destination(self, to: Person | Channel | None, task: bool) -> Place:
         if isinstance(to, Channel):
             return Place(platform=self.person.platform, channel=to.id.partition("#")[2])
-        return Place.direct((to or self.person).id) if to or task else self.place.lasting
+        return Place.direct((to or self.person).id) if to or task else self.place.persistent
 
     def _timing(self, schedule: Schedule, *, follows: bool) -> dict[str, object]:
         """One whose time passed while its card waited is due at once, and comes marked late."""

@@ -21,10 +21,10 @@ _POLL_SECONDS = 2  # for rows that another process wrote into a SQLite file
 _SHARED_POLL_SECONDS = 10  # PostgreSQL notifies
 _PAUSE_SECONDS = 1
 _SILENT_SECONDS = 90
-_MOST = bindparam("most", type_=Integer)  # a statement that is given values is compiled once
+_LIMIT = bindparam("most", type_=Integer)  # a statement that is given values is compiled once
 
 
-class Timed(Protocol):
+class DueRows(Protocol):
     """Rows that fall due."""
 
     table: Table
@@ -35,12 +35,12 @@ class Timed(Protocol):
         """Act on some or all of the rows that are due."""
 
 
-class Alarm:
-    def __init__(self, store: Store, clock: Clock, timed: Sequence[Timed]) -> None:
+class Scheduler:
+    def __init__(self, store: Store, clock: Clock, timed: Sequence[DueRows]) -> None:
         self._store = store
         self._clock = clock
         self._timed = [
-            (rows, select(rows.due_at).where(rows.waiting).order_by(rows.due_at).limit(_MOST))
+            (rows, select(rows.due_at).where(rows.waiting).order_by(rows.due_at).limit(_LIMIT))
             for rows in timed
         ]
         self._rung = asyncio.Event()

@@ -4,7 +4,7 @@ from html import escape
 
 from aiohttp import web
 
-from bot.people.oauth_linking import CALLBACK, Attempt, Consent
+from bot.people.oauth_linking import CALLBACK, Attempt, OAuthLinking
 from bot.people.profiles import People
 from integrations.failures import BadInput, Failure
 from integrations.wording import Text
@@ -32,7 +32,7 @@ _IS_IT_YOU = Text(
 _IT_IS = Text("That is me", "본인입니다")
 
 
-def routes(consent: Consent, people: People) -> list[web.RouteDef]:
+def routes(consent: OAuthLinking, people: People) -> list[web.RouteDef]:
     async def returned(request: web.Request) -> web.Response:
         attempt = None
         try:

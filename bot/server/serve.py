@@ -11,7 +11,7 @@ from bot.chat.platform import Platform
 from bot.config.settings import Settings
 from bot.diagnostics.hosting import wipe_warning
 from bot.extensions import extended
-from bot.models.catalog import open_brain
+from bot.models.catalog import open_catalog
 from bot.server import oauth_pages, web
 from bot.toolbox.executor import NO_MODEL
 from integrations.clock import Clock, system_clock
@@ -54,8 +54,8 @@ async def serve(
         if smtp := smtp_server(settings):
             await smtp.check()
         tools = await enter(extended(tools, settings))
-        brain = await enter(open_brain(settings, tools, warm=True))
-        app = await enter(open_app(settings, platforms, brain, clock=clock, tools=tools))
+        catalog = await enter(open_catalog(settings, tools, warm=True))
+        app = await enter(open_app(settings, platforms, catalog, clock=clock, tools=tools))
         await enter(app.serving())
         routes += oauth_pages.routes(app.consent, app.people) if app.accounts.apps else []
         if routes or settings.port:
@@ -64,5 +64,7 @@ async def serve(
         if warning := wipe_warning(settings.store_url):
             log.warning("%s", warning)
         names = " and ".join(platform.name for platform in platforms)
-        log.info("Serving %s with %s", names, brain.name if brain else f"no model. {NO_MODEL.en}")
+        log.info(
+            "Serving %s with %s", names, catalog.name if catalog else f"no model. {NO_MODEL.en}"
+        )
         yield app

@@ -34,7 +34,7 @@ def operator_routes(app: App) -> list[web.RouteDef]:
 
     async def parts() -> dict[str, bool]:
         store = await measure() and await app.store.takes_writes()
-        return await app.leading.states() | {"store": store, "scheduler": app.alarm.ticking}
+        return await app.election.states() | {"store": store, "scheduler": app.scheduler.ticking}
 
     async def health(request: web.Request) -> web.Response:
         """A restart can't mend the store, so it doesn't count here."""

@@ -19,7 +19,7 @@ from integrations.store.tables import offers
 from integrations.wording import Text
 
 CHOOSE = "choose"
-_MOST_CHOICES = 5  # one row on Discord
+_MAX_CHOICES = 5  # one row on Discord
 _LIFETIME = timedelta(days=1)
 
 _STALE = Text(
@@ -30,7 +30,7 @@ _TAKEN = Text("One of those was already chosen.", "이미 선택하셨습니다.
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenCall:
     id: str
     tool: str
     arguments: Json
@@ -40,7 +40,7 @@ class Chosen:
 
 
 @dataclass(frozen=True)
-class Offers:
+class Choices:
     store: Store
     clock: Clock
     outbox: Outbox
@@ -49,7 +49,7 @@ class Offers:
         self, key: str, owner: str, place: Place, text: str, tool: str, calls: Mapping[str, Json]
     ) -> None:
         """`calls` holds the tool's arguments by the button's label."""
-        choices = to_jsonable_python(list(calls.items())[:_MOST_CHOICES])
+        choices = to_jsonable_python(list(calls.items())[:_MAX_CHOICES])
         offer_id = derive_id(key, tool, choices)
         buttons = [
             Button(label=label, verb=CHOOSE, target=f"{offer_id}.{number}")
@@ -62,7 +62,7 @@ class Offers:
                 notice = Notice(text=text, buttons=buttons)
                 self.outbox.put(tx, f"offer/{offer_id}", owner, place, notice)
 
-    async def take(self, click: Click) -> Chosen:
+    async def take(self, click: Click) -> ChosenCall:
         """The first click wins, and can be handled again after a crash."""
         offer_id, _, number = click.target.partition(".")
         this = offers.c.id == offer_id
@@ -80,5 +80,5 @@ class Offers:
             notice = Notice(text=f"{offer.text}\n→ {label}")
             self.outbox.put(tx, f"offer/{offer_id}", offer.owner, place, notice)
         # An aside's own handle may have lapsed, and the click brings a fresh one.
-        place = click.place.aside(click.sender) if place.fleeting else place
-        return Chosen(offer_id, offer.tool, arguments, place, notice)
+        place = click.place.ephemeral_for(click.sender) if place.fleeting else place
+        return ChosenCall(offer_id, offer.tool, arguments, place, notice)

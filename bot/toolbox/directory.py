@@ -6,7 +6,7 @@ from bot.chat.places import Place
 from bot.people.profiles import People
 from tools.context import Channel, Person
 
-_MOST_MATCHES = 25
+_MAX_MATCHES = 25
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class TeamDirectory:
 
     async def named(self, words: str) -> list[Person]:
         ids = await self.people.platforms[self.place.platform].members_called(words)
-        return [person for each in ids[:_MOST_MATCHES] if (person := await self.member(each))]
+        return [person for each in ids[:_MAX_MATCHES] if (person := await self.member(each))]
 
     async def with_address(self, address: str) -> Person | None:
         """The platform's word comes first: people type a server login's address themselves."""

@@ -19,10 +19,10 @@ from bot.config.settings import Settings
 from bot.diagnostics import metrics
 from bot.people.accounts import LinkedAccounts
 from bot.people.profiles import People
-from bot.schedule.reminder_store import ReminderBook
-from bot.toolbox.choices import Offers
+from bot.schedule.reminder_store import ReminderStore
+from bot.toolbox.choices import Choices
 from bot.toolbox.directory import TeamDirectory
-from bot.toolbox.notes import Notebook
+from bot.toolbox.notes import NoteStore
 from integrations.documents.library import TEAM, Library
 from integrations.failures import BadInput, Failure, StoreDown, Unconfirmed
 from integrations.llm.model import Json
@@ -97,7 +97,7 @@ def skipped(tool: str, arguments: Json, needed: str, person: Person) -> Outcome:
 
 @dataclass(frozen=True)
 class _Chat:
-    offers: Offers
+    offers: Choices
     key: str
     owner: str
     place: Place
@@ -120,7 +120,7 @@ class Toolbox:
     settings: Settings
     store: Store
     people: People
-    offers: Offers
+    offers: Choices
     accounts: LinkedAccounts
     lookups: Lookups
     databases: Databases
@@ -145,7 +145,7 @@ class Toolbox:
             directory=TeamDirectory(self.people, person.id, place),
             chat=_Chat(self.offers, key, person.id, place),
             reminders=self.reminders(person, place, now),
-            notes=Notebook(self.store, person.id, place),
+            notes=NoteStore(self.store, person.id, place),
             lookups=self.lookups,
             documents=self.library(place, person.zone),
             databases=self.databases,
@@ -154,8 +154,8 @@ class Toolbox:
             mentioned={each.id: each for each in named},
         )
 
-    def reminders(self, person: Person, place: Place, now: datetime) -> ReminderBook:
-        return ReminderBook(self.store, person, place, now, self.settings.max_reminders)
+    def reminders(self, person: Person, place: Place, now: datetime) -> ReminderStore:
+        return ReminderStore(self.store, person, place, now, self.settings.max_reminders)
 
     def library(self, place: Place, zone: tzinfo = UTC) -> Library:
         scopes = [*place.rooms, TEAM]

@@ -12,7 +12,7 @@ from integrations.store.tables import notes
 from integrations.wording import Text
 from tools.context import Note
 
-_MOST = 50  # all of them go into every prompt
+_MAX_NOTES = 50  # all of them go into every prompt
 _KEPT = select(notes).where(among(notes.c.scope, "rooms"), notes.c.kept).order_by(notes.c.id)
 
 _FULL = Text(
@@ -27,7 +27,7 @@ _NO_CHANNEL = Text(
 
 
 @dataclass(frozen=True)
-class Notebook:
+class NoteStore:
     store: Store
     person_id: str
     place: Place
@@ -48,8 +48,8 @@ class Notebook:
             notes.c.scope == scope, notes.c.kept, notes.c.key != key
         )
         async with self.store.write() as tx:
-            if (await tx.rows(others))[0][0] >= _MOST:
-                raise BadInput(_FULL.format(limit=_MOST))
+            if (await tx.rows(others))[0][0] >= _MAX_NOTES:
+                raise BadInput(_FULL.format(limit=_MAX_NOTES))
             await tx.insert_new(
                 notes, key=key, scope=scope, author=self.person_id, text=text, kept=True
             )

@@ -21,7 +21,7 @@ from integrations.store.database import Record, Store, derive_id
 
 _BRIEF = timedelta(days=4)
 _PAGE = 200
-_MOST_COUNTED = 1000
+_MAX_COUNTED = 1000
 
 
 class BuiltinCalendar(IcalCalendar):
@@ -157,7 +157,7 @@ def _last_start(document: Document, rule: str, first: datetime) -> datetime:
         last_day = datetime.fromisoformat(parts["UNTIL"][:8]).replace(tzinfo=UTC)
         return min(last_day, END_OF_TIME) + MARGIN
     counts = [int(parts_of(r).get("COUNT", 0)) for p in document.parts for r in rules_of(p)]
-    if not all(0 < count <= _MOST_COUNTED for count in counts):
+    if not all(0 < count <= _MAX_COUNTED for count in counts):
         return END_OF_TIME
     every = recurring_ical_events.of(document.calendar).between(first - MARGIN, END_OF_TIME)
     return max((instant(document.edges(each)[0], UTC) for each in every), default=first)

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import select
 
 from integrations.calendar.builtin import BuiltinCalendar
-from integrations.calendar.events import DAY, Act, Calendar, Changed, Event, in_zone, instant
+from integrations.calendar.events import DAY, Calendar, Changed, Event, Operation, in_zone, instant
 from integrations.calendar.ical.document import END_OF_TIME, Document, is_onward
 from integrations.calendar.ical.syntax import FAULTS, each_of, one_of, rules_of
 from integrations.calendar.rules import is_plain
@@ -49,7 +49,7 @@ class FormerCalendar(BuiltinCalendar):
 
         return await asyncio.to_thread(list, islice(filter(None, map(copyable, rows)), limit))
 
-    async def copy(self, event: Event, target: Calendar, note: str, act: Act) -> None:
+    async def copy(self, event: Event, target: Calendar, note: str, act: Operation) -> None:
         """Acts once, whichever action asks. The copy has no guests, as services would invite them.
 
         `note` goes at the end of its description.
@@ -81,7 +81,13 @@ class FormerCalendar(BuiltinCalendar):
         return None
 
     async def _copy_exception(
-        self, document: Document, planned: date, series: str, target: Calendar, note: str, act: Act
+        self,
+        document: Document,
+        planned: date,
+        series: str,
+        target: Calendar,
+        note: str,
+        act: Operation,
     ) -> None:
         begins = instant(planned, self._zone).astimezone(self._zone)
         there = await target.between(begins, begins + _SECOND, "", MAX_IN_A_DAY)

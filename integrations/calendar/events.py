@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Literal, Protocol
 
-from integrations.calendar.notifications import Letter, Posted
+from integrations.calendar.notifications import Notification, NotificationResult
 from integrations.failures import Failure
 from integrations.mail.message import Delivery
 from integrations.wording import Text
 
 Answer = Literal["accepted", "tentative", "declined"]
 Span = tuple[datetime, datetime]
-Send = Callable[[Letter], Awaitable[Delivery]]
+Send = Callable[[Notification], Awaitable[Delivery]]
 
 DAY = timedelta(days=1)
 MARGIN = timedelta(hours=26)
@@ -110,7 +110,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Act:
+class Operation:
     """One approved write. The key is the same whenever it is repeated."""
 
     key: str
@@ -132,18 +132,18 @@ class Calendar(Protocol):
 
     async def get(self, event_id: str) -> Event | None: ...
 
-    async def create(self, event: Event, act: Act, *, with_link: bool = False) -> Event:
+    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
         """The same act again gives the same event. The id comes from the act's key."""
 
-    async def update(self, old: Event, new: Event, act: Act) -> None:
+    async def update(self, old: Event, new: Event, act: Operation) -> None:
         """`old` comes from `get`, here and below. Raise `Changed` if it is out of date."""
 
-    async def cancel(self, event: Event, act: Act) -> None:
+    async def cancel(self, event: Event, act: Operation) -> None:
         """Someone else's meeting only leaves this calendar."""
 
-    async def answer(self, event: Event, answer: Answer, act: Act) -> None: ...
+    async def answer(self, event: Event, answer: Answer, act: Operation) -> None: ...
 
-    async def post(self, act: Act, send: Send) -> list[Posted] | None:
+    async def post(self, act: Operation, send: Send) -> list[NotificationResult] | None:
         """Mail the news of a write, at most once. None if the service tells people itself."""
 
     async def in_use(self) -> bool:

@@ -8,7 +8,16 @@ from datetime import datetime
 from typing import Any
 
 from integrations.accounts.oauth import GOOGLE_CALENDAR
-from integrations.calendar.events import MARGIN, Act, Answer, Event, Listing, Span, in_zone, link_in
+from integrations.calendar.events import (
+    MARGIN,
+    Answer,
+    Event,
+    Listing,
+    Operation,
+    Span,
+    in_zone,
+    link_in,
+)
 from integrations.calendar.google_shapes import FreeBusy, Item, Items, Person
 from integrations.calendar.hosted import GONE, HostedCalendar, segment
 from integrations.calendar.paging import Page, first_events
@@ -18,7 +27,7 @@ from integrations.failures import Failure
 from integrations.store.database import derive_id
 
 _EVENTS = f"{GOOGLE_CALENDAR}/calendars/primary/events"
-_MOST_ASKED = 50
+_MAX_ASKED = 50
 _TEXTS = {"title": "summary", "location": "location", "description": "description"}
 _ANSWERS: dict[str, Answer] = {
     "accepted": "accepted",
@@ -52,7 +61,7 @@ class GoogleCalendar(HostedCalendar):
         item = None if answer.status in GONE else answer.read(Item)
         return self._event(item) if item and item.happens else None
 
-    async def create(self, event: Event, act: Act, *, with_link: bool = False) -> Event:
+    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
         event_id, zone = derive_id(act.key), self._zone.key
         body: dict[str, Any] = {name: getattr(event, field) for field, name in _TEXTS.items()}
         body |= {"id": event_id, "start": _time(event.start, zone), "end": _time(event.end, zone)}
@@ -72,7 +81,7 @@ class GoogleCalendar(HostedCalendar):
             return await self._read_back(event_id, event)
         return self._event(made.read(Item))
 
-    async def update(self, old: Event, new: Event, act: Act) -> None:
+    async def update(self, old: Event, new: Event, act: Operation) -> None:
         item, changed = _item_of(old), old.differences(new)
         body = {name: getattr(new, field) for field, name in _TEXTS.items() if field in changed}
         if changed & {"start", "end"}:
@@ -90,11 +99,11 @@ class GoogleCalendar(HostedCalendar):
             body["attendees"] = [known.get(a.lower(), {"email": a}) for a in new.attendees]
         await self._patch(item, body)
 
-    async def cancel(self, event: Event, act: Act) -> None:
+    async def cancel(self, event: Event, act: Operation) -> None:
         params = {"sendUpdates": "none" if event.organizer else "all"}
         await self._write_if_current("DELETE", _url(event.id), _item_of(event).etag, params=params)
 
-    async def answer(self, event: Event, answer: Answer, act: Act) -> None:
+    async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
         item, said = _item_of(event), {"responseStatus": answer}
         guests = [_as_given(each) | (said if each.self else {}) for each in item.attendees]
         await self._patch(item, {"attendees": guests})
@@ -104,8 +113,8 @@ class GoogleCalendar(HostedCalendar):
     ) -> dict[str, list[Span]]:
         url, seen = f"{GOOGLE_CALENDAR}/freeBusy", {}
         span = {"timeMin": start.isoformat(), "timeMax": end.isoformat()}
-        for position in range(0, len(addresses), _MOST_ASKED):
-            some = addresses[position : position + _MOST_ASKED]
+        for position in range(0, len(addresses), _MAX_ASKED):
+            some = addresses[position : position + _MAX_ASKED]
             body = span | {"items": [{"id": address} for address in some]}
             answer = await self._account.request("POST", url, reads=True, json=body)
             for address, found in answer.read(FreeBusy).calendars.items():

@@ -5,7 +5,16 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from integrations.accounts.oauth import GRAPH
-from integrations.calendar.events import MARGIN, Act, Answer, Event, Listing, Span, in_zone, link_in
+from integrations.calendar.events import (
+    MARGIN,
+    Answer,
+    Event,
+    Listing,
+    Operation,
+    Span,
+    in_zone,
+    link_in,
+)
 from integrations.calendar.graph_patterns import recurrence_from, rule_from
 from integrations.calendar.graph_shapes import Item, Items, Person, Schedules
 from integrations.calendar.hosted import GONE, HostedCalendar, segment
@@ -17,9 +26,9 @@ from integrations.wording import Text
 
 _EVENTS = f"{GRAPH}/me/events"
 _PREFER = {"Prefer": 'outlook.timezone="UTC", outlook.body-content-type="text"'}
-_MOST_ASKED = 20
-_MOST_AT_ONE_TIME = 1000
-_LONGEST_VIEW = timedelta(days=1825)
+_MAX_ASKED = 20
+_MAX_AT_ONE_TIME = 1000
+_MAX_VIEW = timedelta(days=1825)
 _FREE = ("free", "workingelsewhere")  # Graph's own examples differ in letter case
 _VERBS = {"accepted": "accept", "tentative": "tentativelyAccept", "declined": "decline"}
 _ANSWERS: dict[str, Answer] = {
@@ -53,7 +62,7 @@ class GraphCalendar(HostedCalendar):
         (await self._account.request("GET", _EVENTS, headers=_PREFER, params=params)).read(Items)
 
     async def between(self, start: datetime, end: datetime, query: str, limit: int) -> Listing:
-        if end - start + 2 * MARGIN > _LONGEST_VIEW:
+        if end - start + 2 * MARGIN > _MAX_VIEW:
             raise BadInput(_TOO_LONG)
         asked = _SELECT | {
             "startDateTime": (start - MARGIN).astimezone(UTC).isoformat(timespec="seconds"),
@@ -78,7 +87,7 @@ class GraphCalendar(HostedCalendar):
         item = None if answer.status in GONE else answer.read(Item)
         return self._event(item) if item and not item.is_cancelled else None
 
-    async def create(self, event: Event, act: Act, *, with_link: bool = False) -> Event:
+    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
         transaction = derive_id(act.key)
         body = _body(event, set(event.essentials()), self._zone, []) | {
             "transactionId": transaction
@@ -93,13 +102,13 @@ class GraphCalendar(HostedCalendar):
             return self._event(made.read(Item))
         # A repeated transaction may be answered with its event, or with a refusal.
         start, end = event.span(self._zone)
-        there = await self.between(start.astimezone(self._zone), end, "", _MOST_AT_ONE_TIME)
+        there = await self.between(start.astimezone(self._zone), end, "", _MAX_AT_ONE_TIME)
         for each in there.events:
             if _item_of(each).transaction_id == transaction:
                 return await self.get(each.series or each.id) or each
         raise Failure(_REFUSED.format(status=made.status))
 
-    async def update(self, old: Event, new: Event, act: Act) -> None:
+    async def update(self, old: Event, new: Event, act: Operation) -> None:
         item = _item_of(old)
         body = _body(new, old.differences(new), old.zone or self._zone, item.attendees)
         answer = await self._write_if_current("PATCH", _url(old.id), item.etag, (400,), json=body)
@@ -107,11 +116,11 @@ class GraphCalendar(HostedCalendar):
             crossing = b"ErrorOccurrenceCrossingBoundary" in answer.body
             raise Failure(_CROSSING if crossing else _REFUSED.format(status=answer.status))
 
-    async def cancel(self, event: Event, act: Act) -> None:
+    async def cancel(self, event: Event, act: Operation) -> None:
         """Deleting one's own meeting sends its cancellation."""
         await self._write_if_current("DELETE", _url(event.id), _item_of(event).etag)
 
-    async def answer(self, event: Event, answer: Answer, act: Act) -> None:
+    async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
         url = f"{_url(event.id)}/{_VERBS[answer]}"
         await self._account.request("POST", url, json={"sendResponse": True})
 
@@ -120,8 +129,8 @@ class GraphCalendar(HostedCalendar):
     ) -> dict[str, list[Span]]:
         url, seen = f"{GRAPH}/me/calendar/getSchedule", {}
         span = {"startTime": _time(start, UTC), "endTime": _time(end, UTC)}
-        for position in range(0, len(addresses), _MOST_ASKED):
-            some = {each.lower(): each for each in addresses[position : position + _MOST_ASKED]}
+        for position in range(0, len(addresses), _MAX_ASKED):
+            some = {each.lower(): each for each in addresses[position : position + _MAX_ASKED]}
             body = span | {"schedules": list(some)}
             answer = await self._account.request(
                 "POST", url, reads=True, headers=_PREFER, json=body

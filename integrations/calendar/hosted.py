@@ -5,7 +5,7 @@ from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from integrations.accounts.account import Account
-from integrations.calendar.events import Act, Changed, Send
+from integrations.calendar.events import Changed, Operation, Send
 from integrations.http.client import Response
 
 GONE = (400, 404, 410)
@@ -24,7 +24,7 @@ class HostedCalendar:
     async def in_use(self) -> bool:
         return True
 
-    async def post(self, act: Act, send: Send) -> None:
+    async def post(self, act: Operation, send: Send) -> None:
         return None
 
     async def _write_if_current(

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select, update
 
-from integrations.calendar.events import Act, Send
-from integrations.calendar.notifications import Letter, Posted
+from integrations.calendar.events import Operation, Send
+from integrations.calendar.notifications import Notification, NotificationResult
 from integrations.calendar.tables import letters
 from integrations.failures import Failure, Unconfirmed
 from integrations.store.database import Store
@@ -15,11 +15,11 @@ _KEPT_FOR = timedelta(days=30)
 _WAITING = letters.c.letter.is_not(None)
 
 
-class PostOffice:
+class MailQueue:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def hold(self, act: Act, drafts: Sequence[Letter]) -> None:
+    async def hold(self, act: Operation, drafts: Sequence[Notification]) -> None:
         """These take the place of the act's letters that still wait."""
         stale = ((letters.c.act == act.key) & _WAITING) | (letters.c.made_at < act.now - _KEPT_FOR)
         async with self._store.write() as tx:
@@ -30,40 +30,51 @@ class PostOffice:
                     letters, id=each.id, act=act.key, made_at=act.now, letter=letter
                 )
 
-    async def post(self, act: Act, send: Send) -> list[Posted]:
+    async def post(self, act: Operation, send: Send) -> list[NotificationResult]:
         held = select(letters).where(letters.c.act == act.key).order_by(letters.c.id)
-        outcomes: list[Posted] = []
+        outcomes: list[NotificationResult] = []
         for row in await self._store.rows(held):
             if row.letter is None:
-                outcomes += [Posted.model_validate(each) for each in row.posted]
+                outcomes += [NotificationResult.model_validate(each) for each in row.posted]
                 continue
-            letter = Letter.model_validate(row.letter)
+            letter = Notification.model_validate(row.letter)
             # Recorded first: whoever finds this after a crash can't know any better.
-            posted = [Posted(letter=letter.id, to=letter.to, outcome="unconfirmed")]
+            posted = [NotificationResult(letter=letter.id, to=letter.to, outcome="unconfirmed")]
             if await self._record(letter, posted, first=True):
                 posted = await _sent(letter, send)
                 await self._record(letter, posted, first=False)
             outcomes += posted
         return outcomes
 
-    async def _record(self, letter: Letter, posted: list[Posted], *, first: bool) -> bool:
+    async def _record(
+        self, letter: Notification, posted: list[NotificationResult], *, first: bool
+    ) -> bool:
         this = update(letters).where(letters.c.id == letter.id, _WAITING if first else ~_WAITING)
         outcomes = [each.model_dump(mode="json") for each in posted]
         async with self._store.write() as tx:
             return await tx.execute(this.values(letter=None, posted=outcomes)) == 1
 
 
-async def _sent(letter: Letter, send: Send) -> list[Posted]:
+async def _sent(letter: Notification, send: Send) -> list[NotificationResult]:
     try:
         delivery = await send(letter)
     except Unconfirmed:
-        return [Posted(letter=letter.id, to=letter.to, outcome="unconfirmed")]
+        return [NotificationResult(letter=letter.id, to=letter.to, outcome="unconfirmed")]
     except Failure as failure:
-        return [Posted(letter=letter.id, to=letter.to, outcome="failed", reason=failure.text)]
+        return [
+            NotificationResult(
+                letter=letter.id, to=letter.to, outcome="failed", reason=failure.text
+            )
+        ]
     taken = [address for address in letter.to if address not in delivery.refused]
-    went = Posted(letter=letter.id, to=taken, outcome="sent" if delivery.delivered else "saved")
+    went = NotificationResult(
+        letter=letter.id, to=taken, outcome="sent" if delivery.delivered else "saved"
+    )
     return [
         each
-        for each in (went, Posted(letter=letter.id, to=delivery.refused, outcome="refused"))
+        for each in (
+            went,
+            NotificationResult(letter=letter.id, to=delivery.refused, outcome="refused"),
+        )
         if each.to
     ]

@@ -9,7 +9,7 @@ from integrations.wording import Text
 News = Literal["invited", "changed", "cancelled", "accepted", "tentative", "declined"]
 
 
-class Letter(BaseModel, frozen=True):
+class Notification(BaseModel, frozen=True):
     id: str
     news: News
     to: list[str]
@@ -22,7 +22,7 @@ class Letter(BaseModel, frozen=True):
     details: list[str]
 
 
-class Posted(BaseModel, frozen=True):
+class NotificationResult(BaseModel, frozen=True):
     """How it went for these recipients."""
 
     letter: str

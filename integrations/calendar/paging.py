@@ -10,7 +10,7 @@ from integrations.wording import Text
 Page = tuple[list[Event], str | None]
 """Its events, and what gets the next page."""
 
-_MOST_PAGES = 60
+_MAX_PAGES = 60
 _TOO_MANY = Text(
     "That span holds more events than I read at once. Ask for a shorter one.",
     "그 기간에는 한 번에 읽을 수 있는 것보다 많은 일정이 있습니다. 기간을 줄여 주세요.",
@@ -27,7 +27,7 @@ async def first_events(
     """Words are matched here, since the services' own searches miss parts of Korean words."""
     found: list[Event] = []
     zone, following = start.tzinfo, None
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         events, following = await page(following)
         wanted = [each for each in events if each.overlaps(start, end) and each.matches(query)]
         found = earliest(found + wanted, zone, limit)

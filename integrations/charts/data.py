@@ -14,9 +14,9 @@ from integrations.wording import Language, Text
 Kind = Literal["bar", "line", "scatter"]
 Point = tuple[float | datetime, float | None]
 
-MOST_SERIES = 10
-MOST_BARS = 120
-_MOST_LABELS = 5000
+MAX_SERIES = 10
+MAX_BARS = 120
+_MAX_LABELS = 5000
 _NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]+)?")
 _MONTH = re.compile(r"[0-9]{4}-[0-9]{2}")
 
@@ -35,8 +35,8 @@ _TOO_MANY = Text(
     "그릴 {things} 수가 너무 많습니다. 묶어서 집계하거나 LIMIT로 상위 항목만 고르세요.",
 )
 _ROWS = Text("rows", "행")
-_SERIES = Text(f"series (over {MOST_SERIES})", f"계열(최대 {MOST_SERIES}개)")
-_BARS = Text(f"bars (over {MOST_BARS})", f"막대(최대 {MOST_BARS}개)")
+_SERIES = Text(f"series (over {MAX_SERIES})", f"계열(최대 {MAX_SERIES}개)")
+_BARS = Text(f"bars (over {MAX_BARS})", f"막대(최대 {MAX_BARS}개)")
 _TWICE = Text(
     "Series “{series}” has two values for “{x}”. Use GROUP BY to give it one.",
     "“{series}” 계열에 “{x}” 값이 둘 있습니다. GROUP BY로 하나만 남기세요.",
@@ -66,7 +66,7 @@ def chart_of(found: Rows, kind: Kind, title: str, language: Language) -> Chart:
     names, columns = found.columns, list(zip(*found.rows, strict=True))
     if kind == "scatter" and len(names) == 3 and _scale(columns[0]) is None and _scale(columns[1]):
         # A name before two numbers says whose point it is.
-        named = len(set(columns[0])) <= MOST_SERIES
+        named = len(set(columns[0])) <= MAX_SERIES
         order = (1, 0, 2) if named else (1, 2)
         names, columns = [names[at] for at in order], [columns[at] for at in order]
     grouped = len(names) == 3 and _names_series(kind, columns[0], columns[1])
@@ -109,11 +109,11 @@ def chart_of(found: Rows, kind: Kind, title: str, language: Language) -> Chart:
 
 
 def _check_size(kind: Kind, series: int, labels: int) -> None:
-    if series > MOST_SERIES:
+    if series > MAX_SERIES:
         raise BadInput(_TOO_MANY.format(things=_SERIES))
-    if kind == "bar" and series * labels > MOST_BARS:
+    if kind == "bar" and series * labels > MAX_BARS:
         raise BadInput(_TOO_MANY.format(things=_BARS))
-    if labels > _MOST_LABELS:
+    if labels > _MAX_LABELS:
         raise BadInput(_TOO_MANY.format(things=_ROWS))
 
 
@@ -122,7 +122,7 @@ def _names_series(kind: Kind, xs: Sequence[Value], column: Sequence[Value]) -> b
     if any(isinstance(v, str | bool) and not _NUMBER.fullmatch(str(v)) for v in column):
         return True
     recurring = len(set(xs)) * 1.5 <= len(xs) == len(set(zip(xs, column, strict=True)))
-    return kind != "scatter" and recurring and len(set(column)) <= min(MOST_SERIES, len(xs) / 1.5)
+    return kind != "scatter" and recurring and len(set(column)) <= min(MAX_SERIES, len(xs) / 1.5)
 
 
 def _label(value: Value, language: Language) -> str:

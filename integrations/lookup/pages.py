@@ -11,7 +11,7 @@ from integrations.http.client import Http
 from integrations.http.guard import Guard
 from integrations.wording import Text
 
-_LARGEST = 4_000_000
+_MAX_BYTES = 4_000_000
 _SECONDS = 15
 _ACCEPT = "text/html, text/*;q=0.9, application/json;q=0.9, */*;q=0.1"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
@@ -54,7 +54,7 @@ class Pages:
             "GET",
             url,
             guard=self.guard,
-            largest=_LARGEST,
+            largest=_MAX_BYTES,
             seconds=_SECONDS,
             headers={"Accept": _ACCEPT},
         )

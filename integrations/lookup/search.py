@@ -13,7 +13,7 @@ from integrations.http.client import Http, down, user_agent
 from integrations.lookup.refusals import accepted, within_limit
 from integrations.wording import Text
 
-_MOST_BRAVE_WORDS = 50
+_MAX_BRAVE_WORDS = 50
 _NO_JSON = Text(
     "SearXNG refused the search. Its settings.yml must list json under search.formats.",
     "SearXNG가 검색을 거부했습니다. settings.yml의 search.formats에 json이 있어야 합니다.",
@@ -117,7 +117,7 @@ class Brave:
             self.name,
             "GET",
             f"{self.url}/res/v1/web/search",
-            params={"q": " ".join(query.split()[:_MOST_BRAVE_WORDS]), "count": count},
+            params={"q": " ".join(query.split()[:_MAX_BRAVE_WORDS]), "count": count},
             headers={"X-Subscription-Token": self.key, "Accept": "application/json"},
         )
         return [

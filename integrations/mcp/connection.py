@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from integrations.mcp.entry import McpEntry
 
-_LARGEST_EVENT = 8_000_000
+_MAX_EVENT = 8_000_000
 _GOODBYE_SECONDS = 2
 
 
@@ -96,7 +96,7 @@ class Connection:
         return streamable_http_client(
             self._entry.url,
             http_client=await stack.enter_async_context(http),
-            max_sse_event_size=_LARGEST_EVENT,
+            max_sse_event_size=_MAX_EVENT,
             keep_open_on_network_error=True,
         )
 

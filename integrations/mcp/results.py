@@ -13,7 +13,7 @@ from mcp.types import (
 
 from integrations.llm.model import Json
 
-_LONGEST = 50_000
+_MAX_CHARACTERS = 50_000
 
 
 def result_of(answer: CallToolResult) -> Json:
@@ -24,9 +24,12 @@ def result_of(answer: CallToolResult) -> Json:
     elif isinstance(result, dict) and list(result) == ["result"]:
         result = result["result"]  # how servers wrap what isn't an object
     whole = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
-    if len(whole) <= _LONGEST:
+    if len(whole) <= _MAX_CHARACTERS:
         return {"result": result}
-    return {"shortened": f"{_LONGEST} of {len(whole)} characters", "result": whole[:_LONGEST]}
+    return {
+        "shortened": f"{_MAX_CHARACTERS} of {len(whole)} characters",
+        "result": whole[:_MAX_CHARACTERS],
+    }
 
 
 def text_of(answer: CallToolResult) -> str:

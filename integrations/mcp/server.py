@@ -24,9 +24,9 @@ from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
-_MOST_PAGES = 50
+_MAX_PAGES = 50
 _PROBE_SECONDS = 5
-_LONGEST_ERROR = 1000
+_MAX_ERROR = 1000
 _SHORTEST_SECRET = 8
 _DOWN = Text(
     "The MCP server {name} can't be reached, so nothing was sent to it. Please try again later.",
@@ -125,7 +125,7 @@ class McpServer:
         tools, cursor = list[RemoteTool](), None
         try:
             async with asyncio.timeout(self.entry.start_seconds):
-                for _ in range(_MOST_PAGES):
+                for _ in range(_MAX_PAGES):
                     page = await client.list_tools(cursor=cursor)
                     tools += page.tools
                     if not (cursor := page.next_cursor):
@@ -152,7 +152,7 @@ class McpServer:
         """Servers quote the tokens that they refuse."""
         for secret in sorted(self._secrets, key=len, reverse=True):
             error = error.replace(secret, "[secret]")
-        return " ".join(error.split())[:_LONGEST_ERROR]
+        return " ".join(error.split())[:_MAX_ERROR]
 
 
 def _never_ran(error: MCPError) -> bool:

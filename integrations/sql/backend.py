@@ -10,7 +10,7 @@ from integrations.wording import Text
 
 Value = str | int | float | Decimal | None
 
-MOST_BYTES = 5_000_000
+MAX_BYTES = 5_000_000
 """In one result, so that its CSV file stays under Discord's limit."""
 OWN_TABLES = frozenset({"alembic_version", "inbox", "outbox", "turns", "actions"})
 """By these a store of Nodbot's is known, whatever its address."""
@@ -75,7 +75,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Reach:
+class ChangeSize:
     """What a change would touch."""
 
     rows: int
@@ -105,10 +105,10 @@ class Reader(Protocol):
 
 
 class Writer(Reader, Protocol):
-    async def count(self, sql: str) -> Reach:
+    async def count(self, sql: str) -> ChangeSize:
         """This leaves no lasting effect."""
 
-    async def change(self, sql: str, approved: Reach) -> int:
+    async def change(self, sql: str, approved: ChangeSize) -> int:
         """Give the number of rows touched. Roll back if that isn't what was approved."""
 
 
@@ -118,9 +118,9 @@ def collect(columns: Sequence[str], found: Iterable[Sequence[object]], most_rows
     for raw in found:
         row = [plain(value) for value in raw]
         size += sum(len(str(value).encode()) + 1 for value in row)
-        if size > MOST_BYTES and not rows:
+        if size > MAX_BYTES and not rows:
             raise Failure(TOO_BIG)
-        if size > MOST_BYTES or len(rows) == most_rows:
+        if size > MAX_BYTES or len(rows) == most_rows:
             return Rows(list(columns), rows, cut=True)
         rows.append(row)
     return Rows(list(columns), rows)

@@ -18,7 +18,7 @@ from integrations.sql.backend import OWN_STORE, Reader, Writer
 from integrations.sql.sqlite import Sqlite
 from integrations.wording import Text
 
-_MOST_ROWS = 50_000
+_MAX_ROWS = 50_000
 _CACHED_BYTES = 100_000_000
 _CHILDREN = Pool(4)
 
@@ -49,16 +49,16 @@ class DatabaseEntry(BaseModel, frozen=True, extra="forbid"):
     read_only: bool = False
     trust_login: bool = False
     """Query it even where only the login's own rights keep a query from writing."""
-    max_rows: Annotated[int, Field(gt=0, le=1_000_000)] = _MOST_ROWS
+    max_rows: Annotated[int, Field(gt=0, le=1_000_000)] = _MAX_ROWS
 
 
 @dataclass(frozen=True)
-class Source:
+class QueryTarget:
     """Something to query."""
 
     name: str
     reader: Reader
-    most_rows: int = _MOST_ROWS
+    most_rows: int = _MAX_ROWS
     notes: tuple[Text, ...] = ()
     """How a file was read, where that bears on the answer."""
 
@@ -79,17 +79,17 @@ class Databases:
             _CACHED_BYTES, getsizeof=lambda kept: min(len(kept[0]), _CACHED_BYTES)
         )
 
-    def source(self, name: str) -> Source:
+    def source(self, name: str) -> QueryTarget:
         entry = self._entries[name]
         address = read_address(entry.url)
         reader: Reader | None = self._guarded(entry, address)
         if reader is None:
             if not entry.trust_login:
                 raise Failure(_NO_GUARANTEE.format(kind=address.kind, name=name))
-            from integrations.sql.generic import Other
+            from integrations.sql.generic import GenericDatabase
 
-            reader = Other(address, self.children, self.seconds)
-        return Source(name, reader, entry.max_rows)
+            reader = GenericDatabase(address, self.children, self.seconds)
+        return QueryTarget(name, reader, entry.max_rows)
 
     def writer(self, name: str) -> Writer:
         entry = self._entries[name]
@@ -99,7 +99,7 @@ class Databases:
             return writer
         raise BadInput(_NO_CHANGES)
 
-    async def attached(self, file: StoredFile, largest: int) -> Source:
+    async def attached(self, file: StoredFile, largest: int) -> QueryTarget:
         from integrations.documents.sheets import read_sheets
         from integrations.sql.attached import image_of
 
@@ -109,7 +109,7 @@ class Databases:
             notes = [Text(lead, lead).format(sheet=s.name, note=n) for s in sheets for n in s.notes]
             kept = await asyncio.to_thread(image_of, sheets), tuple(notes[:10])
             self._attached[file.id] = kept
-        return Source(file.name, Sqlite(kept[0], self.children, self.seconds), notes=kept[1])
+        return QueryTarget(file.name, Sqlite(kept[0], self.children, self.seconds), notes=kept[1])
 
     async def close(self) -> None:
         """No connection outlives its call, so only the attached files are left to let go of."""

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Other:
+class GenericDatabase:
     """Its driver runs in a child process, since drivers share no way to stop a query."""
 
     address: Address

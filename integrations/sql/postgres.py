@@ -17,7 +17,7 @@ from integrations.sql.backend import (
     ROWS_ONLY,
     SLOW,
     UNREACHABLE,
-    Reach,
+    ChangeSize,
     Rows,
     Table,
 )
@@ -90,7 +90,7 @@ class Postgres:
         async with self._transaction(READS_ONLY) as connection:
             return await read_only(connection, sql, most_rows, self.trusted)
 
-    async def count(self, sql: str) -> Reach:
+    async def count(self, sql: str) -> ChangeSize:
         """By a query, since a rollback undoes neither `nextval` nor all that a function does."""
         change = Change(sql)
         async with self._transaction(_UNCOUNTABLE) as connection:
@@ -101,9 +101,9 @@ class Postgres:
             further = await connection.fetch(_FURTHER, counting.table, change.verb)
             counted = await read_only(connection, counting.query, 1, self.trusted)
         rows = int(str(counted.rows[0][0]))
-        return Reach(rows, counting.at_most, further=tuple(name for (name,) in further))
+        return ChangeSize(rows, counting.at_most, further=tuple(name for (name,) in further))
 
-    async def change(self, sql: str, approved: Reach) -> int:
+    async def change(self, sql: str, approved: ChangeSize) -> int:
         verb = Change(sql).verb
         async with self._transaction() as connection:
             statement = await connection.prepare(sql, name="")

@@ -14,7 +14,7 @@ from decimal import Decimal
 import asyncpg
 
 from integrations.failures import Failure
-from integrations.sql.backend import MOST_BYTES, TOO_BIG, Rows, collect
+from integrations.sql.backend import MAX_BYTES, TOO_BIG, Rows, collect
 from integrations.wording import Text
 
 # Rows are counted and measured on the server, so an outsize one is never sent.
@@ -26,7 +26,7 @@ BEGIN
   FOR item IN EXECUTE current_setting('nodbot.sql') LOOP
     SELECT coalesce(json_agg(value), '[]') INTO line FROM json_each(row_to_json(item));
     size := size + octet_length(line);
-    IF size > {MOST_BYTES} OR cardinality(rows) >= most THEN
+    IF size > {MAX_BYTES} OR cardinality(rows) >= most THEN
       rows := rows || 'null'::text;
       EXIT;
     END IF;

@@ -8,7 +8,7 @@ from typing import TypeVar, TypeVarTuple
 from integrations.child.pool import Pool
 from integrations.failures import Failure, Unconfirmed
 from integrations.sql import sqlite_child
-from integrations.sql.backend import SLOW, Reach, Rows, Table
+from integrations.sql.backend import SLOW, ChangeSize, Rows, Table
 from integrations.sql.statements import Change
 from integrations.sql.statistics import NAMES
 
@@ -33,11 +33,11 @@ class Sqlite:
     async def read(self, sql: str, most_rows: int) -> Rows:
         return await self._run(sqlite_child.read, sql, most_rows)
 
-    async def count(self, sql: str) -> Reach:
+    async def count(self, sql: str) -> ChangeSize:
         Change(sql)  # refuses any other kind of statement
         return await self._run(sqlite_child.change, sql, None)
 
-    async def change(self, sql: str, approved: Reach) -> int:
+    async def change(self, sql: str, approved: ChangeSize) -> int:
         Change(sql)  # refuses any other kind of statement
         return (await self._run(sqlite_child.change, sql, approved, killed=Unconfirmed)).rows
 

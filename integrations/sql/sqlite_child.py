@@ -17,7 +17,7 @@ from integrations.sql.backend import (
     SLOW,
     TOO_BIG,
     UNREACHABLE,
-    Reach,
+    ChangeSize,
     Rows,
     Table,
     collect,
@@ -83,7 +83,9 @@ def read(source: Path | bytes, seconds: float, sql: str, max_rows: int) -> Rows:
         return collect([column[0] for column in cursor.description], cursor, max_rows)
 
 
-def change(source: Path | bytes, seconds: float, sql: str, approved: Reach | None) -> Reach:
+def change(
+    source: Path | bytes, seconds: float, sql: str, approved: ChangeSize | None
+) -> ChangeSize:
     """With nothing approved it only counts: closing rolls back, row ids and triggers included."""
     with _open(source, seconds, writes=True) as connection:
         table, inserts = _replacing_in(connection, sql)
@@ -99,7 +101,7 @@ def change(source: Path | bytes, seconds: float, sql: str, approved: Reach | Non
             connection.set_authorizer(None)
             connection.set_progress_handler(None, 0)
             connection.execute("COMMIT")
-        return Reach(rows, further_rows=total - rows)
+        return ChangeSize(rows, further_rows=total - rows)
 
 
 def _replacing_in(connection: sqlite3.Connection, sql: str) -> tuple[str | None, bool]:

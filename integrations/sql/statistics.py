@@ -9,7 +9,7 @@ from functools import partial
 
 NAMES = "median, stddev, stddev_pop, variance, var_pop, percentile(x, 0-100), mode, corr(x, y)"
 
-_MOST_VALUES = 5_000_000
+_MAX_VALUES = 5_000_000
 
 
 def _percentile(values: Sequence[float], shares: Sequence[float], whole: int) -> float:
@@ -44,7 +44,7 @@ class _Numbers:
         self._columns = [array("d") for _ in range(width)]
 
     def step(self, *values: float | str | None) -> None:
-        if len(self._columns[0]) == _MOST_VALUES:
+        if len(self._columns[0]) == _MAX_VALUES:
             raise MemoryError
         given = [value for value in values if value is not None]
         if len(given) == len(values):
@@ -63,7 +63,7 @@ class _Mode:
         self._counts = Counter[object]()
 
     def step(self, value: object) -> None:
-        if len(self._counts) == _MOST_VALUES // 10:
+        if len(self._counts) == _MAX_VALUES // 10:
             raise MemoryError
         if value is not None:
             self._counts[value] += 1

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from integrations.calendar.events import Act, Changed
+from integrations.calendar.events import Changed, Operation
 from integrations.failures import BadInput, Failure
 
 KIM, LEE = "kim@example.com", "lee@example.com"
@@ -191,7 +191,7 @@ async def test_what_changed_since_its_card_is_left_alone(ana):
         assert "has changed since the card" in (await card.approve()).result["error"]
 
     # A change that slips in between the last look and the write is caught too.
-    act = Act("late", ana.clock(), ana.address)
+    act = Operation("late", ana.clock(), ana.address)
     with pytest.raises(Changed):
         await calendar.update(read_before[0], replace(read_before[0], title="Late"), act)
     with pytest.raises(Changed):

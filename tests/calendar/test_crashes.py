@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bot.approvals.actions import Actions
-from integrations.calendar.mail_queue import PostOffice
+from integrations.calendar.mail_queue import MailQueue
 from tools.calendar import cancelling, changing, creating
 
 KIM = "kim@example.com"
@@ -33,7 +33,9 @@ async def killed_and_restarted(desk, monkeypatch, owner, name, tool, when=None, 
 
 
 async def test_a_kill_after_the_services_write_leaves_one_event(ana, monkeypatch):
-    made = await killed_and_restarted(ana, monkeypatch, creating, "tell", "create_event", **MEETING)
+    made = await killed_and_restarted(
+        ana, monkeypatch, creating, "notify", "create_event", **MEETING
+    )
     assert [each["id"] for each in await ana.events()] == [made["id"]]
     assert (made["notified"], ana.told()) == (True, [("REQUEST", KIM)])
 
@@ -42,7 +44,7 @@ async def test_a_kill_after_the_services_write_leaves_one_event(ana, monkeypatch
         (cancelling, "cancel_event", {}, "CANCEL"),
     ):
         call = {"id": made["id"], "batch": tool} | change
-        await killed_and_restarted(ana, monkeypatch, module, "tell_all", tool, **call)
+        await killed_and_restarted(ana, monkeypatch, module, "notify_all", tool, **call)
         assert ana.told() == [(notice, KIM)]
     assert await ana.events() == []
 
@@ -88,7 +90,7 @@ async def test_the_mailbox_settles_whether_an_invitation_went(desk, monkeypatch)
     made = await killed_and_restarted(
         desk,
         monkeypatch,
-        PostOffice,
+        MailQueue,
         "_record",
         "create_event",
         lambda *_, first: not first,

@@ -7,7 +7,7 @@ import asyncpg
 import pytest
 
 from integrations.failures import BadInput, Failure, Unconfirmed
-from integrations.sql.backend import OWN_TABLES, Reach
+from integrations.sql.backend import OWN_TABLES, ChangeSize
 from tests.data.conftest import PETS
 from tests.rigs.postgres import PASSWORD, SUPERUSER
 
@@ -176,7 +176,7 @@ async def test_a_count_is_what_running_it_gives_and_leaves_no_trace(named, plain
 async def test_changes(db, admin):
     sql = "DELETE FROM owners WHERE age > 35"
     reach = await db.count(sql)
-    assert reach == Reach(1, further=("pets",))
+    assert reach == ChangeSize(1, further=("pets",))
     await admin.execute("UPDATE owners SET age = 50 WHERE id = 3")
     with pytest.raises(Failure, match="now touch 2 rows, not the 1"):
         await db.change(sql, reach)
@@ -184,8 +184,8 @@ async def test_changes(db, admin):
     assert await db.change(sql, await db.count(sql)) == 2
 
     sql = "INSERT INTO owners (id) VALUES (1), (9) ON CONFLICT DO NOTHING"
-    assert await db.count(sql) == Reach(2, at_most=True)
-    assert await db.change(sql, Reach(2, at_most=True)) == 1
+    assert await db.count(sql) == ChangeSize(2, at_most=True)
+    assert await db.change(sql, ChangeSize(2, at_most=True)) == 1
 
     before = await admin.fetchrow(STATE)
     for sql in [

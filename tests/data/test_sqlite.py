@@ -8,7 +8,7 @@ import pytest
 
 from integrations.child.pool import Pool
 from integrations.failures import BadInput, Failure
-from integrations.sql.backend import Reach
+from integrations.sql.backend import ChangeSize
 from tests.data.conftest import run_sqlite
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
@@ -115,7 +115,7 @@ async def test_a_cancelled_query_leaves_no_process_and_no_lock(named, pets):
             other.executescript("BEGIN IMMEDIATE; ROLLBACK")
             await asyncio.wait([query], timeout=0.01)
     assert query.cancel()
-    assert await databases.writer("db").count("DELETE FROM pets") == Reach(3)
+    assert await databases.writer("db").count("DELETE FROM pets") == ChangeSize(3)
     with pytest.raises(ProcessLookupError):
         os.kill(child, 0)
 
@@ -123,9 +123,9 @@ async def test_a_cancelled_query_leaves_no_process_and_no_lock(named, pets):
 async def test_counting_leaves_no_trace_and_sees_cascades(db, pets):
     before = folder_of(pets)
     sql = "DELETE FROM owners WHERE id = 1 RETURNING id;"
-    assert await db.count(sql) == Reach(1, further_rows=2)
+    assert await db.count(sql) == ChangeSize(1, further_rows=2)
     assert folder_of(pets) == before
-    assert await db.change(sql, Reach(1, further_rows=2)) == 1
+    assert await db.change(sql, ChangeSize(1, further_rows=2)) == 1
     assert await rows(db, "SELECT name FROM pets") == [["Kit"]]
 
 

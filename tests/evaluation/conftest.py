@@ -4,7 +4,7 @@ import pytest
 
 from bot.config.settings import read_settings
 from bot.evaluation.patterns import example
-from bot.models.catalog import Named
+from bot.models.catalog import NamedModel
 from integrations.llm.entry import ModelEntry
 from integrations.llm.model import Completion
 from integrations.llm.text_calling import completion_of
@@ -28,7 +28,9 @@ class Player:
 
 
 def playing(*steps):
-    return Named("player", Player(steps), ModelEntry(url="http://127.0.0.1/v1", model="player"))
+    return NamedModel(
+        "player", Player(steps), ModelEntry(url="http://127.0.0.1/v1", model="player")
+    )
 
 
 def right_steps(question):

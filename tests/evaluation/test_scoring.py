@@ -5,7 +5,7 @@ from datetime import UTC
 import pytest
 import pytest_asyncio
 
-from bot.evaluation.cases import Source
+from bot.evaluation.cases import CaseFile
 from bot.evaluation.files import SHIPPED, read_cases
 from bot.evaluation.patterns import accepts, paired
 from bot.evaluation.questions import prepared
@@ -44,7 +44,7 @@ PLAYS = [
 async def questions(settings):
     english, used = read_cases(SHIPPED[0]), {play[0] for play in PLAYS}
     world = english.world.model_copy(update={"files": {}})
-    source = Source("some", world, [case for case in english.cases if case.id in used])
+    source = CaseFile("some", world, [case for case in english.cases if case.id in used])
     async with prepared([source], settings, BUILTIN) as made:
         yield {each.case.id: each for each in made}
 

@@ -75,8 +75,8 @@ async def test_a_write_waits_for_its_card_and_a_read_of_typed_words_does_not(
     form = await team.click("ana", card, "Edit")
     assert (form.values["Points"], form.values["Labels"]) == ("3", "hall")
     await team.submit("ana", form, Points="0")
-    objection, form = await team.reopen("ana")
-    assert "points: 0 is less than the minimum of 1" in objection
+    form_error, form = await team.reopen("ana")
+    assert "points: 0 is less than the minimum of 1" in form_error
     typed = {"Points": "5", "Priority": "high", "Labels": "hall, 2F", "Estimate": '{"hours": 2}'}
     await team.submit("ana", form, Title="2027", **typed)
     assert not tickets.read_text()

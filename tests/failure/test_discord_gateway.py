@@ -16,10 +16,10 @@ pytestmark = pytest.mark.failure
 
 async def test_one_holds_it_and_another_takes_it_over(environment, postgres, monkeypatch):
     async def holders(*apps):
-        return [app for app in apps if app.leading.attended] if await healthy(*apps) else []
+        return [app for app in apps if app.election.attended] if await healthy(*apps) else []
 
     async def healthy(*apps):
-        return all([(await app.leading.states())["discord"] for app in apps])
+        return all([(await app.election.states())["discord"] for app in apps])
 
     async with DiscordWire().serving(monkeypatch) as wire, AsyncExitStack() as leaving:
         settings = read_settings(environment | wire.settings | {"DATABASE_URL": postgres})

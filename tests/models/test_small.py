@@ -1,11 +1,11 @@
 """What a small model is shown."""
 
 from bot.agent import small_model
-from bot.agent.toolset import Repertoire
+from bot.agent.toolset import Toolset
 from bot.config.settings import read_settings
 from tools.builtin import BUILTIN
 
-REPERTOIRE = Repertoire(BUILTIN, read_settings({"NODBOT_TZ": "UTC"}))
+REPERTOIRE = Toolset(BUILTIN, read_settings({"NODBOT_TZ": "UTC"}))
 
 
 def parameters(allowed, loaded=()):

@@ -198,7 +198,7 @@ class Approvals(RuleBasedStateMachine):
         where = {"key": f"click{next(self.numbers)}", "sender": who, "place": Place.direct(who)}
         for _ in range(deliveries):
             click = Click(verb=button.verb, target=button.target, values=values, **where)
-            await self.app.desk.accept(click)
+            await self.app.intake.accept(click)
 
     def beside(self, sight):
         """The other cards of its step, as they stood when it was drawn."""
@@ -309,7 +309,7 @@ class Approvals(RuleBasedStateMachine):
                 await press(first, "deny")
             self.clock.advance(hours=24 * (change == "expiry"))
             await press(last, verb, "chat:eve" if change == "hands" else ANA)
-            with patch.object(self.app.alarm, "fire_due"):  # the click comes before the alarm
+            with patch.object(self.app.scheduler, "fire_due"):  # the click comes before the alarm
                 await self.settle(crash)
 
         self.loop.run(act())

@@ -60,7 +60,7 @@ async def test_a_slow_tool_delays_no_other_turn_click_or_reminder(team, slack, s
     await answered(slack, mail, "job")
     await answered(slack, await slack.mention("ben", "say mine"), "mine")
     team.clock.advance(minutes=1)
-    await team.app.alarm.fire_due()
+    await team.app.scheduler.fire_due()
     await slack.until(lambda: slack.dms("ana"))
     assert len(smtp.mails) == 1
     release.set()

@@ -6,10 +6,10 @@ import threading
 
 import pytest
 
-from bot.chat.events import Command, Visit
+from bot.chat.events import Command, HomeOpened
 from bot.chat.places import Place
 from bot.chat.views import Notice
-from bot.queues.outbox import Letter
+from bot.queues.outbox import OutboxEntry
 from integrations.accounts.login import Login
 from integrations.failures import Failure
 from integrations.http.client import Http
@@ -51,7 +51,9 @@ async def test_a_crowd_on_a_hung_calendar_delays_no_click_or_command(
         for who in (f"slack:CROWD{number}" for number in range(110)):
             await link(team, who, hung)
             envelope = {"key": who, "sender": who, "place": Place.direct(who)}
-            event = Visit(**envelope) if kind == "visit" else Command(text="agenda", **envelope)
+            event = (
+                HomeOpened(**envelope) if kind == "visit" else Command(text="agenda", **envelope)
+            )
             await team.app.inbox.accept(event)
         await hung.until(lambda: len(hung.open) == connections)
         first = set(hung.open)
@@ -96,7 +98,9 @@ async def test_an_answer_is_posted_before_the_nudges_that_wait(team, monkeypatch
 
     monkeypatch.setattr(team.app.people.platforms["slack"], "post", post)
     keys = {f"slack:U{n}": f"nudge/{n}" for n in range(60)} | {"slack:UANA": "answer/1"}
-    letters = [Letter(key, who, Place.direct(who), Notice(text=key)) for who, key in keys.items()]
+    letters = [
+        OutboxEntry(key, who, Place.direct(who), Notice(text=key)) for who, key in keys.items()
+    ]
     async with team.app.store.write() as tx:
         await team.app.outbox.put_new(tx, letters)
     await team.app.idle()

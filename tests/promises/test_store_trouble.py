@@ -41,7 +41,7 @@ async def test_health_fails_while_the_scheduler_is_stuck(team, monkeypatch):
         async with ClientSession() as http, http.get(f"http://127.0.0.1:{port}/health") as answer:
             return answer.status, (await answer.json())["scheduler"]
 
-    monkeypatch.setattr(team.app.alarm, "fire_due", fire_late)
+    monkeypatch.setattr(team.app.scheduler, "fire_due", fire_late)
     team.app.store.wake(None)
     await stuck.wait()
     assert await health() == (200, True)

@@ -22,7 +22,7 @@ async def test_afterwards_the_old_key_can_be_dropped(team, nodbot):
     state = await team.app.consent.hold(attempt)
     elsewhere, typed = Place.direct("discord:1"), {"password": "typed"}
     form = Click(key="k", sender="discord:1", place=elsewhere, verb="imap", target="", values=typed)
-    await team.app.inbox.accept(team.app.desk.pressing.storable(form))
+    await team.app.inbox.accept(team.app.intake.pressing.storable(form))
 
     printed = await nodbot("rotate-key", NODBOT_SECRET_KEY=f"{NEW}, {OLD}")
     assert json.loads(printed.out) == {"logins": 1, "consents": 1, "forms": 1, "unreadable": []}

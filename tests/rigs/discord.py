@@ -290,8 +290,8 @@ class SimulatedDiscord(Observable):
 
     async def reopen(self, who):
         """What is said to be wrong with the last form, and that form."""
-        objection = self.asides(who)[-1]
-        return objection.text, await self.click(who, objection, objection.buttons[0])
+        form_error = self.asides(who)[-1]
+        return form_error.text, await self.click(who, form_error, form_error.buttons[0])
 
     def delete_channel(self, thread):
         self.env.backend.delete_channel(thread)

@@ -19,7 +19,7 @@ _FOLDERS = {
 }
 _KQL_FIELDS = {"": (), "from": ("From",), "recipients": ("To", "Cc")}
 _COMPARISONS = {"ge": operator.ge, "lt": operator.lt, "eq": operator.eq}
-_LARGEST_REQUEST = 4 * 2**20
+_MAX_REQUEST = 4 * 2**20
 _SMALLEST_UPLOAD = 3 * 2**20
 
 
@@ -60,7 +60,7 @@ class FakeGraphMail(HostedMail):
 
     def _checked(self, handler):
         async def handle(request, address):
-            if len(await request.read()) > _LARGEST_REQUEST:
+            if len(await request.read()) > _MAX_REQUEST:
                 return _error(413, "RequestEntityTooLarge")
             mail_id = request.match_info.get("id")
             if mail_id and mail_id not in self.boxes[address]:
@@ -159,7 +159,7 @@ class FakeGraphMail(HostedMail):
             return _error(401, "InvalidAudienceForResource")
         if request.headers.get("Content-Type") != "application/octet-stream":
             return _error(400, "BadRequest")
-        if request.headers["Content-Range"] != span or len(chunk) > _LARGEST_REQUEST:
+        if request.headers["Content-Range"] != span or len(chunk) > _MAX_REQUEST:
             return _error(400, "InvalidRange")
         content += chunk
         if len(content) < file["size"]:

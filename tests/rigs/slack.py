@@ -17,7 +17,7 @@ from tests.rigs.base import Observable, Seen, SeenForm, loopback
 
 MANIFEST = yaml.safe_load((Path(__file__).parents[2] / "manifest.yml").read_text("utf-8"))
 BOT_TOKEN, APP_TOKEN = "xoxb-test-secret", "xapp-test-secret"
-_MOST_IN_BLOCKS = 11_000  # Slack documents no such limit, and has refused 11,341 characters
+_MAX_IN_BLOCKS = 11_000  # Slack documents no such limit, and has refused 11,341 characters
 SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.postEphemeral": "chat:write",
@@ -446,7 +446,7 @@ class FakeSlack(Observable):
         fault = fault or (block_kit.pings_everyone(content) and "a live mass mention")
         fault = fault or (len(content["text"].encode()) > longest and "msg_too_long")
         together = "".join(map(block_kit.words, content["blocks"]))
-        fault = fault or (len(together) > _MOST_IN_BLOCKS and "msg_blocks_too_long")
+        fault = fault or (len(together) > _MAX_IN_BLOCKS and "msg_blocks_too_long")
         if fault:
             self.faults.append(fault)
             raise SlackError("invalid_blocks")

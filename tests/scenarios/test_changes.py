@@ -3,7 +3,7 @@
 import pytest
 
 from bot.chat.events import FileDeleted, Message, MessageChanged
-from bot.pipeline.intake import FrontDesk
+from bot.pipeline.intake import Intake
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 on_discord = pytest.mark.parametrize("chat", ["discord"], indirect=True)
@@ -17,7 +17,7 @@ def heard(monkeypatch):
     async def accept(_, event):
         events.append(event)
 
-    monkeypatch.setattr(FrontDesk, "accept", accept)
+    monkeypatch.setattr(Intake, "accept", accept)
     return events
 
 

@@ -40,8 +40,8 @@ async def test_an_edit_needs_its_own_approval_and_the_model_learns_of_it(team, m
 async def test_a_bad_value_is_named_and_what_was_typed_is_kept(team, model):
     thread, card = await card_for(team, model, "send_email", **MAIL)
     await team.submit("ana", await team.click("ana", card, "Edit"), To="kim@", Body="My long text")
-    objection, form = await team.reopen("ana")
-    assert objection.startswith("To: “kim@” is not one email address")
+    form_error, form = await team.reopen("ana")
+    assert form_error.startswith("To: “kim@” is not one email address")
     assert (form.values["To"], form.values["Body"]) == ("kim@", "My long text")
     assert team.thread(thread)[0].text == card.text
 
@@ -57,8 +57,8 @@ async def test_times_are_edited_on_the_askers_clock(team, model):
     assert "Description" in form.values or "Description" in form.note
     assert (form.values["Start"], form.values["End"]) == ("2027-02-11 14:00", "2027-02-11 15:00")
     await team.submit("ana", form, End="2027-02-11 13:00")
-    objection, form = await team.reopen("ana")
-    assert "end must come after the start" in objection
+    form_error, form = await team.reopen("ana")
+    assert "end must come after the start" in form_error
 
     await team.submit("ana", form, End="2 hours")
     form = await team.click("ana", team.thread(thread)[0], "Edit")

@@ -70,8 +70,8 @@ async def test_only_the_total_on_the_card_is_ever_charged(team, model, shop):
     thread = await team.mention("ana", "buy them")
     form = await team.click("ana", team.thread(thread)[-1], "Edit")
     await team.submit("ana", form, Quantity="4")
-    objection, form = await team.reopen("ana")
-    assert "only 3 left" in objection
+    form_error, form = await team.reopen("ana")
+    assert "only 3 left" in form_error
     await team.submit("ana", form, Quantity="1")
     card = team.thread(thread)[-1]
     assert "$40.95" in card.text

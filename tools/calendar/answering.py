@@ -20,7 +20,7 @@ from tools.calendar.existing import (
     meant,
     stored,
 )
-from tools.calendar.invitations import act_of, tell
+from tools.calendar.invitations import notify, operation_of
 
 _NOT_INVITED = Text(
     "That event is not an invitation to you, so there is nothing to answer.",
@@ -42,7 +42,7 @@ async def _before_accepting(ctx: Context, call: Json) -> dict[Text, str]:
 
 
 async def _answer(ctx: Context, call: Json) -> Json:
-    book, act = await opened_for(ctx, call["id"]), await act_of(ctx)
+    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx)
     event, answer, concerned = await book.get(call["id"]), call["answer"], []
     if event is None:
         if answer != "declined":  # Outlook removes what is declined
@@ -52,7 +52,7 @@ async def _answer(ctx: Context, call: Json) -> Json:
         check_unchanged(event, call)
         await book.calendar.answer(event, answer, act)
         concerned = [event.organizer]
-    return {"id": call["id"], "answer": answer} | await tell(ctx, book.calendar, act, concerned)
+    return {"id": call["id"], "answer": answer} | await notify(ctx, book.calendar, act, concerned)
 
 
 @tool(

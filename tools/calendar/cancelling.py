@@ -15,7 +15,7 @@ from tools.calendar.existing import (
     meant,
     stored,
 )
-from tools.calendar.invitations import ORIGINAL, act_of, tell_all
+from tools.calendar.invitations import ORIGINAL, notify_all, operation_of
 
 _NOT_YOURS_TO_CANCEL = Text(
     "That would remove the meeting for everyone, so only its organiser, {organizer}, can do it. "
@@ -42,15 +42,15 @@ async def _whose(ctx: Context, call: Json) -> dict[Text, str]:
 
 
 async def _cancel(ctx: Context, call: Json) -> Json:
-    book, act = await opened_for(ctx, call["id"]), await act_of(ctx)
+    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx)
     if event := await book.get(call["id"]):
         check_unchanged(event, call)
         former, original = await original_of(ctx, book, event)
         if original:
-            await former.calendar.cancel(original, await act_of(ctx, ORIGINAL))
+            await former.calendar.cancel(original, await operation_of(ctx, ORIGINAL))
         await book.calendar.cancel(event, act)
     concerned = event.attendees if event and not event.organizer else []
-    return {"cancelled": call["id"]} | await tell_all(ctx, book.calendar, act, concerned)
+    return {"cancelled": call["id"]} | await notify_all(ctx, book.calendar, act, concerned)
 
 
 @tool(

@@ -23,7 +23,7 @@ from tools.calendar.existing import (
     stored,
     with_guests,
 )
-from tools.calendar.invitations import ORIGINAL, act_of, tell_all
+from tools.calendar.invitations import ORIGINAL, notify_all, operation_of
 from tools.registry import EXCLUSIVE
 
 _FIELDS = ("title", "start", "end", "attendees", "location", "description")
@@ -103,7 +103,7 @@ async def _warnings(ctx: Context, change: Json) -> dict[Text, str]:
 
 
 async def _update(ctx: Context, change: Json) -> Json:
-    book, act = await opened_for(ctx, change["id"]), await act_of(ctx)
+    book, act = await opened_for(ctx, change["id"]), await operation_of(ctx)
     old = await stored(ctx, change)
     new, concerned = _changed(old, _with_end(change)), []
     if old.differences(new):
@@ -112,11 +112,11 @@ async def _update(ctx: Context, change: Json) -> Json:
         if original:
             new = replace(new, attendees=old.attendees)  # its service would invite them again
             if original.differences(revised := _changed(original, _with_end(change))):
-                await former.calendar.update(original, revised, await act_of(ctx, ORIGINAL))
+                await former.calendar.update(original, revised, await operation_of(ctx, ORIGINAL))
         if old.differences(new):
             await book.calendar.update(old, new, act)
         concerned = old.attendees + new.attendees
-    return book.describe(new) | await tell_all(ctx, book.calendar, act, concerned)
+    return book.describe(new) | await notify_all(ctx, book.calendar, act, concerned)
 
 
 @tool(

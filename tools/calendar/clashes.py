@@ -10,13 +10,13 @@ from integrations.failures import Failure
 from integrations.wording import Text
 from tools import Context
 from tools.calendar.agenda import read_agenda, warnings_about
-from tools.calendar.common import TEAM, Opened
+from tools.calendar.common import TEAM, OpenCalendar
 from tools.when.spelling import spell
 
 _AHEAD = timedelta(weeks=8)
 _SECONDS = 8
-_MOST_READ = 2000
-_MOST_SHOWN = 3
+_MAX_READ = 2000
+_MAX_SHOWN = 3
 _CLASH = Text("⚠️ Clashes with", "⚠️ 겹치는 일정")
 _UNCHECKED = Text("⚠️ Clashes not checked", "⚠️ 겹치는 일정 확인 못 함")
 _BUSY = Text("busy", "다른 일정 있음")
@@ -25,7 +25,7 @@ _TOO_MANY = Text("There are too many events to check all.", "일정이 너무 �
 _SLOW = Text("The calendar took too long to answer.", "캘린더의 응답이 너무 늦습니다.")
 
 
-async def clashes(ctx: Context, book: Opened, event: Event) -> dict[Text, str]:
+async def clashes(ctx: Context, book: OpenCalendar, event: Event) -> dict[Text, str]:
     """A card's remarks on what else is at the event's time, and on what couldn't be checked."""
     zone = ctx.asker.zone
     spans = [(a.astimezone(zone), b) for a, b in await asyncio.to_thread(_spans, ctx, event)]
@@ -36,7 +36,7 @@ async def clashes(ctx: Context, book: Opened, event: Event) -> dict[Text, str]:
             near, warnings = await _near(ctx, book, spans[0][0], spans[-1][1])
     except (Failure, TimeoutError) as error:
         return {_UNCHECKED: ctx.say(error.text if isinstance(error, Failure) else _SLOW)}
-    warnings += [_TOO_MANY] if len(near) >= _MOST_READ else []
+    warnings += [_TOO_MANY] if len(near) >= _MAX_READ else []
     unchecked = {_UNCHECKED: " ".join(map(ctx.say, warnings))} if warnings else {}
     itself = event.id if book.prefix == TEAM else book.prefix + event.id
     others = [each for each in near if each.busy and itself not in (each.id, each.series)]
@@ -45,18 +45,18 @@ async def clashes(ctx: Context, book: Opened, event: Event) -> dict[Text, str]:
         return unchecked
     if not ctx.chat.private:
         return {_CLASH: ctx.say(_BUSY)} | unchecked
-    lines = [_line(ctx, each) for each in found[:_MOST_SHOWN]]
-    more = [ctx.say(_MORE.format(count=len(found) - _MOST_SHOWN))] if found[_MOST_SHOWN:] else []
+    lines = [_line(ctx, each) for each in found[:_MAX_SHOWN]]
+    more = [ctx.say(_MORE.format(count=len(found) - _MAX_SHOWN))] if found[_MAX_SHOWN:] else []
     return {_CLASH: "; ".join(lines + more)} | unchecked
 
 
 async def _near(
-    ctx: Context, book: Opened, start: datetime, end: datetime
+    ctx: Context, book: OpenCalendar, start: datetime, end: datetime
 ) -> tuple[list[Event], list[Text]]:
     if book.prefix == TEAM:
-        listing = await book.calendar.between(start, end, "", _MOST_READ)
+        listing = await book.calendar.between(start, end, "", _MAX_READ)
         return listing.events, warnings_about(listing)
-    agenda = await read_agenda(ctx.accounts, ctx.asker, start, end, "", _MOST_READ)
+    agenda = await read_agenda(ctx.accounts, ctx.asker, start, end, "", _MAX_READ)
     return agenda.events, agenda.warnings()
 
 
@@ -85,7 +85,7 @@ def _spans(ctx: Context, event: Event) -> list[Span]:
         parts["UNTIL"] = until(min(last_day_of(parts, start), (since + _AHEAD).date()), start)
     rule = rrulestr(rule_of(parts), dtstart=start if timed else datetime.combine(start, time()))
     starts = takewhile(lambda each: each < since + _AHEAD, map(begins, rule))
-    return [(each, each + (last - first)) for each in starts if each >= since][:_MOST_READ]
+    return [(each, each + (last - first)) for each in starts if each >= since][:_MAX_READ]
 
 
 def _line(ctx: Context, event: Event) -> str:

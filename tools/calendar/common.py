@@ -27,7 +27,7 @@ _NO_TEAM = Text(
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenCalendar:
     """A calendar, and the prefix by which its events' ids say where they are."""
 
     calendar: Calendar
@@ -60,30 +60,32 @@ def describe(event: Event) -> Json:
     return named | span | {name: value for name, value in details.items() if value}
 
 
-async def opened(ctx: Context, which: Which | None) -> Opened:
+async def opened(ctx: Context, which: Which | None) -> OpenCalendar:
     if which != "team":
-        return Opened(await ctx.accounts.calendar(ctx.asker), "")
+        return OpenCalendar(await ctx.accounts.calendar(ctx.asker), "")
     if team := ctx.accounts.team_calendar(ctx.asker):
-        return Opened(team, TEAM)
+        return OpenCalendar(team, TEAM)
     raise BadInput(_NO_TEAM)
 
 
-async def opened_for(ctx: Context, event_id: str) -> Opened:
+async def opened_for(ctx: Context, event_id: str) -> OpenCalendar:
     if event_id.startswith(BUILT_IN):
-        return Opened(ctx.accounts.former_calendar(ctx.asker), BUILT_IN)
+        return OpenCalendar(ctx.accounts.former_calendar(ctx.asker), BUILT_IN)
     if event_id.startswith(INVITED):
         invited = ctx.accounts.invited_calendar(ctx.asker)
         if not (invited and ctx.asker.email_verified):
             raise BadInput(_UNVERIFIED)
-        return Opened(invited, INVITED)
+        return OpenCalendar(invited, INVITED)
     return await opened(ctx, "team" if event_id.startswith(TEAM) else "own")
 
 
-async def original_of(ctx: Context, book: Opened, event: Event) -> tuple[Opened, Event | None]:
+async def original_of(
+    ctx: Context, book: OpenCalendar, event: Event
+) -> tuple[OpenCalendar, Event | None]:
     """A copied meeting's guests were invited to the built-in one, and hear of changes from it."""
     former = ctx.accounts.former_calendar(ctx.asker)
     maybe_copied = book.calendar.linked and not book.prefix
-    return Opened(former, BUILT_IN), await former.original_of(event) if maybe_copied else None
+    return OpenCalendar(former, BUILT_IN), await former.original_of(event) if maybe_copied else None
 
 
 def window(ctx: Context, start: date, end: date) -> tuple[datetime, datetime]:

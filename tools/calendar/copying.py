@@ -10,7 +10,7 @@ from integrations.llm.model import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.existing import version_of
-from tools.calendar.invitations import act_of
+from tools.calendar.invitations import operation_of
 from tools.context import Accounts, Person
 from tools.registry import PINNED
 from tools.when.spelling import spell
@@ -84,7 +84,7 @@ def _note_for(ctx: Context, event: Event) -> str:
 
 async def _copy(ctx: Context, call: Json) -> Json:
     await _require_linked(ctx)
-    former, act = ctx.accounts.former_calendar(ctx.asker), await act_of(ctx)
+    former, act = ctx.accounts.former_calendar(ctx.asker), await operation_of(ctx)
     versions, copied = call["versions"], 0
     failures: list[Text] = []
     for event_id, version in versions.items():

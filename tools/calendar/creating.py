@@ -13,7 +13,7 @@ from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
 from tools.calendar.common import Which, opened, opened_for
 from tools.calendar.ends import End, end_for, read_end
-from tools.calendar.invitations import act_of, tell
+from tools.calendar.invitations import notify, operation_of
 from tools.registry import EXCLUSIVE
 
 _WEEKEND = Text(
@@ -71,22 +71,22 @@ async def _clashes(ctx: Context, event: Json) -> dict[Text, str]:
 
 
 async def _create(ctx: Context, given: Json) -> Json:
-    book, act = await opened(ctx, given["calendar"]), await act_of(ctx)
+    book, act = await opened(ctx, given["calendar"]), await operation_of(ctx)
     event = await book.calendar.create(_drafted(given), act, with_link=bool(given["video"]))
-    result = book.describe(event) | await tell(ctx, book.calendar, act, event.attendees)
+    result = book.describe(event) | await notify(ctx, book.calendar, act, event.attendees)
     if given["video"] and not event.link:
         result["note"] = f"{ctx.say(_NO_LINK_YET)} {result.get('note', '')}".strip()
     return result
 
 
 async def _remove(ctx: Context, result: Json) -> None:
-    book, act = await opened_for(ctx, result["id"]), await act_of(ctx, "/undo")
+    book, act = await opened_for(ctx, result["id"]), await operation_of(ctx, "/undo")
     if event := await book.get(result["id"]):
         start, end = from_iso(result["start"]), from_iso(result["end"])
         if event.differences(replace(event, title=result["title"], start=start, end=end)):
             raise Failure(_SINCE_CHANGED)
         await book.calendar.cancel(event, act)
-    told = await tell(ctx, book.calendar, act, [])
+    told = await notify(ctx, book.calendar, act, [])
     if result.get("notified") and told.get("notified", True) is not True:
         # Guests still expect the meeting, and an undone card has no room to say so.
         await ctx.chat.offer(told["note"], "cancel_event", {})

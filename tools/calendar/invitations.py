@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from integrations.calendar.events import Act, Calendar, from_iso, in_zone
-from integrations.calendar.notifications import Letter, News, Posted
+from integrations.calendar.events import Calendar, Operation, from_iso, in_zone
+from integrations.calendar.notifications import News, Notification, NotificationResult
 from integrations.failures import Failure
 from integrations.llm.model import Json
 from integrations.mail.message import Delivery, Invitation, Mail
@@ -39,21 +39,23 @@ _OUTCOMES = {
 _BY_SERVICE = Text(
     "The calendar's service notifies {to}.", "캘린더 서비스가 {to}에게 알림을 보냅니다."
 )
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 ORIGINAL = "/original"
 """The step of an action that changes the original of a copied meeting."""
 
 
-async def act_of(ctx: Context, step: str = "") -> Act:
+async def operation_of(ctx: Context, step: str = "") -> Operation:
     own = ctx.asker.own_addresses
     sender = own[0] if own else (await ctx.accounts.mailbox(ctx.asker)).address
-    return Act(ctx.key + step, ctx.now, sender)
+    return Operation(ctx.key + step, ctx.now, sender)
 
 
-async def tell(ctx: Context, calendar: Calendar, act: Act, concerned: Sequence[str]) -> Json:
+async def notify(
+    ctx: Context, calendar: Calendar, act: Operation, concerned: Sequence[str]
+) -> Json:
     """A result's part about it. `concerned` are those whom this run's own write was news to."""
 
-    async def send(letter: Letter) -> Delivery:
+    async def send(letter: Notification) -> Delivery:
         mailbox = await ctx.accounts.mailbox(ctx.asker)
         return await mailbox.send(await signed(ctx, mailbox, _mail(ctx, letter)))
 
@@ -74,16 +76,18 @@ async def tell(ctx: Context, calendar: Calendar, act: Act, concerned: Sequence[s
     return {"notified": notified, "note": " ".join(map(ctx.say, notes))}
 
 
-async def tell_all(ctx: Context, calendar: Calendar, act: Act, concerned: Sequence[str]) -> Json:
-    """As `tell`, and also to the guests of the built-in meeting that the event is a copy of."""
-    told = await tell(ctx, calendar, act, concerned)
+async def notify_all(
+    ctx: Context, calendar: Calendar, act: Operation, concerned: Sequence[str]
+) -> Json:
+    """As `notify`, and also to the guests of the built-in meeting that the event is a copy of."""
+    told = await notify(ctx, calendar, act, concerned)
     if not calendar.linked:
         return told
     former = ctx.accounts.former_calendar(ctx.asker)
-    return told | await tell(ctx, former, await act_of(ctx, ORIGINAL), [])
+    return told | await notify(ctx, former, await operation_of(ctx, ORIGINAL), [])
 
 
-async def _confirmed(ctx: Context, posted: Posted) -> Posted:
+async def _confirmed(ctx: Context, posted: NotificationResult) -> NotificationResult:
     if posted.outcome == "unconfirmed":
         with suppress(Failure):
             if await (await ctx.accounts.mailbox(ctx.asker)).was_sent(posted.letter):
@@ -92,11 +96,11 @@ async def _confirmed(ctx: Context, posted: Posted) -> Posted:
 
 
 def _named(addresses: Sequence[str]) -> str:
-    more = f" +{len(addresses) - _MOST_NAMED}" if addresses[_MOST_NAMED:] else ""
-    return ", ".join(addresses[:_MOST_NAMED]) + more
+    more = f" +{len(addresses) - _MAX_NAMED}" if addresses[_MAX_NAMED:] else ""
+    return ", ".join(addresses[:_MAX_NAMED]) + more
 
 
-def _mail(ctx: Context, letter: Letter) -> Mail:
+def _mail(ctx: Context, letter: Notification) -> Mail:
     subject = ctx.say(_SUBJECTS[letter.news].format(title=" ".join(letter.title.split())))
     start = spell(in_zone(from_iso(letter.start), ctx.asker.zone))
     when = _ONWARD.format(start=start) if letter.repeats else start

@@ -24,9 +24,9 @@ from tools.when.spelling import spell
 
 T = TypeVar("T")
 
-_MOST_SLOTS = 5
-_MOST_EVENTS = 5000
-_LONGEST = timedelta(days=62)  # Microsoft's limit
+_MAX_SLOTS = 5
+_MAX_EVENTS = 5000
+_MAX_SPAN = timedelta(days=62)  # Microsoft's limit
 _SECONDS = 10
 _MEETING = Text("Meeting", "회의")
 _PICK = Text(
@@ -100,7 +100,7 @@ async def find_free_slots(
     """Find times when all are free and at work. The asker gets buttons that book one."""
     first, last = (each.astimezone(UTC) for each in window(ctx, start, end))
     first, length = max(first, ctx.now.astimezone(UTC)), timedelta(minutes=minutes)
-    if not first < last < first + _LONGEST:
+    if not first < last < first + _MAX_SPAN:
         raise BadInput(_BAD_SPAN)
     check_recipients(ctx, people)
     guests = await _guests(ctx, people)
@@ -112,7 +112,7 @@ async def find_free_slots(
     off = [span for each in hours for span in gaps(each, first, last)]
     busy = [span for each in guests for span in each.busy]
     zone = ctx.asker.zone
-    best = best_slots(gaps(off + busy, first, last), length, zone, _MOST_SLOTS)
+    best = best_slots(gaps(off + busy, first, last), length, zone, _MAX_SLOTS)
     slots = [(a.astimezone(zone), b.astimezone(zone)) for a, b in best]
 
     unseen = [each.name for each in guests if not each.seen]
@@ -185,10 +185,10 @@ async def _look_in_own(ctx: Context, guest: _Guest, start: datetime, end: dateti
     if guest.person is None:
         return
     person, zone = guest.person, guest.person.zone
-    agenda = await read_agenda(ctx.accounts, person, start.astimezone(zone), end, "", _MOST_EVENTS)
+    agenda = await read_agenda(ctx.accounts, person, start.astimezone(zone), end, "", _MAX_EVENTS)
     guest.busy += [event.span(zone) for event in agenda.events if event.busy]
     guest.built_in, guest.team_unseen = not agenda.linked, agenda.team_unseen
-    guest.partial = bool(agenda.unreadable or agenda.cut_off or len(agenda.events) >= _MOST_EVENTS)
+    guest.partial = bool(agenda.unreadable or agenda.cut_off or len(agenda.events) >= _MAX_EVENTS)
     guest.seen = agenda.linked or await (await ctx.accounts.calendar(person)).in_use()
     guest.settled = agenda.linked and not guest.partial
 

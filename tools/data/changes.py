@@ -6,13 +6,13 @@ from pydantic import TypeAdapter
 
 from integrations.failures import BadInput
 from integrations.llm.model import Json
-from integrations.sql.backend import Reach
+from integrations.sql.backend import ChangeSize
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.data.sources import Sql, configured, listed
 from tools.registry import PINNED
 
-_REACH = TypeAdapter(Reach)
+_REACH = TypeAdapter(ChangeSize)
 
 _WHICH = Text(
     "Say which database to change. An attached file can't be changed. The databases are: {names}.",

@@ -7,14 +7,14 @@ from typing import Annotated
 from integrations.failures import BadInput, Failure
 from integrations.llm.model import Json
 from integrations.spreadsheet import to_csv
-from integrations.sql.backend import MOST_BYTES, Table
+from integrations.sql.backend import MAX_BYTES, Table
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.data.sources import DatabaseOrFile, Sql, for_model, noted, preview, source_for
 
-_MOST_TOLD_ROWS = 100
-_MOST_TOLD_CHARACTERS = 8000
-_MOST_TOLD_TABLES = 300
+_MAX_TOLD_ROWS = 100
+_MAX_TOLD_CHARACTERS = 8000
+_MAX_TOLD_TABLES = 300
 _FILE = "result.csv"
 
 _NAME_ONE = Text(
@@ -59,8 +59,8 @@ async def describe_database(
     tables = await source.reader.tables()
     tables = _matching(tables, table) if table else tables
     about: Json = {"database": source.name, "dialect": source.reader.dialect}
-    if len(tables) > 1 and sum(len(each.definition) for each in tables) > _MOST_TOLD_CHARACTERS:
-        names = [each.name for each in tables[:_MOST_TOLD_TABLES]]
+    if len(tables) > 1 and sum(len(each.definition) for each in tables) > _MAX_TOLD_CHARACTERS:
+        names = [each.name for each in tables[:_MAX_TOLD_TABLES]]
         notes = _NAMES_ONLY.format(count=len(tables)), *source.notes
         return about | {"tables": names} | noted(ctx, *notes)
     about["tables"] = {each.name: each.definition for each in tables}
@@ -93,10 +93,10 @@ statistics in the SQL. A large result is posted as a CSV file."""
     found = await source.reader.read(sql, source.most_rows)
     count = len(found.rows)
     result: Json = {"columns": found.columns, "row_count": count}
-    if not found.cut and count <= _MOST_TOLD_ROWS and len(str(found.rows)) <= _MOST_TOLD_CHARACTERS:
+    if not found.cut and count <= _MAX_TOLD_ROWS and len(str(found.rows)) <= _MAX_TOLD_CHARACTERS:
         return result | {"rows": [*map(for_model, found.rows)]} | noted(ctx, *source.notes)
     await ctx.chat.show_file(_FILE, await asyncio.to_thread(to_csv, found.columns, found.rows))
-    limits = {"rows": source.most_rows, "mb": MOST_BYTES // 1_000_000}
+    limits = {"rows": source.most_rows, "mb": MAX_BYTES // 1_000_000}
     note = (_CUT if found.cut else _POSTED).format(count=count, file=_FILE, **limits)
     result |= {"truncated": found.cut, "file": _FILE} | noted(ctx, note, *source.notes)
     return result | {"rows": preview(found, 10)}

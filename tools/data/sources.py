@@ -10,13 +10,13 @@ from pydantic import AfterValidator
 from integrations.failures import BadInput
 from integrations.llm.model import Json
 from integrations.sql.backend import Rows, Value
-from integrations.sql.databases import Source
+from integrations.sql.databases import QueryTarget
 from integrations.wording import Text, shortened
 from tools import Context
 from tools.arguments import LongText
 
 _PREVIEW_CHARACTERS = 3000
-_LONGEST_CELL = 120
+_MAX_CELL = 120
 _FENCED = re.compile(r"```(?:\w*\n)?(.*)```", re.S)
 
 _WHICH = Text(
@@ -51,7 +51,7 @@ def configured(ctx: Context, name: str | None) -> str | None:
     return name if name in names else alike[0] if len(alike) == 1 else None
 
 
-async def source_for(ctx: Context, name: str | None) -> Source:
+async def source_for(ctx: Context, name: str | None) -> QueryTarget:
     if known := configured(ctx, name):
         return ctx.databases.source(known)
     if name is None:
@@ -81,7 +81,7 @@ def preview(found: Rows, most: int) -> list[list[Value]]:
     """The first rows, with long text shortened."""
     rows, size = list[list[Value]](), 0
     for row in found.rows[:most]:
-        short = [shortened(v, _LONGEST_CELL) if isinstance(v, str) else v for v in for_model(row)]
+        short = [shortened(v, _MAX_CELL) if isinstance(v, str) else v for v in for_model(row)]
         size += len(str(short))
         if size > _PREVIEW_CHARACTERS and rows:
             break

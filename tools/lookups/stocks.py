@@ -13,7 +13,7 @@ from tools.arguments import Line
 from tools.context import Choose
 from tools.registry import PINNED
 
-_MOST_CHOICES = 5
+_MAX_CHOICES = 5
 _UNKNOWN = Text(
     "{service} has no share price for “{company}”. Try its symbol or its name in English.",
     "{service}에서 “{company}”의 주가를 찾지 못했습니다. 종목 코드나 영어 이름으로 알려 주세요.",
@@ -30,7 +30,7 @@ async def _one_listing(ctx: Context, arguments: Json) -> Json:
     if len(listings) > 1:
         choices = {
             f"{each.name} ({each.symbol})": {"company": each.symbol}
-            for each in listings[:_MOST_CHOICES]
+            for each in listings[:_MAX_CHOICES]
         }
         raise Choose(_WHICH.format(company=company, listed=", ".join(choices)), choices)
     return {"company": listings[0].symbol, "name": listings[0].name}

@@ -12,7 +12,7 @@ from integrations.wording import Text, shortened, well_formed
 from tools import Context, Effect, tool
 from tools.arguments import Line
 
-_LONGEST_SNIPPET = 500
+_MAX_SNIPPET = 500
 # Up to 12,000 characters: all that is left, else to a line's end, else to a space, else anywhere.
 _PART = re.compile(r".{1,12000}\Z|.{6000,11999}\n|.{6000,11999}\s|.{12000}", re.S)
 _NO_HITS = Text(
@@ -46,7 +46,7 @@ async def search_web(
 
 
 def _brief(hit: Hit) -> Json:
-    snippet = shortened(" ".join((hit.snippet or "").split()), _LONGEST_SNIPPET)
+    snippet = shortened(" ".join((hit.snippet or "").split()), _MAX_SNIPPET)
     facts = hit.model_dump() | {"snippet": snippet}
     return {name: well_formed(value) for name, value in facts.items() if value}
 

@@ -12,8 +12,8 @@ from integrations.failures import BadInput
 from integrations.wording import Text
 from tools.sums.notation import as_python
 
-_LONGEST = 2000
-_MOST_DIGITS = 1000
+_MAX_CHARACTERS = 2000
+_MAX_DIGITS = 1000
 _WORKING = Precision(prec=60)
 _SHOWN = Precision(prec=28)
 
@@ -29,8 +29,8 @@ _OF_WHAT = Text(
     "80 - 50의 10%처럼 적어 주세요.",
 )
 _TOO_LARGE = Text(
-    f"That is too large: the limit is {_MOST_DIGITS} digits and {_LONGEST} characters.",
-    f"너무 큽니다. 한도는 {_MOST_DIGITS}자리, {_LONGEST}자입니다.",
+    f"That is too large: the limit is {_MAX_DIGITS} digits and {_MAX_CHARACTERS} characters.",
+    f"너무 큽니다. 한도는 {_MAX_DIGITS}자리, {_MAX_CHARACTERS}자입니다.",
 )
 _BY_ZERO = Text("That divides by zero.", "0으로 나눌 수 없습니다.")
 _UNDEFINED = Text("That has no value among the real numbers.", "실수 범위에서는 값이 없습니다.")
@@ -51,7 +51,7 @@ _CONSTANTS = {
 
 
 def check_length(expression: str) -> None:
-    if len(expression) > _LONGEST:
+    if len(expression) > _MAX_CHARACTERS:
         raise BadInput(_TOO_LARGE)
 
 
@@ -68,7 +68,7 @@ def work_out(text: str) -> tuple[str, bool]:
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
         functions = ", ".join(_FUNCTIONS)
         raise BadInput(_UNREADABLE.format(text=text[:100], functions=functions)) from error
-    whole = Precision(prec=5 * _MOST_DIGITS)
+    whole = Precision(prec=5 * _MAX_DIGITS)
     digits = whole.divide(value.numerator, value.denominator)
     exact = walk.exact and Fraction(digits) == value
     return f"{digits if exact else _SHOWN.normalize(digits):f}", exact
@@ -129,7 +129,7 @@ class _Walk:
 
     def power(self, base: Fraction, exponent: Fraction) -> Fraction:
         digits = Fraction(math.log10(max(abs(base.numerator), base.denominator)))
-        if exponent.denominator == 1 and abs(exponent) * digits <= _MOST_DIGITS:
+        if exponent.denominator == 1 and abs(exponent) * digits <= _MAX_DIGITS:
             return base**exponent.numerator
         # Compound interest has a modest value but an enormous exact fraction.
         if base:
@@ -176,7 +176,7 @@ def _is_rate(node: ast.expr) -> bool:
 
 
 def _check_size(digits: float | Fraction) -> None:
-    if digits > _MOST_DIGITS:
+    if digits > _MAX_DIGITS:
         raise BadInput(_TOO_LARGE)
 
 

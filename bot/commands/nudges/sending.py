@@ -6,7 +6,7 @@ from bot.chat.events import Nudge
 from bot.chat.views import Notice
 from bot.commands.lookups import agenda_for
 from bot.commands.registry import Request
-from bot.queues.outbox import Letter
+from bot.queues.outbox import OutboxEntry
 from integrations.accounts.oauth import Revoked
 from integrations.failures import Failure
 from integrations.wording import Text
@@ -47,7 +47,7 @@ async def send_nudge(request: Request, nudge: Nudge) -> None:
         texts = {} if silent else {f"unseen/{request.now.date()}": unseen}
         due = request.now.astimezone(UTC) + _LOOK_EVERY
     letters = [
-        Letter(f"nudge/{owner}/{key}", owner, nudge.place, Notice(text=text))
+        OutboxEntry(f"nudge/{owner}/{key}", owner, nudge.place, Notice(text=text))
         for key, text in texts.items()
     ]
     async with services.gate.store.write() as tx:

@@ -65,10 +65,10 @@ async def _snooze(request: Request, click: Click, until: Schedule) -> list[View]
     row, firing = await _pressed(request, click)
     was_for_them = click.sender == (row.receiver or row.owner)
     place = Place.model_validate(row.place) if was_for_them else Place.direct(click.sender)
-    book = request.services.gate.toolbox.reminders(request.person, place, request.now)
-    async with book.store.write() as tx:
+    reminder_store = request.services.gate.toolbox.reminders(request.person, place, request.now)
+    async with reminder_store.store.write() as tx:
         key = f"snooze/{firing}/{click.sender}"
-        again = await book.add_in(tx, key, row.text, until, link=row.link)
+        again = await reminder_store.add_in(tx, key, row.text, until, link=row.link)
         outcome = _SNOOZED.format(time=spell(again.due))
         if _for_a_channel(row):
             return [Notice(text=request.say(outcome))]

@@ -138,11 +138,11 @@ async def change(request: Request, click: Click) -> list[View]:
 
 async def offer_to_move(request: Request) -> None:
     """Ask once after each change of zone."""
-    person, book, outbox = request.person, request.reminders, request.services.gate.outbox
-    if not (person.zone_known and await left_behind(book.store, person.id, person.zone)):
+    person, reminder_store, outbox = request.person, request.reminders, request.services.gate.outbox
+    if not (person.zone_known and await left_behind(reminder_store.store, person.id, person.zone)):
         return
-    async with book.store.write() as tx:
-        if count := await book.mark_asked(tx):
+    async with reminder_store.store.write() as tx:
+        if count := await reminder_store.mark_asked(tx):
             move = Button(label=request.say(_MOVE), verb="move", target=person.zone.key)
             text = request.say(_LEFT_BEHIND.format(zone=person.zone, count=count))
             notice, place = Notice(text=text, buttons=[move]), Place.direct(person.id)

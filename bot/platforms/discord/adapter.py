@@ -14,11 +14,11 @@ from discord.gateway import DiscordWebSocket
 from bot.chat.events import Attachment, Message
 from bot.chat.places import Place
 from bot.chat.platform import (
-    Desk,
+    EventReceiver,
     Limits,
     Platform,
     Profile,
-    Remark,
+    ThreadMessage,
     Unavailable,
     Undeliverable,
     Users,
@@ -40,10 +40,10 @@ from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
-_MOST_REMARKS = 100
+_MAX_THREAD_MESSAGES = 100
 _DOWNLOAD = aiohttp.ClientTimeout(total=60)
 _TOKEN_CHECK_SECONDS = 30
-_MOST_NAMESAKES = 25
+_MAX_NAMESAKES = 25
 _FLEETING = "fleeting"
 _CLOCK_SKEW = timedelta(seconds=1)  # any more could find an earlier post with the same words
 _NO_SEARCH = Text(
@@ -59,7 +59,7 @@ class Discord(Platform):
         text=1880,  # of 2,000, which leaves room for a preview's status line
         card=3900,  # of an embed's 4,096
         inputs=5,
-        input_text=components.LONGEST_INPUT,
+        input_text=components.MAX_INPUT,
         edit_seconds=1.2,  # five edits in five seconds, in each channel
         edits_a_minute=600,
         dialect=markup.dialect,
@@ -71,8 +71,8 @@ class Discord(Platform):
         self._token_works = Cache(self._try_token, _TOKEN_CHECK_SECONDS, client.clock)
 
     @asynccontextmanager
-    async def listening(self, desk: Desk) -> AsyncIterator[None]:
-        async with self._client.handing_to(desk):
+    async def listening(self, intake: EventReceiver) -> AsyncIterator[None]:
+        async with self._client.handing_to(intake):
             gateway = asyncio.create_task(self._stay_connected())
             try:
                 yield
@@ -131,10 +131,10 @@ class Discord(Platform):
     async def _search(self, guild: discord.Guild, start: str) -> list[discord.Member]:
         """discord.py searches only by the gateway, so a process without one lists everyone."""
         if self._client.online:
-            return await guild.query_members(start, limit=_MOST_NAMESAKES, cache=False)
+            return await guild.query_members(start, limit=_MAX_NAMESAKES, cache=False)
         if (members := await self._client.readers.members(guild)) is None:
             raise Failure(_NO_SEARCH)
-        return [each for each in members if _is_called(each, start)][:_MOST_NAMESAKES]
+        return [each for each in members if _is_called(each, start)][:_MAX_NAMESAKES]
 
     async def members_of(self, groups: Collection[str]) -> list[str] | None:
         """Listing needs the app's Server Members intent."""
@@ -238,7 +238,7 @@ class Discord(Platform):
                 return place.model_copy(update={"thread": None})
         return place
 
-    async def earlier(self, message: Message) -> list[Remark]:
+    async def earlier(self, message: Message) -> list[ThreadMessage]:
         place, asked = message.place, self._message(message.reference)
         first: list[discord.Message] = []
         latest: list[discord.Message] = []
@@ -246,9 +246,11 @@ class Discord(Platform):
             with suppress(Undeliverable), sorted_faults():
                 first = [await self._message(f"{place.channel}/{place.thread}").fetch()]
             with suppress(Undeliverable), sorted_faults():
-                history = asked.channel.history(limit=_MOST_REMARKS + 1, before=asked)
+                history = asked.channel.history(limit=_MAX_THREAD_MESSAGES + 1, before=asked)
                 latest = [said async for said in history][::-1]
-                if len(latest) > _MOST_REMARKS and not first:  # it began in the thread itself
+                if (
+                    len(latest) > _MAX_THREAD_MESSAGES and not first
+                ):  # it began in the thread itself
                     first = [s async for s in asked.channel.history(limit=1, oldest_first=True)]
         else:
             with suppress(Undeliverable), sorted_faults():
@@ -258,12 +260,12 @@ class Discord(Platform):
         assert self._client.user
         me, spoken = self._client.user.id, (discord.MessageType.default, discord.MessageType.reply)
 
-        def remarks(found: list[discord.Message]) -> list[Remark]:
-            return [payloads.remark(said, me) for said in found if said.type in spoken]
+        def remarks(found: list[discord.Message]) -> list[ThreadMessage]:
+            return [payloads.earlier(said, me) for said in found if said.type in spoken]
 
-        cut = [said for said in latest[:-_MOST_REMARKS] if said not in first]
-        note = [left_out(payloads.remark(said, me)) for said in cut]
-        return [*remarks(first), *note, *remarks(latest[-_MOST_REMARKS:])]
+        cut = [said for said in latest[:-_MAX_THREAD_MESSAGES] if said not in first]
+        note = [left_out(payloads.earlier(said, me)) for said in cut]
+        return [*remarks(first), *note, *remarks(latest[-_MAX_THREAD_MESSAGES:])]
 
     async def download(self, file: Attachment) -> bytes:
         """The address is signed, and needs no token."""

@@ -12,7 +12,7 @@ from discord import app_commands
 
 from bot.chat.events import Click, Event, MemberLeft
 from bot.chat.places import Place
-from bot.chat.platform import Desk, Unavailable, Undeliverable
+from bot.chat.platform import EventReceiver, Unavailable, Undeliverable
 from bot.platforms.discord import components, menu, payloads
 from bot.platforms.discord.api import OPENING_DMS_TOO_FAST, code_of, sorted_faults
 from bot.platforms.discord.readers import Readers
@@ -21,7 +21,7 @@ from integrations.failures import StoreDown
 
 log = logging.getLogger(__name__)
 
-_MOST_MISSED = 500
+_MAX_MISSED = 500
 _REREAD = 100  # the latest messages of a channel, to find edits; one request
 _MARGIN = timedelta(minutes=1)
 _SILENT_SECONDS = 60.0
@@ -59,7 +59,7 @@ class Client(discord.Client):
         self._attached: LRUCache[int, set[int]] = LRUCache(10_000)
         """The files of each message. An update doesn't say what was taken off."""
         self.clock = clock
-        self._desk: Desk | None = None
+        self._intake: EventReceiver | None = None
         self._catching_up = asyncio.Lock()
         self._missed_more = False
         self._in_order = asyncio.Lock()
@@ -68,21 +68,21 @@ class Client(discord.Client):
         """The bookmark, once all before it has been read."""
 
     @asynccontextmanager
-    async def handing_to(self, desk: Desk) -> AsyncIterator[None]:
+    async def handing_to(self, intake: EventReceiver) -> AsyncIterator[None]:
         self.tree.clear_commands(guild=None)
-        self.tree.add_command(menu.group(desk.menu, self._on_command, self._on_typing_option))
-        for verb, name in desk.shortcuts.items():
+        self.tree.add_command(menu.group(intake.menu, self._on_command, self._on_typing_option))
+        for verb, name in intake.shortcuts.items():
             self.tree.add_command(menu.shortcut(verb, name, self._on_shortcut))
         await self.tree.set_translator(menu.Korean())
         try:
             await self.tree.sync()
         except discord.HTTPException as error:
             log.warning("Discord didn't take the /nod commands (%s); the last ones stay.", error)
-        self._desk = desk
+        self._intake = intake
         try:
             yield
         finally:
-            self._desk = None
+            self._intake = None
 
     async def answered(self, token: str | None) -> None:
         """A follow-up is refused until its interaction has had a first answer."""
@@ -90,7 +90,7 @@ class Client(discord.Client):
             await waiting.wait()
 
     async def on_disconnect(self) -> None:
-        if self._desk:
+        if self._intake:
             log.warning("The connection to Discord was lost or went silent; reconnecting.")
         self.online = False
 
@@ -150,12 +150,12 @@ class Client(discord.Client):
         try:
             async with self._in_order:
                 for event in events:
-                    if self._desk and event:
-                        await self._desk.accept(event)
+                    if self._intake and event:
+                        await self._intake.accept(event)
             now = self.clock()
-            if self._desk and self._marked and now - self._marked > _MARGIN:
+            if self._intake and self._marked and now - self._marked > _MARGIN:
                 self._marked = now
-                await self._desk.mark_heard("discord", now)
+                await self._intake.mark_heard("discord", now)
         except (StoreDown, Unavailable):  # Discord won't send it again
             self._marked = None
             if not self._catching_up.locked():
@@ -165,14 +165,14 @@ class Client(discord.Client):
 
     async def _make_up_for_lost_time(self) -> None:
         async with self._catching_up:
-            while desk := self._desk:
+            while intake := self._intake:
                 with suppress(StoreDown):
                     self._missed_more = False
-                    now, since = self.clock(), await desk.heard_until("discord")
+                    now, since = self.clock(), await intake.heard_until("discord")
                     if (
-                        since is None or await self._catch_up(desk, since - _MARGIN)
+                        since is None or await self._catch_up(intake, since - _MARGIN)
                     ) and not self._missed_more:
-                        await desk.mark_heard("discord", now)
+                        await intake.mark_heard("discord", now)
                         self._marked = now
                         return
                 await asyncio.sleep(_RETRY_SECONDS)
@@ -180,48 +180,50 @@ class Client(discord.Client):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         kinds = discord.InteractionType
         self.locales[f"discord:{interaction.user.id}"] = interaction.locale.value
-        if self._desk and interaction.type in (kinds.component, kinds.modal_submit):
-            await self._click(self._desk, payloads.click(interaction, self.served), interaction)
+        if self._intake and interaction.type in (kinds.component, kinds.modal_submit):
+            await self._click(self._intake, payloads.click(interaction, self.served), interaction)
 
     async def _on_shortcut(
         self, interaction: discord.Interaction, verb: str, said: discord.Message
     ) -> None:
-        if self._desk:
+        if self._intake:
             click = payloads.shortcut(interaction, verb, said, self.served)
-            await self._click(self._desk, click, interaction)
+            await self._click(self._intake, click, interaction)
 
-    async def _click(self, desk: Desk, click: Click, interaction: discord.Interaction) -> None:
-        if click.values is None and (form := await desk.form_for(click)):
+    async def _click(
+        self, intake: EventReceiver, click: Click, interaction: discord.Interaction
+    ) -> None:
+        if click.values is None and (form := await intake.form_for(click)):
             modal = components.modal(form, f"{click.verb}:{click.target}")
             await interaction.response.send_modal(modal)
         else:
             self.clicks[interaction.token] = interaction
-            await self._store_and_answer(desk, click, interaction)
+            await self._store_and_answer(intake, click, interaction)
 
     async def _on_command(
         self, interaction: discord.Interaction, name: str, options: dict[str, str]
     ) -> None:
-        if self._desk:
+        if self._intake:
             command = payloads.command(interaction, name, options, self.served)
-            await self._store_and_answer(self._desk, command, interaction)
+            await self._store_and_answer(self._intake, command, interaction)
 
     async def _on_typing_option(
         self, interaction: discord.Interaction, name: str, option: str, typed: str
     ) -> Mapping[str, str]:
         partial = payloads.command(interaction, name, {option: typed}, self.served)
-        return await self._desk.suggest(partial, option) if self._desk else {}
+        return await self._intake.suggest(partial, option) if self._intake else {}
 
     async def _store_and_answer(
-        self, desk: Desk, event: Event, interaction: discord.Interaction
+        self, intake: EventReceiver, event: Event, interaction: discord.Interaction
     ) -> None:
         self._unanswered[interaction.token] = asyncio.Event()
         try:
-            await desk.accept(event)
+            await intake.accept(event)
             await interaction.response.defer(ephemeral=True)
         finally:
             self._unanswered.pop(interaction.token).set()
 
-    async def _catch_up(self, desk: Desk, since: datetime) -> bool:
+    async def _catch_up(self, intake: EventReceiver, since: datetime) -> bool:
         """Read what was missed. Return whether all that can be read was."""
         assert self.user
         after, me = discord.Object(discord.utils.time_snowflake(since)), self.user.id
@@ -234,23 +236,23 @@ class Client(discord.Client):
         try:
             for channel in channels:
                 if (channel.last_message_id or 0) > after.id or channel.id in spoken_in:
-                    await self._read(desk, channel, after)
-            for person in await desk.acquaintances("discord"):
+                    await self._read(intake, channel, after)
+            for person in await intake.acquaintances("discord"):
                 with suppress(Undeliverable), sorted_faults():
                     direct = await self.create_dm(discord.Object(components.user_id(person)))
-                    await self._read(desk, direct, after)
+                    await self._read(intake, direct, after)
         except Unavailable as error:
             log.warning("Couldn't read what was missed on Discord (%s).", error)
             return code_of(error) == OPENING_DMS_TOO_FAST  # to insist can get a bot quarantined
         return True
 
     async def _read(
-        self, desk: Desk, channel: discord.abc.Messageable, after: discord.Object
+        self, intake: EventReceiver, channel: discord.abc.Messageable, after: discord.Object
     ) -> None:
         assert self.user
         latest, me = [], self.user.id
         with suppress(Undeliverable), sorted_faults():
-            async for said in channel.history(limit=_MOST_MISSED):
+            async for said in channel.history(limit=_MAX_MISSED):
                 latest.append(said)
                 if len(latest) >= _REREAD and said.id <= after.id:
                     break
@@ -261,4 +263,4 @@ class Client(discord.Client):
             async with self._in_order:
                 for event in (edit, message):
                     if event:
-                        await desk.accept(event)
+                        await intake.accept(event)

@@ -9,7 +9,7 @@ from discord import ui
 from bot.chat.views import Button, Card, Field, File, Form, Input, Notice, Reply, View
 from bot.platforms.discord.markup import escape
 
-LONGEST_INPUT = 4000
+MAX_INPUT = 4000
 _STYLES = {
     "primary": discord.ButtonStyle.success,
     "danger": discord.ButtonStyle.danger,
@@ -94,5 +94,5 @@ def _input(field: Input) -> ui.Item[ui.Modal]:
         default=field.value or None,
         required=field.required,
         style=discord.TextStyle.paragraph if field.long else discord.TextStyle.short,
-        max_length=LONGEST_INPUT,
+        max_length=MAX_INPUT,
     )

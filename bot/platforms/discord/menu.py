@@ -8,7 +8,7 @@ import discord
 from discord import app_commands
 from discord.app_commands import Choice, locale_str
 
-from bot.chat.menu import Entry
+from bot.chat.menu import MenuEntry
 from integrations.wording import Text
 
 Run = Callable[[discord.Interaction, str, dict[str, str]], Awaitable[None]]
@@ -25,7 +25,7 @@ class Korean(app_commands.Translator):
         return string.extras.get("ko") if locale is discord.Locale.korean else None
 
 
-def group(menu: Sequence[Entry], run: Run, suggest: Suggest) -> app_commands.Group:
+def group(menu: Sequence[MenuEntry], run: Run, suggest: Suggest) -> app_commands.Group:
     nod = app_commands.Group(name="nod", description=_both(_SUMMARY))
     for entry in menu:
         nod.add_command(_command(entry, run, suggest))
@@ -39,7 +39,7 @@ def shortcut(verb: str, name: Text, press: Press) -> app_commands.ContextMenu:
     return app_commands.ContextMenu(name=_both(name), callback=callback)
 
 
-def _command(entry: Entry, run: Run, suggest: Suggest) -> app_commands.Command[Any, ..., None]:
+def _command(entry: MenuEntry, run: Run, suggest: Suggest) -> app_commands.Command[Any, ..., None]:
     async def callback(interaction: discord.Interaction, **options: str) -> None:
         await run(interaction, entry.name, options)
 

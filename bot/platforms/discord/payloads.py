@@ -9,7 +9,7 @@ import discord
 
 from bot.chat.events import Attachment, Click, Command, FileDeleted, Message, MessageChanged
 from bot.chat.places import Place
-from bot.chat.platform import Remark
+from bot.chat.platform import ThreadMessage
 
 _SITE = "https://discord.com/channels"
 _WRITTEN_BY_HAND = (discord.MessageType.default, discord.MessageType.reply)
@@ -19,7 +19,7 @@ def message(said: discord.Message, me: int, guilds: Collection[int]) -> Message 
     """None for bots and announcements, and for what Nodbot lacks the intent to read."""
     if said.author.bot or said.webhook_id or said.type not in _WRITTEN_BY_HAND:
         return None
-    content = remark(said, me)
+    content = earlier(said, me)
     if content.text is None:
         return None
     quoted = said.reference and said.reference.resolved
@@ -40,11 +40,11 @@ def message(said: discord.Message, me: int, guilds: Collection[int]) -> Message 
     )
 
 
-def remark(said: discord.Message, me: int) -> Remark:
+def earlier(said: discord.Message, me: int) -> ThreadMessage:
     text, bot, mention = _text_of(said), said.author.bot, _mention(said, me)
     forwarded, files = _forwarded(said), _files(said)
     typed = _plain(re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", text), said.guild).strip()
-    return Remark(
+    return ThreadMessage(
         key=_key(said.id),
         text=typed if text or forwarded or files else None,
         at=said.created_at,
@@ -62,7 +62,7 @@ def edit(said: discord.Message, me: int) -> MessageChanged | None:
     """
     if said.edited_at is None:
         return None
-    now = remark(said, me)
+    now = earlier(said, me)
     return MessageChanged(
         key=f"{now.key}:changed:{said.edited_at.timestamp()}",
         sender=now.sender or "",

@@ -7,7 +7,7 @@ import discord
 
 from bot.chat.platform import Unavailable, Undeliverable
 from bot.config.settings import Settings
-from bot.diagnostics.checks import Finding
+from bot.diagnostics.checks import CheckResult
 from bot.platforms.discord.adapter import Discord
 from bot.platforms.discord.api import sorted_faults
 from bot.platforms.discord.client import Client
@@ -62,10 +62,10 @@ async def open_discord(settings: Settings, clock: Clock = system_clock) -> Async
         yield Discord(client)
 
 
-async def examine(settings: Settings) -> AsyncIterator[Finding]:
+async def examine(settings: Settings) -> AsyncIterator[CheckResult]:
     async with logged_in(settings.discord_token) as client:
         assert client.application_id
-        yield Finding(True, f"DISCORD_TOKEN works, as {client.user}.")
+        yield CheckResult(True, f"DISCORD_TOKEN works, as {client.user}.")
         _require_guilds(settings)
         invite = invite_link(client.application_id)
         with sorted_faults():
@@ -73,14 +73,16 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             for number in settings.discord_guilds:
                 if number not in joined:
                     advice = f"Check DISCORD_GUILDS, or invite it: {invite}"
-                    yield Finding(False, f"Nodbot isn't on the server {number}. {advice}")
+                    yield CheckResult(False, f"Nodbot isn't on the server {number}. {advice}")
                 elif lacking := await _lacking(client, number):
                     advice = f"Invite it again: {invite}"
-                    yield Finding(False, f"On {joined[number]} Nodbot lacks {lacking}. {advice}")
+                    yield CheckResult(
+                        False, f"On {joined[number]} Nodbot lacks {lacking}. {advice}"
+                    )
                 else:
-                    yield Finding(True, f"Nodbot has its permissions on {joined[number]}.")
+                    yield CheckResult(True, f"Nodbot has its permissions on {joined[number]}.")
         if not _may_read_all(client):
-            yield Finding(
+            yield CheckResult(
                 True,
                 "It hears mentions, replies and direct messages. For follow-ups and whole threads, "
                 "turn on Message Content Intent on the app's Bot page.",

@@ -19,11 +19,11 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 from bot.chat.events import Attachment, Message
 from bot.chat.places import Place
 from bot.chat.platform import (
-    Desk,
+    EventReceiver,
     Limits,
     Platform,
     Profile,
-    Remark,
+    ThreadMessage,
     Unavailable,
     Undeliverable,
     Users,
@@ -47,7 +47,7 @@ log = logging.getLogger(__name__)
 _PING_SECONDS = 10.0
 _TOKEN_CHECK_SECONDS = 30
 MAX_PAGES = 1000
-_MOST_REMARKS = 100
+_MAX_THREAD_MESSAGES = 100
 _NO_UNFURLING: Json = {"unfurl_links": False, "unfurl_media": False}
 _FLEETING = "fleeting"
 _FILE = "file"
@@ -60,10 +60,10 @@ _TOO_MANY = Text(
 class Slack(Platform):
     name = "slack"
     limits = Limits(
-        text=blocks.LONGEST_TEXT - 200,  # links and rules grow a little when they are drawn
+        text=blocks.MAX_TEXT - 200,  # links and rules grow a little when they are drawn
         card=8000,
         inputs=50,
-        input_text=blocks.LONGEST_TEXT,
+        input_text=blocks.MAX_TEXT,
         edit_seconds=2,
         edits_a_minute=30,  # of 50 for the workspace; cards need the rest
     )
@@ -93,10 +93,10 @@ class Slack(Platform):
         self.routes = [] if app_token else [web.post(manifest.PATH, self._take_request)]
 
     @asynccontextmanager
-    async def listening(self, desk: Desk) -> AsyncIterator[None]:
+    async def listening(self, intake: EventReceiver) -> AsyncIterator[None]:
         self._app = bolt_app(self._client, self._identity, self._secret)
-        hand_on(self._app, self._me, desk, self._members, self._readers)
-        catching_up = CatchingUp(self._client, self._me, desk, self._clock)
+        hand_on(self._app, self._me, intake, self._members, self._readers)
+        catching_up = CatchingUp(self._client, self._me, intake, self._clock)
         reading = asyncio.create_task(catching_up.run(self._receiving))
         try:
             if self._app_token:
@@ -196,7 +196,7 @@ class Slack(Platform):
     async def post(self, place: Place, view: View, tag: str) -> str:
         with sorted_faults():
             if isinstance(view, File):
-                return await self._upload(place.lasting, view, tag)
+                return await self._upload(place.persistent, view, tag)
             if isinstance(view, Home):
                 reader = blocks.user_id(place.reader or "")
                 await self._client.views_publish(user_id=reader, view=blocks.home(view))
@@ -259,24 +259,24 @@ class Slack(Platform):
                         return f"{_FILE}/{file['id']}"
         return None
 
-    async def earlier(self, message: Message) -> list[Remark]:
+    async def earlier(self, message: Message) -> list[ThreadMessage]:
         channel, thread = message.place.channel, message.place.thread
         assert channel
-        root: list[Remark] = []
-        latest: deque[Remark] = deque(maxlen=_MOST_REMARKS + 1)
+        root: list[ThreadMessage] = []
+        latest: deque[ThreadMessage] = deque(maxlen=_MAX_THREAD_MESSAGES + 1)
         try:
             with sorted_faults():
                 async for said in self._messages(channel, thread, latest=message.reference):
                     if float(said["ts"]) < float(message.reference) and not payloads.is_deleted(
                         said
                     ):
-                        remark = payloads.remark(said, self._me, channel)
-                        (root if said["ts"] == thread else latest).append(remark)
+                        earlier = payloads.earlier(said, self._me, channel)
+                        (root if said["ts"] == thread else latest).append(earlier)
         except TooLong:  # the latest were never reached
             return [*root[:1], left_out(latest[-1])] if latest else root[:1]
         except Undeliverable:
             return []
-        if len(latest) > _MOST_REMARKS:
+        if len(latest) > _MAX_THREAD_MESSAGES:
             latest[0] = left_out(latest[0])
         return [*root[:1], *latest]
 

@@ -8,15 +8,15 @@ from bot.chat.views import Button, Card, Field, Form, Home, Input, Notice, Reply
 from bot.platforms.slack import rich_text as rich
 from integrations.llm.model import Json
 
-LONGEST_TEXT = 3000
-_LONGEST_FALLBACK = 3900  # `chat.update` takes 4,000 bytes, after escaping
+MAX_TEXT = 3000
+_MAX_FALLBACK = 3900  # `chat.update` takes 4,000 bytes, after escaping
 
 
 def message(view: Reply | Notice | Card, tag: str) -> Json:
     """The tag rides on the first block, where `find` can see it."""
     blocks = blocks_of(view)
     words = "\n".join(rich.plain(block) for block in blocks if block["type"] == "rich_text")
-    fallback = html.escape(words, quote=False).encode()[:_LONGEST_FALLBACK].decode(errors="ignore")
+    fallback = html.escape(words, quote=False).encode()[:_MAX_FALLBACK].decode(errors="ignore")
     if isinstance(view, Notice) and view.mention:
         fallback = f"<@{user_id(view.mention)}>{fallback}"
     blocks[0]["block_id"] = tag
@@ -101,7 +101,7 @@ def _field(field: Field) -> list[Json]:
     label = rich.literal(f"{field.label}: ", "bold")
     if not field.long and len(field.value) <= 200:
         return [rich.rich_text(rich.section(*label, *rich.literal(field.value)))]
-    pieces = split_text(field.value, LONGEST_TEXT - 100)
+    pieces = split_text(field.value, MAX_TEXT - 100)
     first, *others = [rich.section(*rich.literal(piece), kind="quote") for piece in pieces]
     return [rich.rich_text(rich.section(*label), first), *map(rich.rich_text, others)]
 

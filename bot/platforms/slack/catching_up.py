@@ -11,7 +11,7 @@ from typing import Any
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.chat.platform import Desk, Unavailable, Undeliverable
+from bot.chat.platform import EventReceiver, Unavailable, Undeliverable
 from bot.platforms.slack import payloads
 from bot.platforms.slack.api import TooLong, listed, sorted_faults
 from integrations.clock import Clock
@@ -31,11 +31,11 @@ class CatchingUp:
     """Keeps a bookmark while connected, and reads on from it after each new connection."""
 
     def __init__(
-        self, client: AsyncWebClient, me: payloads.Identity, desk: Desk, clock: Clock
+        self, client: AsyncWebClient, me: payloads.Identity, intake: EventReceiver, clock: Clock
     ) -> None:
         self._client = client
         self._me = me
-        self._desk = desk
+        self._intake = intake
         self._clock = clock
         self.due = asyncio.Event()
         """Set on connecting."""
@@ -46,10 +46,10 @@ class CatchingUp:
             now, due = self._clock(), self.due.is_set()
             self.due.clear()
             try:
-                if due and (since := await self._desk.heard_until("slack")):
+                if due and (since := await self._intake.heard_until("slack")):
                     await self._read_all((since - _MARGIN).timestamp())
                 if (due or await connected()) and not self.due.is_set():
-                    await self._desk.mark_heard("slack", now)
+                    await self._intake.mark_heard("slack", now)
             except Exception as error:
                 if not isinstance(error, StoreDown | Unavailable):
                     log.exception("Couldn't read what was missed on Slack")
@@ -68,12 +68,12 @@ class CatchingUp:
             log.warning("Missed direct messages can't be read (%s). Run `nodbot doctor`.", error)
             return
         # Slack reads fifty a minute, so those who wrote last come first.
-        recent = {who: rank for rank, who in enumerate(await self._desk.acquaintances("slack"))}
+        recent = {who: rank for rank, who in enumerate(await self._intake.acquaintances("slack"))}
         for chat in sorted(chats, key=lambda c: recent.get(f"slack:{c['user']}", len(recent))):
             with suppress(Undeliverable):
                 for said in await self._latest(chat["id"], since):
                     for event in payloads.missed(said, self._me, chat["id"], since):
-                        await self._desk.accept(event)
+                        await self._intake.accept(event)
 
     async def _latest(self, channel: str, since: float) -> list[Json]:
         """Oldest first: all that is new, and enough before it to find edits and new replies."""

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 _DESCRIBE_SECONDS = 2  # of the three before the acknowledgement is due
 _DOWNLOAD = ClientTimeout(total=60)
-_MOST_HOPS = 3
+_MAX_HOPS = 3
 
 
 async def described(client: AsyncWebClient, file: Json) -> Json:
@@ -39,7 +39,7 @@ async def download(client: AsyncWebClient, file: Attachment) -> bytes:
         raise Undeliverable("it isn't kept in Slack, or Slack didn't say where")
     assert client.session
     bearer = {"Authorization": f"Bearer {client.token}"}
-    for _ in range(_MOST_HOPS):
+    for _ in range(_MAX_HOPS):
         with sorted_faults():
             async with client.session.get(
                 url, headers=bearer, allow_redirects=False, timeout=_DOWNLOAD

@@ -9,7 +9,7 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.chat.platform import Desk, Unavailable
+from bot.chat.platform import EventReceiver, Unavailable
 from bot.platforms.slack import blocks, files, payloads
 from bot.platforms.slack.members import Members
 from bot.platforms.slack.readers import Readers
@@ -53,7 +53,7 @@ def bolt_app(client: AsyncWebClient, identity: AsyncSlackResponse, signing_secre
 
 
 def hand_on(
-    app: AsyncApp, me: payloads.Identity, desk: Desk, members: Members, readers: Readers
+    app: AsyncApp, me: payloads.Identity, intake: EventReceiver, members: Members, readers: Readers
 ) -> None:
     client, site = app.client, me.site
 
@@ -68,11 +68,11 @@ def hand_on(
             whole = await asyncio.gather(*(files.described(client, each) for each in stubs))
             message = payloads.message(event | {"files": whole}, me)
         if heard := message or payloads.change(event, me):
-            await desk.accept(heard)
+            await intake.accept(heard)
 
     @app.event("file_deleted")
     async def on_file_deleted(event: Json) -> None:
-        await desk.accept(payloads.file_deleted(event))
+        await intake.accept(payloads.file_deleted(event))
 
     @app.event(re.compile("member_(joined|left)_channel|channel_(un)?shared"))
     async def on_readers_changed(event: Json) -> None:
@@ -81,7 +81,7 @@ def hand_on(
     @app.event("app_home_opened")
     async def on_visit(body: Json) -> None:
         if body["event"].get("tab") == "home":
-            await desk.accept(payloads.visit(body))
+            await intake.accept(payloads.visit(body))
 
     @app.event("team_join")
     async def on_newcomer(event: Json) -> None:
@@ -91,7 +91,7 @@ def hand_on(
     async def on_profile(body: Json) -> None:
         members.update(body["event"]["user"])
         if change := payloads.user_change(body):
-            await desk.accept(change)
+            await intake.accept(change)
 
     @app.event(re.compile(".*"))
     async def on_other_event() -> None:
@@ -99,7 +99,7 @@ def hand_on(
 
     @app.command(re.compile(".*"))
     async def on_command(ack: AsyncAck, body: Json) -> None:
-        await desk.accept(payloads.command(body, site))
+        await intake.accept(payloads.command(body, site))
         await ack()
 
     @app.action(re.compile(".*"))
@@ -107,18 +107,18 @@ def hand_on(
     async def on_click(ack: AsyncAck, body: Json) -> None:
         in_menu = body["type"] == "message_action"
         click = payloads.shortcut(body, site) if in_menu else payloads.click(body)
-        if form := await desk.form_for(click):
+        if form := await intake.form_for(click):
             modal = blocks.modal(form, click.model_dump_json())
             await client.views_open(trigger_id=body["trigger_id"], view=modal)
         else:
-            await desk.accept(click)
+            await intake.accept(click)
         await ack()
 
     @app.view(re.compile(".*"))
     async def on_submit(ack: AsyncAck, body: Json) -> None:
         submitted = payloads.submitted(body)
-        if objection := await desk.objection_to(submitted):
-            await ack(response_action="errors", errors={objection.input: objection.text})
+        if form_error := await intake.form_error(submitted):
+            await ack(response_action="errors", errors={form_error.input: form_error.text})
         else:
-            await desk.accept(submitted)
+            await intake.accept(submitted)
             await ack()

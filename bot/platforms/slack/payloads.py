@@ -10,14 +10,14 @@ from bot.chat.events import (
     Click,
     Command,
     FileDeleted,
+    HomeOpened,
     MemberLeft,
     Message,
     MessageChanged,
-    Move,
-    Visit,
+    ZoneChanged,
 )
 from bot.chat.places import Place
-from bot.chat.platform import Profile, Remark
+from bot.chat.platform import Profile, ThreadMessage
 from integrations.failures import BadInput
 from integrations.llm.model import Json
 from integrations.wording import well_formed
@@ -45,7 +45,7 @@ def message(event: Json, me: Identity) -> Message | None:
     # Editing a message to add a mention delivers it as a fresh `app_mention`.
     if "edited" in event or event["user"] in SLACK:
         return None
-    said, place = remark(event, me, event["channel"]), _place(event, me, event["channel"])
+    said, place = earlier(event, me, event["channel"]), _place(event, me, event["channel"])
     return Message(
         key=said.key,
         sender=f"slack:{event['user']}",
@@ -60,13 +60,13 @@ def message(event: Json, me: Identity) -> Message | None:
     )
 
 
-def remark(said: Json, me: Identity, channel: str) -> Remark:
+def earlier(said: Json, me: Identity, channel: str) -> ThreadMessage:
     by_bot, attached, mention = _by_bot(said), said.get("attachments", ()), _mention(me)
     shared = [each for each in attached if each.get("is_share")]
     text = re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", said.get("text") or "")
     # Under a person's text, the other attachments are link previews.
     more = [each.get("fallback") or each.get("text") for each in attached if each not in shared]
-    return Remark(
+    return ThreadMessage(
         key=_key(me.team, channel, said["ts"]),
         text=_plain("\n".join(filter(None, [text, *(more if by_bot else ())]))).strip(),
         at=datetime.fromtimestamp(float(said["ts"]), UTC),
@@ -85,9 +85,9 @@ def change(event: Json, me: Identity) -> MessageChanged | None:
     said = before or after or {"ts": event.get("deleted_ts")}
     if not said["ts"] or said.get("user") == me.user:
         return None
-    was, now = remark(said, me, channel), None
+    was, now = earlier(said, me, channel), None
     if after and not is_deleted(after):
-        now = remark(after, me, channel)
+        now = earlier(after, me, channel)
         if before and _content(was) == _content(now):
             return None
     return MessageChanged(
@@ -169,14 +169,14 @@ def shortcut(body: Json, site: str) -> Click:
     )
 
 
-def user_change(body: Json) -> Move | MemberLeft | None:
+def user_change(body: Json) -> ZoneChanged | MemberLeft | None:
     user = body["event"]["user"]
     sender, key = f"slack:{user['id']}", f"slack:{body['event_id']}"
     if user.get("deleted"):
         return MemberLeft(key=key, sender=sender, place=Place.direct(sender))
     with suppress(BadInput):
         zone = read_zone(user.get("tz") or "")
-        return Move(key=key, sender=sender, place=Place.direct(sender), zone=zone)
+        return ZoneChanged(key=key, sender=sender, place=Place.direct(sender), zone=zone)
     return None
 
 
@@ -192,9 +192,9 @@ def submitted(body: Json) -> Click:
     return opener.model_copy(update={"key": key, "sender": sender, "values": values})
 
 
-def visit(body: Json) -> Visit:
+def visit(body: Json) -> HomeOpened:
     sender = f"slack:{body['event']['user']}"
-    return Visit(key=f"slack:{body['event_id']}", sender=sender, place=_home(sender))
+    return HomeOpened(key=f"slack:{body['event_id']}", sender=sender, place=_home(sender))
 
 
 def profile(user: Json, team: str) -> Profile:
@@ -229,7 +229,7 @@ def _mention(me: Identity) -> str:
     return rf"<@{me.user}(?:\|[^>]*)?>"
 
 
-def _content(said: Remark) -> object:
+def _content(said: ThreadMessage) -> object:
     return said.text, said.forwarded, [file.id for file in said.files]
 
 

@@ -11,7 +11,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.chat.platform import Unavailable, Undeliverable
 from bot.config.settings import Settings
-from bot.diagnostics.checks import Finding
+from bot.diagnostics.checks import CheckResult
 from bot.platforms.slack import manifest
 from bot.platforms.slack.adapter import Slack
 from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, sorted_faults
@@ -38,27 +38,29 @@ async def open_slack(settings: Settings, clock: Clock = system_clock) -> AsyncIt
         )
 
 
-async def examine(settings: Settings) -> AsyncIterator[Finding]:
+async def examine(settings: Settings) -> AsyncIterator[CheckResult]:
     async with _client(settings) as client:
         try:
             answer = await _try_bot_token(client)
-            yield Finding(True, f"SLACK_BOT_TOKEN works, in {answer['team']}.")
+            yield CheckResult(True, f"SLACK_BOT_TOKEN works, in {answer['team']}.")
             yield _scopes(answer)
         except Failure as failure:
-            yield Finding(False, str(failure))
+            yield CheckResult(False, str(failure))
         await _try_app_token(client, settings)
     if settings.slack_app_token:
-        yield Finding(True, "SLACK_APP_TOKEN works.")
+        yield CheckResult(True, "SLACK_APP_TOKEN works.")
     else:
-        yield Finding(True, "SLACK_SIGNING_SECRET is set. Only a request from Slack can try it.")
+        yield CheckResult(
+            True, "SLACK_SIGNING_SECRET is set. Only a request from Slack can try it."
+        )
 
 
-def _scopes(answer: AsyncSlackResponse) -> Finding:
+def _scopes(answer: AsyncSlackResponse) -> CheckResult:
     granted = {scope.strip() for scope in header(answer, "x-oauth-scopes").split(",")}
     if lacking := ", ".join(scope for scope in manifest.scopes() if scope not in granted):
         advice = "Add that under OAuth & Permissions, then reinstall the app."
-        return Finding(False, f"The Slack app lacks {lacking}. {advice}")
-    return Finding(True, "The Slack app has every scope that it needs.")
+        return CheckResult(False, f"The Slack app lacks {lacking}. {advice}")
+    return CheckResult(True, "The Slack app has every scope that it needs.")
 
 
 @asynccontextmanager

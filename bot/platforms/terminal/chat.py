@@ -11,7 +11,7 @@ from typing import Any
 
 from bot.chat.events import Click, Command, Event, Message
 from bot.chat.places import Place
-from bot.chat.platform import Desk
+from bot.chat.platform import EventReceiver
 from bot.chat.views import PASSWORD, Button, Card, Form, Notice
 from bot.platforms.local import LOCAL_PERSON
 from bot.platforms.terminal.answers import button_for
@@ -25,9 +25,11 @@ _COMMAND = re.compile(r"/(?:nod\b)?\s*([a-z0-9-]+(?:\s.*)?|)", re.I | re.S)
 
 
 class Chat:
-    def __init__(self, screen: Screen, desk: Desk, idle: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self, screen: Screen, intake: EventReceiver, idle: Callable[[], Awaitable[None]]
+    ) -> None:
         self._screen = screen
-        self._desk = desk
+        self._intake = intake
         self._idle = idle
         self._input = Keyboard() if sys.stdin.isatty() else Pipe()
         self._put_off: list[Card] = []
@@ -77,7 +79,7 @@ class Chat:
 
     async def _press(self, button: Button) -> None:
         click = Click(verb=button.verb, target=button.target, **_envelope())
-        if form := await self._desk.form_for(click):
+        if form := await self._intake.form_for(click):
             try:
                 click = await self._fill(form, click)
             except KeyboardInterrupt:  # it leaves the form, and the card is offered again
@@ -94,13 +96,13 @@ class Chat:
                     label_of(each), values[each.name], secret=each.name == PASSWORD
                 )
             click = click.model_copy(update={"values": values})
-            if not (objection := await self._desk.objection_to(click)):
+            if not (form_error := await self._intake.form_error(click)):
                 return click
-            self._screen.show(Notice(text=objection.text))
-            asked = [each for each in form.inputs if each.name == objection.input] or form.inputs
+            self._screen.show(Notice(text=form_error.text))
+            asked = [each for each in form.inputs if each.name == form_error.input] or form.inputs
 
     async def _send(self, event: Event) -> None:
-        await self._desk.accept(event)
+        await self._intake.accept(event)
         await self._settle()
 
     async def _settle(self) -> None:
@@ -108,7 +110,7 @@ class Chat:
         loop = asyncio.get_running_loop()
 
         def stop(*_: object) -> None:
-            accepting = self._desk.accept(Command(text="stop", **_envelope()))
+            accepting = self._intake.accept(Command(text="stop", **_envelope()))
             asyncio.run_coroutine_threadsafe(accepting, loop)
 
         usual = signal.signal(signal.SIGINT, stop)

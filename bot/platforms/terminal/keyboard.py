@@ -15,7 +15,7 @@ from prompt_toolkit.patch_stdout import patch_stdout
 
 from integrations.wording import well_formed
 
-_LONGEST_LINE = 1_000_000
+_MAX_LINE = 1_000_000
 _NEW_LINE = KeyBindings()
 
 
@@ -65,7 +65,7 @@ class Keyboard:
         source = self._lines.input
         keys, text = get_typeahead(source), ""
         with source.raw_mode():
-            while len(keys) < _LONGEST_LINE and not source.closed and (more := source.read_keys()):
+            while len(keys) < _MAX_LINE and not source.closed and (more := source.read_keys()):
                 keys += more
         for each in keys:
             if each.key == Keys.Backspace:
@@ -98,7 +98,7 @@ async def _read_line() -> str:
     source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
 
     def read() -> None:
-        loop.call_soon_threadsafe(arrived.put_nowait, source.readline(_LONGEST_LINE))
+        loop.call_soon_threadsafe(arrived.put_nowait, source.readline(_MAX_LINE))
 
     threading.Thread(target=read, daemon=True).start()
     if not (line := await arrived.get()):

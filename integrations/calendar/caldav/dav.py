@@ -18,7 +18,7 @@ SHARED = "{http://calendarserver.org/ns/}shared"
 XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMES.items())
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_MOST_REDIRECTS = 5
+_MAX_REDIRECTS = 5
 # These spread their people over sibling hosts. Elsewhere a sibling may be a stranger's.
 _PROVIDERS = ("icloud.com", "icloud.com.cn", "fastmail.com", "naver.com")
 _ELSEWHERE = Text(
@@ -64,7 +64,7 @@ class Dav:
     async def request(
         self, method: str, url: str, *, allow: tuple[int, ...] = (), **options: Any
     ) -> Response:
-        for _ in range(_MOST_REDIRECTS):
+        for _ in range(_MAX_REDIRECTS):
             url = trusted(self.start, url)
             answer = await self._account.request(method, url, allow=allow + _REDIRECTS, **options)
             if answer.status not in _REDIRECTS:

@@ -8,7 +8,7 @@ from integrations.calendar.caldav.dav import SHARED, XMLNS, Dav, Elsewhere, Reso
 from integrations.failures import BadInput
 from integrations.wording import Text
 
-_MOST_CALENDARS = 20
+_MAX_CALENDARS = 20
 _NOT_HERE = (400, 403, 404, 405, 410, 500, 501)
 _WANTED = (
     *("d:resourcetype", "d:current-user-principal", "d:current-user-privilege-set"),
@@ -61,7 +61,7 @@ async def discover(dav: Dav) -> Home:
         own = _own([principal, *members], set(map(_path, me)))
     if not own:
         raise BadInput(_NO_CALENDAR)
-    calendars = [_folder(each) for each in own[:_MOST_CALENDARS]]
+    calendars = [_folder(each) for each in own[:_MAX_CALENDARS]]
     abilities = await dav.request("OPTIONS", calendars[0], allow=_NOT_HERE)
     listed = ",".join(value for name, value in abilities.headers.items() if name.lower() == "dav")
     named = [urlsplit(each) for each in principal.hrefs("c:calendar-user-address-set")]

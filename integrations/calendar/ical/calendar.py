@@ -9,14 +9,14 @@ from zoneinfo import ZoneInfo
 
 from icalendar import Component
 
-from integrations.calendar.events import Act, Answer, Changed, Event, Send, in_zone
+from integrations.calendar.events import Answer, Changed, Event, Operation, Send, in_zone
 from integrations.calendar.ical.document import Document, Reader, signature_of
 from integrations.calendar.ical.editing import Editor, new_calendar
 from integrations.calendar.ical.itip import letters_for
 from integrations.calendar.ical.old_editions import drop_superseded
 from integrations.calendar.ical.syntax import address_of, each_of
-from integrations.calendar.mail_queue import PostOffice
-from integrations.calendar.notifications import Letter, News, Posted
+from integrations.calendar.mail_queue import MailQueue
+from integrations.calendar.notifications import News, Notification, NotificationResult
 from integrations.failures import Failure, Unconfirmed
 from integrations.store.database import Store, derive_id
 from integrations.wording import Text
@@ -45,7 +45,7 @@ class IcalCalendar(ABC):
         self._store = store
         self._owner = owner
         self._zone = zone
-        self._post_office = PostOffice(store)
+        self._mail_queue = MailQueue(store)
         self._left_to_server: set[str] = set()
 
     @abstractmethod
@@ -73,7 +73,7 @@ class IcalCalendar(ABC):
         found = await asyncio.to_thread(document.find, stamp, await self._reader())
         return found[0] if found else None
 
-    async def create(self, event: Event, act: Act, *, with_link: bool = False) -> Event:
+    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
         uid = derive_id(act.key)
         start, end = (in_zone(each, self._zone) for each in (event.start, event.end))
         event = replace(event, id=await self._name_for(uid), start=start, end=end)
@@ -86,7 +86,7 @@ class IcalCalendar(ABC):
         await self._edit(document, act, invite)
         return event
 
-    async def update(self, old: Event, new: Event, act: Act) -> None:
+    async def update(self, old: Event, new: Event, act: Operation) -> None:
         def change(editor: Editor) -> Tidings:
             parts = editor.update(old, new)
             before, after = ({a.lower() for a in each.attendees} for each in (old, new))
@@ -99,7 +99,7 @@ class IcalCalendar(ABC):
 
         await self._edit(_document_of(old), act, change)
 
-    async def cancel(self, event: Event, act: Act) -> None:
+    async def cancel(self, event: Event, act: Operation) -> None:
         def remove(editor: Editor) -> Tidings:
             parts = editor.cancel(event)
             guests = [address_of(each) for part in parts for each in each_of(part, "ATTENDEE")]
@@ -107,27 +107,31 @@ class IcalCalendar(ABC):
 
         await self._edit(_document_of(event), act, remove, silent=bool(event.organizer))
 
-    async def answer(self, event: Event, answer: Answer, act: Act) -> None:
+    async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
         def reply(editor: Editor) -> Tidings:
             return [(answer, [event.organizer], event, editor.answer(event, answer))]
 
         await self._edit(_document_of(event), act, reply)
 
-    async def post(self, act: Act, send: Send) -> list[Posted] | None:
-        return None if act.key in self._left_to_server else await self._post_office.post(act, send)
+    async def post(self, act: Operation, send: Send) -> list[NotificationResult] | None:
+        return None if act.key in self._left_to_server else await self._mail_queue.post(act, send)
 
     async def _reader(self) -> Reader:
         addresses = {each.lower() for each in (await self._identity()).addresses}
         return Reader(self._zone, addresses, signature_of(self._owner))
 
     async def _edit(
-        self, document: Document, act: Act, edit: Callable[[Editor], Tidings], silent: bool = False
+        self,
+        document: Document,
+        act: Operation,
+        edit: Callable[[Editor], Tidings],
+        silent: bool = False,
     ) -> None:
         identity, reader = await self._identity(), await self._reader()
         editor = Editor(document, reader, next(iter(identity.addresses), act.sender), act)
         write = partial(letters_for, document=document, reader=reader, act=act)
 
-        def drafted() -> list[Letter]:
+        def drafted() -> list[Notification]:
             drop_superseded(document, reader)
             tidings = edit(editor)
             parts = [part for each in tidings for part in each[3]]
@@ -138,14 +142,14 @@ class IcalCalendar(ABC):
 
         letters = await asyncio.to_thread(drafted)
         if letters:
-            await self._post_office.hold(act, letters)
+            await self._mail_queue.hold(act, letters)
         try:
             # A new one that is there already is this same act's, from before a crash.
             if not await self._write(document, silent=silent) and document.tag:
                 raise Changed
         except Failure as failure:
             if letters and not isinstance(failure, Unconfirmed):
-                await self._post_office.hold(act, [])
+                await self._mail_queue.hold(act, [])
             raise
 
 

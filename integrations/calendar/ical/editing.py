@@ -6,7 +6,7 @@ from typing import Any
 from icalendar import Component, vCalAddress, vDDDLists, vDDDTypes, vRecur
 from icalendar import Event as Part
 
-from integrations.calendar.events import Act, Answer, Event, in_zone
+from integrations.calendar.events import Answer, Event, Operation, in_zone
 from integrations.calendar.ical.document import SIGNATURE, Document, Reader, is_onward
 from integrations.calendar.ical.syntax import address_of, each_of, envelope, one_of
 from integrations.calendar.rules import day_of
@@ -24,7 +24,7 @@ _SEVERAL_RULES = Text(
 )
 
 
-def new_calendar(uid: str, event: Event, act: Act) -> Component:
+def new_calendar(uid: str, event: Event, act: Operation) -> Component:
     part = Part()
     part.add("UID", uid)
     part.add("SEQUENCE", 0)
@@ -38,7 +38,7 @@ def new_calendar(uid: str, event: Event, act: Act) -> Component:
 
 
 class Editor:
-    def __init__(self, document: Document, reader: Reader, organizer: str, act: Act) -> None:
+    def __init__(self, document: Document, reader: Reader, organizer: str, act: Operation) -> None:
         self._document = document
         self._reader = reader
         self._organizer = organizer

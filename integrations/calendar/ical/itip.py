@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from icalendar import Component, vCalAddress
 
-from integrations.calendar.events import Act, Event
+from integrations.calendar.events import Event, Operation
 from integrations.calendar.ical.document import Document, Reader, is_cancelled
 from integrations.calendar.ical.syntax import each_of, envelope, one_of, with_zones
-from integrations.calendar.notifications import Letter, News
+from integrations.calendar.notifications import News, Notification
 from integrations.failures import BadInput
 from integrations.mail.message import parse_address
 from integrations.store.database import derive_id
@@ -28,8 +28,8 @@ def letters_for(
     parts: Sequence[Component],
     document: Document,
     reader: Reader,
-    act: Act,
-) -> list[Letter]:
+    act: Operation,
+) -> list[Notification]:
     """One letter, or none if there is nobody to tell or it is no meeting."""
     to = [each for each in _mailable(addresses) if each.lower() not in reader.addresses]
     if not (to and any("ORGANIZER" in part for part in parts)):
@@ -39,7 +39,7 @@ def letters_for(
     message = envelope([*document.calendar.walk("VTIMEZONE"), *public])
     message.add("METHOD", method)
     details = [event.location, event.link, event.description] if method == "REQUEST" else []
-    letter = Letter(
+    letter = Notification(
         id=derive_id(act.key, news),
         news=news,
         to=to,

@@ -16,7 +16,7 @@ CONTEXT_TOKENS = 8192
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class LocalServer:
     name: str
     url: str
     token: str
@@ -27,7 +27,7 @@ def installed() -> bool:
 
 
 @asynccontextmanager
-async def serve(model: str, cache: Path) -> AsyncIterator[Endpoint]:
+async def serve(model: str, cache: Path) -> AsyncIterator[LocalServer]:
     """Serve `model` (or the default) on loopback. Download progress goes to stderr."""
     token = secrets.token_urlsafe()
     child = await asyncio.create_subprocess_exec(
@@ -53,7 +53,7 @@ async def serve(model: str, cache: Path) -> AsyncIterator[Endpoint]:
         answer = json.loads(line)
         if "error" in answer:
             raise (BadInput if answer.get("bad_input") else Failure)(answer["error"])
-        yield Endpoint(answer["name"], answer["url"], token)
+        yield LocalServer(answer["name"], answer["url"], token)
     finally:
         with suppress(ProcessLookupError):
             child.kill()

@@ -13,7 +13,7 @@ from functools import lru_cache
 Phrase = tuple[str, ...]
 """Terms that must stand side by side."""
 
-MOST_WORDS = 24
+MAX_WORDS = 24
 _PROMINENT, _TAG = "§", "¶"  # no word holds these
 
 _SYLLABLE = "[가-힣\u3041-\u30fa\u30fc\u3400-\u9fff]"
@@ -72,7 +72,7 @@ def tag(label: str) -> str:
 
 def phrases(words: str) -> list[Phrase]:
     """One for each word, less its particle."""
-    return [_phrase(word) for word in _words(words)[:MOST_WORDS]]
+    return [_phrase(word) for word in _words(words)[:MAX_WORDS]]
 
 
 def weighted_phrases(question: str) -> dict[Phrase, float]:
@@ -84,7 +84,7 @@ def weighted_phrases(question: str) -> dict[Phrase, float]:
         paired = re.match(_SYLLABLE, whole[0])
         for part in (whole[0], whole[-1] if len(whole) > 2 else whole[0]) if paired else whole:
             weights.setdefault((part,), 0.4)
-    return dict(list(weights.items())[:MOST_WORDS])
+    return dict(list(weights.items())[:MAX_WORDS])
 
 
 def _plain(text: str) -> str:
