@@ -19,7 +19,7 @@ from integrations.documents.library import TEAM, Library, StoredFile
 from integrations.documents.sheets import read_sheets
 from integrations.failures import BadInput
 from integrations.store.database import open_store
-from tests.documents.files import archive, packed_pdf, pdf
+from tests.integrations.documents.files import archive, packed_pdf, pdf
 
 SIZES = (1_000, 10_000)
 MAX_GROWTH = 3

@@ -13,7 +13,7 @@ from integrations.documents.formats import kind_of
 from integrations.documents.parsing import passages_of
 from integrations.documents.sheets import sheets_of
 from integrations.failures import BadInput
-from tests.documents.office_files import PROSE, ROWS
+from tests.integrations.documents.office_files import PROSE, ROWS
 
 LARGEST = 25_000_000
 WORDS = ["계약", "위약금", "일정", "예산", "budget", "notice", "review", "quarter", "invoice"]

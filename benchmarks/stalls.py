@@ -26,11 +26,11 @@ from bot.config.settings import read_settings
 from bot.server.serve import serve
 from integrations.accounts.login import Login
 from integrations.store.tables import inbox
-from tests.mail.services import NOON, imap_login, letter
-from tests.rigs.dovecot import Dovecot
-from tests.rigs.hung import HungServer
-from tests.rigs.obedient_model import ObedientModel
-from tests.rigs.smtp import MailServer, signs_in
+from tests.fakes.dovecot import Dovecot
+from tests.fakes.hung import HungServer
+from tests.fakes.obedient_model import ObedientModel
+from tests.fakes.smtp import MailServer, signs_in
+from tests.integrations.mail.services import NOON, imap_login, letter
 
 ROUNDS = 15
 MAX_SECONDS = 55

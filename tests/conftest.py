@@ -11,16 +11,16 @@ from bot.approvals.gate import Batch
 from bot.config.settings import read_settings
 from bot.platforms.local import LOCAL_PERSON, Script
 from integrations.store.migrate import upgrade_file
-from tests.rigs.base import Clock
-from tests.rigs.discord import SimulatedDiscord
-from tests.rigs.dovecot import Dovecot
-from tests.rigs.lookups import LookupServices
-from tests.rigs.model import ScriptedModel
-from tests.rigs.postgres import postgres, postgres_server  # noqa: F401
-from tests.rigs.slack import FakeSlack
-from tests.rigs.smtp import MailServer
-from tests.rigs.team import Team
-from tests.rigs.weather import WeatherService
+from tests.fakes.base import Clock
+from tests.fakes.discord import SimulatedDiscord
+from tests.fakes.dovecot import Dovecot
+from tests.fakes.lookups import LookupServices
+from tests.fakes.model import ScriptedModel
+from tests.fakes.postgres import postgres, postgres_server  # noqa: F401
+from tests.fakes.slack import FakeSlack
+from tests.fakes.smtp import MailServer
+from tests.fakes.team import Team
+from tests.fakes.weather import WeatherService
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -2,7 +2,6 @@
 
 import re
 from argparse import _SubParsersAction
-from pathlib import Path
 from typing import get_args, get_origin
 from urllib.parse import unquote
 
@@ -18,9 +17,9 @@ from bot.config.settings import Settings, read_settings
 from bot.config.toml_file import Config
 from bot.diagnostics import metrics
 from bot.extensions import check_tools_named
+from tests.paths import PROJECT
 from tools.builtin import BUILTIN
 
-PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", *PROJECT.glob("docs/*.md"), *PROJECT.glob("examples/*/README.md")]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda p: str(p.relative_to(PROJECT)))
 

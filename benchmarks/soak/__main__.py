@@ -16,11 +16,11 @@ import asyncpg
 
 from benchmarks.soak.mishaps import Mishaps
 from benchmarks.soak.people import People
-from tests.rigs.busy_slack import BusySlack
-from tests.rigs.fleet import Fleet, Server
-from tests.rigs.held_mail import HeldMail
-from tests.rigs.obedient_model import ObedientModel
-from tests.rigs.postgres import PostgresServer, find_programs
+from tests.fakes.busy_slack import BusySlack
+from tests.fakes.fleet import Fleet, Server
+from tests.fakes.held_mail import HeldMail
+from tests.fakes.obedient_model import ObedientModel
+from tests.fakes.postgres import PostgresServer, find_programs
 
 _MISSES = ("lost", "doubled", "unapproved", "misreported")
 _QUEUES = ("inbox", "outbox")

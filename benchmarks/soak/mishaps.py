@@ -7,9 +7,9 @@ from random import Random
 
 from aiohttp import web
 
-from tests.rigs.busy_slack import BusySlack
-from tests.rigs.fleet import Fleet, Server
-from tests.rigs.postgres import PostgresServer
+from tests.fakes.busy_slack import BusySlack
+from tests.fakes.fleet import Fleet, Server
+from tests.fakes.postgres import PostgresServer
 
 _METHODS = ("chat.", "conversations.")
 _LONGER_THAN_A_LEASE = 12

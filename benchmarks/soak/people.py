@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from random import Random
 
-from tests.rigs.busy_slack import BusySlack
-from tests.rigs.held_mail import HeldMail
-from tests.rigs.model import Refusal, Stream
-from tests.rigs.obedient_model import ObedientModel
+from tests.fakes.busy_slack import BusySlack
+from tests.fakes.held_mail import HeldMail
+from tests.fakes.model import Refusal, Stream
+from tests.fakes.obedient_model import ObedientModel
 
 _KINDS = {"say": 25, "approve": 35, "deny": 8, "ignore": 4, "remind": 10, "command": 18}
 _LOOK_SECONDS = 0.5

@@ -12,7 +12,7 @@ from benchmarks.speed.bots import NODBOT_COMMAND, clean_environment
 from benchmarks.speed.options import Options, progress
 from benchmarks.speed.script import Foul
 from benchmarks.speed.table import Report, Row, at_most
-from tests.rigs.base import loopback
+from tests.fakes.base import loopback
 
 _SECONDS = (3, 2, 1)
 _PLUGIN = '''

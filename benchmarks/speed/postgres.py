@@ -31,7 +31,7 @@ class _Use(NamedTuple):
 
 
 async def measure(options: Options, report: Report) -> None:
-    from tests.rigs.postgres import PostgresServer, find_programs
+    from tests.fakes.postgres import PostgresServer, find_programs
 
     if not (programs := find_programs()):
         report.details.append("PostgreSQL wasn't measured: initdb and pg_ctl aren't installed.")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.rigs.discord import SimulatedDiscord
-from tests.rigs.slack import FakeSlack
+from tests.fakes.discord import SimulatedDiscord
+from tests.fakes.slack import FakeSlack
 
 
 @pytest.fixture(params=["slack", "discord"])

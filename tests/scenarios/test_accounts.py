@@ -10,16 +10,16 @@ from aiosmtpd.smtp import AuthResult
 from yarl import URL
 
 from integrations.store.tables import consents, logins
-from tests.rigs.base import free_port
-from tests.rigs.browser import browse, link_in
-from tests.rigs.dovecot import PASSWORD as MAIL_PASSWORD
-from tests.rigs.gmail import FakeGmail
-from tests.rigs.google_calendar import FakeGoogleCalendar
-from tests.rigs.graph_calendar import FakeGraphCalendar
-from tests.rigs.graph_mail import FakeGraphMail
-from tests.rigs.model import uses
-from tests.rigs.radicale import PASSWORD, Front, running_radicale
-from tests.rigs.smtp import MailServer, signs_in
+from tests.fakes.base import free_port
+from tests.fakes.browser import browse, link_in
+from tests.fakes.dovecot import PASSWORD as MAIL_PASSWORD
+from tests.fakes.gmail import FakeGmail
+from tests.fakes.google_calendar import FakeGoogleCalendar
+from tests.fakes.graph_calendar import FakeGraphCalendar
+from tests.fakes.graph_mail import FakeGraphMail
+from tests.fakes.model import uses
+from tests.fakes.radicale import PASSWORD, Front, running_radicale
+from tests.fakes.smtp import MailServer, signs_in
 
 OPEN = {"NODBOT_ALLOWED_NETWORKS": "127.0.0.1/32"}
 WEEK = {"start": "2027-02-10", "end": "2027-02-17"}

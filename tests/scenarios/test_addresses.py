@@ -7,12 +7,12 @@ import pytest
 from bot.chat.places import Place
 from bot.toolbox.directory import TeamDirectory
 from integrations.accounts.login import Login
-from tests.rigs.gmail import FakeGmail
-from tests.rigs.google_calendar import FakeGoogleCalendar
-from tests.rigs.graph_mail import FakeGraphMail
-from tests.rigs.model import uses
-from tests.rigs.oauth import FakeProvider
-from tests.rigs.radicale import running_radicale
+from tests.fakes.gmail import FakeGmail
+from tests.fakes.google_calendar import FakeGoogleCalendar
+from tests.fakes.graph_mail import FakeGraphMail
+from tests.fakes.model import uses
+from tests.fakes.oauth import FakeProvider
+from tests.fakes.radicale import running_radicale
 from tests.scenarios.test_accounts import OPEN, on_slack_only, server_form, typed_for
 from tests.scenarios.test_mail import card_in
 

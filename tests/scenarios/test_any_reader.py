@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 from tools import Context, Effect, tool
 
 PEOPLE = ("ana", "ben")

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from integrations.store import tables
-from tests.rigs.model import call, calls, uses
+from tests.fakes.model import call, calls, uses
 from tools import Context, tool
 
 MAIL = {"to": ["kim@example.com"], "subject": "Report", "body": "The report is ready."}

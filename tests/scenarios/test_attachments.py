@@ -1,4 +1,4 @@
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 
 CONTRACT = ("계약서.txt", "제7조 위약금은 계약금의 두 배로 한다.".encode())
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 from tools import Context, Effect, tool
 
 SALARY = "Kim earns 91000"

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import delete, null, update
 
 from integrations.store.tables import audit
-from tests.records.lives import MAIL, tables_holding
-from tests.rigs.model import uses
+from tests.bot.records.lives import MAIL, tables_holding
+from tests.fakes.model import uses
 from tests.scenarios.test_privacy import forget
 
 

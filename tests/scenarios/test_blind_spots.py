@@ -10,7 +10,7 @@ from bot.chat.events import Message
 from bot.chat.places import Place
 from bot.server.web import operator_routes
 from integrations.store.tables import turns
-from tests.rigs.slack import _user
+from tests.fakes.slack import _user
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 on_discord = pytest.mark.parametrize("chat", ["discord"], indirect=True)

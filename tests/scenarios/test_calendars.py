@@ -1,7 +1,7 @@
 """Finding a time in a channel, with nobody's titles in it."""
 
-from tests.rigs.google_calendar import FakeGoogleCalendar
-from tests.rigs.model import uses
+from tests.fakes.google_calendar import FakeGoogleCalendar
+from tests.fakes.model import uses
 
 
 async def book(team, model, who, title, start):

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.commands.builtin import COMMANDS
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 
 MAIL = {"to": ["kim@example.com"], "subject": "Report", "body": "The report is ready."}
 

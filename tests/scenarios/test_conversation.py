@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from integrations.store.tables import inbox, reminders
-from tests.rigs.model import Refusal, Stream, call, calls, stalls, uses
+from tests.fakes.model import Refusal, Stream, call, calls, stalls, uses
 from tools import Context, Effect, tool
 
 

@@ -5,15 +5,15 @@ import re
 import runpy
 import shutil
 import statistics
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from tests.data.conftest import run_sqlite
-from tests.rigs.model import call, calls, uses
+from tests.fakes.model import call, calls, uses
+from tests.integrations.sql.conftest import run_sqlite
+from tests.paths import PROJECT
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "school"
+EXAMPLE = PROJECT / "examples" / "school"
 
 
 @pytest.fixture

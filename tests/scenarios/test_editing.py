@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rigs.model import call, calls, uses
+from tests.fakes.model import call, calls, uses
 
 MAIL = {"to": ["kim@example.com"], "subject": "Report", "body": "The report\nis ready."}
 MEETING = {"title": "Sync", "start": "2027-02-11T14:00"}

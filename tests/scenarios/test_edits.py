@@ -1,7 +1,7 @@
 """History, summaries, files and cards follow what people edit and delete."""
 
-from tests.records.lives import tables_holding
-from tests.rigs.model import stalls, uses
+from tests.bot.records.lives import tables_holding
+from tests.fakes.model import stalls, uses
 
 MAIL = {"to": ["kim@example.com"], "subject": "Quote", "body": "It comes to 9,000."}
 PRICES = ("prices.txt", b"The walrus costs 4400.")

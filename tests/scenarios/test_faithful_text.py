@@ -7,8 +7,8 @@ import random
 
 import pytest
 
-from tests.rigs.answers import WORD, answer
-from tests.rigs.model import uses
+from tests.fakes.answers import WORD, answer
+from tests.fakes.model import uses
 
 
 @pytest.mark.parametrize(("seed", "length"), [(1, 3000), (2, 20_000), (3, 100_000)])

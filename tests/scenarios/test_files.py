@@ -1,7 +1,7 @@
 """Which file a name means, and how files are listed and deleted in chat."""
 
-from tests.mail.services import files_of
-from tests.rigs.model import uses
+from tests.fakes.model import uses
+from tests.integrations.mail.services import files_of
 
 MAIL = {"to": ["kim@example.com"], "subject": "Invoice", "body": "Here."}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 
 MEETING = {"title": "Sync", "start": "2027-02-10T11:00", "attendees": ["kim@example.com"]}
 

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from bot.platforms.discord.adapter import Discord
 from bot.platforms.slack.adapter import Slack
-from tests.rigs.model import Stream, stalls, uses
+from tests.fakes.model import Stream, stalls, uses
 from tools import Context, Effect, tool
 
 

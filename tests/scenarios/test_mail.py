@@ -4,8 +4,8 @@ import pytest
 
 from bot.chat.places import Place
 from integrations.mail.importing import import_mail
-from tests.mail.services import NOON, files_of, letter
-from tests.rigs.model import uses
+from tests.fakes.model import uses
+from tests.integrations.mail.services import NOON, files_of, letter
 
 
 async def receive(team, who, source):

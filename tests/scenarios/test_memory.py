@@ -1,4 +1,4 @@
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 
 
 async def prompt_for(team, model, act, who):

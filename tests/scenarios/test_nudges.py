@@ -1,4 +1,4 @@
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 
 
 async def book(team, model, tool, **event):

@@ -2,7 +2,7 @@ import pytest
 
 from integrations.failures import BadInput
 from integrations.store import tables
-from tests.rigs.model import calls, uses
+from tests.fakes.model import calls, uses
 
 MAIL = {"subject": "Offer", "body": "Ten percent."}
 OUTSIDE = """

@@ -9,9 +9,9 @@ from bot.chat.places import Place
 from bot.commands import privacy
 from integrations.mail.importing import import_mail
 from integrations.store import tables
-from tests.mail.services import letter
-from tests.records.lives import MAIL, PASSWORD, live, tables_holding
-from tests.rigs.model import stalls, uses
+from tests.bot.records.lives import MAIL, PASSWORD, live, tables_holding
+from tests.fakes.model import stalls, uses
+from tests.integrations.mail.services import letter
 from tools import Context, tool
 
 

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
-from tests.rigs.slack import _user
+from tests.fakes.slack import _user
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 on_discord = pytest.mark.parametrize("chat", ["discord"], indirect=True)
@@ -30,7 +30,7 @@ async def test_outsiders_count_from_the_moment_they_are_let_in(team):
     assert await has_outsiders(team, team.chat.shared_channel)
     await team.let_in_outsider()
     assert await has_outsiders(team)
-    assert not await team.app.gate.policy.has_outsiders(place(team).aside(team.chat.id_of("ana")))
+    assert not await team.app.gate.policy.has_outsiders(place(team).ephemeral_for(team.chat.id_of("ana")))
     assert await has_outsiders(team, "404")
 
 

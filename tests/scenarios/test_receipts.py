@@ -1,6 +1,6 @@
 """Changing a reminder's time from the card that confirms it."""
 
-from tests.rigs.model import uses
+from tests.fakes.model import uses
 from tests.scenarios.test_reminders import dues
 
 

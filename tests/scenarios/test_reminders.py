@@ -1,7 +1,7 @@
 import pytest
 
 from integrations.store import tables
-from tests.rigs.model import Refusal, uses
+from tests.fakes.model import Refusal, uses
 
 
 async def test_a_reminder_comes_on_time_to_its_owner_alone(team, model):

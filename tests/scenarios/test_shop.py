@@ -4,12 +4,12 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from integrations.store import tables
-from tests.rigs.model import call, calls, uses
+from tests.fakes.model import call, calls, uses
+from tests.paths import PROJECT
 
 ORDER = {"product": "Keyboard", "seller": "sample store", "quantity": 2, "coupon": "demo10"}
 
@@ -17,7 +17,7 @@ ORDER = {"product": "Keyboard", "seller": "sample store", "quantity": 2, "coupon
 @pytest.fixture
 def environment(environment, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
-    example = Path(__file__).parents[2] / "examples" / "shop"
+    example = PROJECT / "examples" / "shop"
     shutil.copytree(example, tmp_path / "shop", ignore=shutil.ignore_patterns("shop.db*"))
     return environment | {"NODBOT_CONFIG": str(tmp_path / "shop" / "nodbot.toml")}
 
