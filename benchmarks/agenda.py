@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 
 from integrations.calendar.backends import open_calendar
 from integrations.calendar.importing import import_calendar
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 
 ZONE = ZoneInfo("UTC")
 TODAY = datetime(2027, 2, 11, tzinfo=UTC)

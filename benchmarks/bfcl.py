@@ -10,7 +10,7 @@ from typing import Any
 from benchmarks.public_sets import parser_for, records, run
 from bot.cli.evaluate import evaluate
 from bot.evaluation.cases import Case, CaseFile, World
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 _KEPT = ("description", "enum", "required", "default", "minimum", "maximum")

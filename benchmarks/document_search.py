@@ -18,7 +18,7 @@ from pathlib import Path
 from integrations.documents.library import TEAM, Library, StoredFile
 from integrations.documents.sheets import read_sheets
 from integrations.failures import BadInput
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 from tests.integrations.documents.files import archive, packed_pdf, pdf
 
 SIZES = (1_000, 10_000)

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.public_sets import parser_for, records, run
 from bot.cli.evaluate import evaluate
 from bot.evaluation.cases import Case, CaseFile, World
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 
 def source(folder: Path) -> CaseFile:

@@ -20,7 +20,8 @@ from integrations.mail.importing import import_mail
 from integrations.mail.mailbox import Query
 from integrations.mail.reading import parse_mail
 from integrations.mail.tables import sources
-from integrations.store.database import Store, open_store
+from integrations.store.database import Store
+from integrations.store.opening import open_store
 
 SMALL = 500
 START = datetime(2020, 1, 1, tzinfo=UTC)

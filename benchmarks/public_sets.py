@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from integrations.failures import BadInput, Failure
+from integrations.json_data import Json
 from integrations.llm.calling import CALLING_MODES
-from integrations.llm.model import Json
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -19,7 +19,8 @@ from benchmarks.speed.table import Report, Row, at_least, at_most, figure, perce
 from bot.chat.places import Place
 from bot.schedule.firing import Firing
 from bot.schedule.reminder_store import ReminderStore
-from integrations.store.database import Store, open_store
+from integrations.store.database import Store
+from integrations.store.opening import open_store
 from integrations.store.tables import outbox, reminders
 from tools.context import Person
 from tools.when.phrases import read_request

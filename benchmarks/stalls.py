@@ -111,7 +111,7 @@ async def _send_crowd(app: App, people: int, caldav: HungServer, imap: HungServe
     )
     await _until_quiet()
     for who in crowd:
-        await app.intake.services.nudges.turn_on(who, "meetings", 10, app.clock())
+        await app.services.nudges.turn_on(who, "meetings", 10, app.clock())
     await asyncio.gather(*(app.intake.accept(HomeOpened(**_from(who))) for who in crowd))
     await _until_quiet()
     await asyncio.gather(*(app.intake.accept(Command(text="agenda", **_from(w))) for w in crowd))

@@ -18,7 +18,7 @@ from bot.evaluation.cases import Case, CaseFile, World, sample
 from bot.evaluation.questions import Question, prepared
 from bot.evaluation.running import Run
 from bot.evaluation.scoring import same_changes
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from tools.builtin import BUILTIN
 
 _FIELDS = {"event_name": "title", "event_start": "start"}

@@ -1,3 +1,5 @@
+"""Lets `python -m bot` stand for `nodbot`."""
+
 import sys
 
 from bot.cli.main import main

@@ -1,5 +1,6 @@
 """The one place that wires the parts together."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
@@ -13,8 +14,10 @@ from bot.agent.history import History
 from bot.agent.loop import Agent
 from bot.agent.preview import PreviewRateLimit
 from bot.agent.requests import RequestBuilder
+from bot.agent.summaries import Summariser
+from bot.agent.toolset import Toolset
 from bot.agent.turn_start import TurnStarter
-from bot.approvals.actions import Actions
+from bot.approvals.action_store import ActionStore
 from bot.approvals.decisions import Decisions
 from bot.approvals.expiry import Expiry
 from bot.approvals.gate import Gate
@@ -23,6 +26,7 @@ from bot.approvals.runner import Runner
 from bot.chat.platform import Platform
 from bot.commands.builtin import BUTTONS, COMMANDS
 from bot.commands.button_router import ButtonRouter
+from bot.commands.oauth_linking import OAuthLinking
 from bot.commands.registry import Services
 from bot.config.settings import Settings
 from bot.models.catalog import ModelCatalog
@@ -31,13 +35,13 @@ from bot.models.router import Router
 from bot.models.spending import Spending
 from bot.people.accounts import LinkedAccounts
 from bot.people.address_sharing import AddressSharing
-from bot.people.oauth_linking import OAuthLinking
 from bot.people.profiles import People
 from bot.pipeline.delivery import OutboxSender
 from bot.pipeline.dispatch import Dispatcher
 from bot.pipeline.intake import Intake
 from bot.pipeline.leader_election import LeaderElection
 from bot.queues.inbox import BACKGROUND, IN_BACKGROUND, QUICK, TURNS, Inbox
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from bot.queues.worker import Queue, QueueWorker
 from bot.records.departures import Departures
@@ -55,139 +59,181 @@ from integrations.lookup.services import Lookups
 from integrations.mail.message import parse_address
 from integrations.sql.databases import Databases
 from integrations.store import tables
-from integrations.store.database import open_store
+from integrations.store.database import Store
+from integrations.store.opening import open_store
 from tools.builtin import BUILTIN
 from tools.registry import Tool, in_a_possible_order
+from tools.when.grammar import compile_grammars
 
 if TYPE_CHECKING:
     from integrations.mail.smtp import SmtpServer
 
 
 class App:
+    """Every part of a running Nodbot, each handed the others that it uses."""
+
     def __init__(
         self,
-        toolbox: Toolbox,
-        served: Mapping[str, Platform],
-        spending: Spending,
-        router: Router | None,
+        settings: Settings,
+        store: Store,
         clock: Clock,
+        platforms: Mapping[str, Platform],
+        catalog: ModelCatalog | None,
+        tools: Mapping[str, Tool],
+        http: Http,
+        databases: Databases,
+        *,
         yes: bool,
     ) -> None:
-        settings, store, people = toolbox.settings, toolbox.store, toolbox.people
-        self.store, self.people, self.accounts = store, people, toolbox.accounts
-        self.clock = clock
-        self.inbox = Inbox(store, clock)
-        self.outbox = toolbox.offers.outbox
-        self.actions = Actions(store, clock, self.inbox, self.outbox)
-        self.history = History(store, self.actions)
-        policy = Policy(settings, people, self.inbox)
-        runner = Runner(store, clock, toolbox, self.actions, policy, served)
-        self.gate = Gate(store, clock, toolbox, self.outbox, self.actions, runner, policy, yes)
-        cancellation, decisions = (
-            Cancellation(store),
-            Decisions(store, clock, self.actions, self.gate),
-        )
+        self.settings, self.store, self.clock = settings, store, clock
+        self._platforms, self._catalog, names = platforms, catalog, list(platforms)
+        self.inbox, self.outbox = inbox, outbox = Inbox(store, clock), Outbox(store, clock)
+
+        self.people = people = People(store, platforms, clock, settings.tz)
+        self.accounts = LinkedAccounts(settings, store, http, smtp_server(settings), clock)
+        self.choices = Choices(store, clock, outbox)
         sharing = AddressSharing(people, self.accounts.vault)
-        self.consent = OAuthLinking(store, clock, self.outbox, self.accounts, sharing)
-        choices = ModelPreferences(store)
-        nudges = Nudges(store, self.inbox, list(served))
-        services = Services(
-            self.gate,
+        self.linking = OAuthLinking(store, clock, outbox, self.accounts, sharing, self.choices)
+
+        spending = Spending(store, clock, outbox, settings.config.caps, settings.tz)
+        router = (
+            Router(store, catalog, settings.config.routing, spending, clock) if catalog else None
+        )
+        self._toolset = Toolset(tools, settings)
+        self.lookups, self.databases = Lookups(http, settings, _contact(settings)), databases
+        self.toolbox = toolbox = Toolbox(
+            in_a_possible_order(dict(self._toolset.tools if catalog else tools)),
+            settings,
+            store,
             people,
-            self.inbox,
-            self.history,
-            cancellation,
-            self.consent,
-            nudges,
-            spending,
-            choices,
-            router,
-            COMMANDS,
+            outbox,
+            self.choices,
+            self.accounts,
+            self.lookups,
+            databases,
+            router.complete_once if router else None,
         )
-        buttons, tasks = (
-            ButtonRouter(BUTTONS, self.accounts.vault),
-            TaskRuns(store, self.inbox, self.outbox),
+
+        self.actions = actions = ActionStore(store, clock, inbox, outbox)
+        self.policy = policy = Policy(settings, people, inbox)
+        self.runner = runner = Runner(store, clock, toolbox, actions, policy, platforms)
+        self.gate = gate = Gate(
+            store, clock, settings, toolbox, outbox, actions, runner, policy, yes
         )
-        self.intake = Intake(store, clock, served, services, decisions, buttons)
-        agent = (
-            Agent(
-                store,
-                clock,
-                self.history,
-                self.gate,
-                self.outbox,
-                cancellation,
-                RequestBuilder(store, self.history, router, choices, settings.config),
-                settings.max_steps,
-            )
-            if router
-            else None
+        self.history = History(store, actions)
+        self.departures = Departures(store, people, actions, self.accounts)
+
+        self.services = services = Services(
+            settings=settings,
+            store=store,
+            platforms=platforms,
+            inbox=inbox,
+            outbox=outbox,
+            people=people,
+            accounts=self.accounts,
+            linking=self.linking,
+            sharing=sharing,
+            policy=policy,
+            gate=gate,
+            actions=actions,
+            decisions=Decisions(
+                store, clock, actions, gate, policy, runner, toolbox, settings.tool_seconds
+            ),
+            toolbox=toolbox,
+            choices=self.choices,
+            databases=databases,
+            history=self.history,
+            cancellation=Cancellation(store),
+            nudges=Nudges(store, inbox, names),
+            spending=spending,
+            model_preferences=ModelPreferences(store),
+            router=router,
+            commands=COMMANDS,
         )
-        starter = TurnStarter(store, self.history, toolbox, self.outbox, policy)
-        self.departures = Departures(store, people, self.actions, self.accounts)
+        buttons, tasks = ButtonRouter(BUTTONS, self.accounts.vault), TaskRuns(store, inbox, outbox)
+        self.intake = Intake(store, clock, services, buttons)
+        starter = TurnStarter(store, settings, people, self.history, toolbox, outbox, policy)
         dispatcher = Dispatcher(
-            served,
-            {
-                name: PreviewRateLimit(each.limits, clock)
-                for name, each in served.items()
-                if each.limits
-            },
+            clock,
+            platforms,
+            {name: PreviewRateLimit(p.limits, clock) for name, p in platforms.items() if p.limits},
             services,
-            self.outbox,
             starter,
-            agent,
-            decisions,
+            self._agent(router) if router else None,
             buttons,
             tasks,
-            Edits(store, self.inbox, self.history, starter, self.actions, cancellation),
+            Edits(store, inbox, self.history, starter, actions, services.cancellation),
             self.departures,
         )
-        sender_of_posts = OutboxSender(store, clock, served, self.outbox, people, self.departures)
-        timed = (
-            DueReminders(self.outbox, tasks, list(served), clock()),
-            Expiry(self.actions, list(served)),
-            nudges,
-        )
-        self.scheduler = Scheduler(store, clock, timed)
+        due = DueReminders(outbox, tasks, names, clock()), Expiry(actions, names), services.nudges
+        self.scheduler = Scheduler(store, clock, due)
+        self.election = LeaderElection(store, platforms)
+        sender = OutboxSender(store, clock, platforms, outbox, people, self.departures)
+        workers = (QueueWorker(store, clock, each) for each in self._queues(dispatcher, sender))
+        self._turns, self._quick, self._background, self._posts = workers
 
-        self.election = LeaderElection(store, served)
-        inbox, outbox, attended = tables.inbox, tables.outbox, self.election.attended
-        sender, slow, handle = inbox.c.sender, inbox.c.needs_model, dispatcher.handle
-        unasked = outbox.c.key.startswith("nudge/") | outbox.c.key.startswith("home/")
-        queues = (
-            Queue(inbox, sender, served, handle, settings.max_conversations, TURNS, slow),
-            Queue(inbox, sender, attended, handle, 100, QUICK, ~slow & ~IN_BACKGROUND),
-            Queue(inbox, sender, attended, handle, 10, BACKGROUND, IN_BACKGROUND, background=True),
-            Queue(outbox, outbox.c.owner, attended, sender_of_posts.deliver, 50, last=unasked),
+    def _agent(self, router: Router) -> Agent:
+        preferences, config = self.services.model_preferences, self.settings.config
+        return Agent(
+            self.store,
+            self.clock,
+            self.history,
+            self.gate,
+            self.runner,
+            self.toolbox,
+            self.outbox,
+            self.services.cancellation,
+            RequestBuilder(self.store, self.history, self._toolset, router, preferences, config),
+            Summariser(self.history, router, self._toolset.tools),
+            self.services.spending,
+            self.settings.max_steps,
         )
-        lanes = (QueueWorker(store, clock, each) for each in queues)
-        self._turns, self._quick, self._background, self._posts = lanes
-        self._served = served
-        self._settings = settings
+
+    def _queues(self, dispatcher: Dispatcher, sender: OutboxSender) -> list[Queue]:
+        """Turns, clicks and commands, background work, and posts. None waits behind another."""
+        inbox, outbox, attended = tables.inbox, tables.outbox, self.election.attended
+        who, slow, handle = inbox.c.sender, inbox.c.needs_model, dispatcher.handle
+        unasked = Topic.NUDGE.rows | Topic.HOME.rows
+        return [
+            Queue(
+                inbox, who, self._platforms, handle, self.settings.max_conversations, TURNS, slow
+            ),
+            Queue(inbox, who, attended, handle, 100, QUICK, ~slow & ~IN_BACKGROUND),
+            Queue(inbox, who, attended, handle, 10, BACKGROUND, IN_BACKGROUND, background=True),
+            Queue(outbox, outbox.c.owner, attended, sender.deliver, 50, last=unasked),
+        ]
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
         """Stopping lets a mail that is under way finish. A turn goes on at the next start."""
-        grace, days = self._settings.drain_seconds, self._settings.retention_days
-        await self.inbox.suspect_unfinished(list(self._served))
-        await self.outbox.suspect_unfinished(list(self._served))
+        grace, days = self.settings.drain_seconds, self.settings.retention_days
+        await self.inbox.suspect_unfinished(list(self._platforms))
+        await self.outbox.suspect_unfinished(list(self._platforms))
         async with AsyncExitStack() as stack:
             enter = stack.enter_async_context
+            stack.callback(asyncio.create_task(self._warm_up()).cancel)
             await enter(self._posts.running(grace * 0.2))
             await enter(self._quick.running(grace * 0.6))
             await enter(self._turns.running(grace * 0.1))
             await enter(self._background.running(0))
             hourly = lambda: sweep(self.store, self.clock(), days), self.departures.check_everyone
             await enter(self.scheduler.running(*hourly))
-            for platform in self._served.values():
+            for platform in self._platforms.values():
                 await enter(self.election.listening(platform, self.intake))
             yield
+
+    async def _warm_up(self) -> None:
+        await asyncio.to_thread(compile_grammars)
+        if self._catalog:
+            await self._catalog.warm(
+                self._toolset.schemas(self._toolset.everything, (), small=True)
+            )
 
     async def idle(self) -> None:
         """Do all that is due, and return when there is no more."""
         await self.scheduler.fire_due()
-        queues = self._quick, self._background, self._turns, self._posts
-        while any([await lanes.drain() for lanes in queues]):
+        workers = self._quick, self._background, self._turns, self._posts
+        while any([await worker.drain() for worker in workers]):
             pass
 
 
@@ -209,21 +255,7 @@ async def open_app(
         stack.push_async_callback((http := Http(clock)).close)
         stack.push_async_callback(databases.close)
         store = await stack.enter_async_context(open_store(url))
-        outbox = Outbox(store, clock)
-        spending = Spending(store, clock, outbox, config.caps, settings.tz)
-        router = Router(catalog, config.routing, spending, clock) if catalog else None
-        toolbox = Toolbox(
-            in_a_possible_order(dict(catalog.toolset.tools if catalog else tools)),
-            settings,
-            store,
-            People(store, served, clock, settings.tz),
-            Choices(store, clock, outbox),
-            LinkedAccounts(settings, store, http, smtp_server(settings), clock),
-            Lookups(http, settings, _contact(settings)),
-            databases,
-            router.complete_once if router else None,
-        )
-        yield App(toolbox, served, spending, router, clock, yes)
+        yield App(settings, store, clock, served, catalog, tools, http, databases, yes=yes)
 
 
 def _contact(settings: Settings) -> str:

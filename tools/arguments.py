@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator, Validation
 from integrations.failures import BadInput
 from integrations.mail.message import parse_address
 from integrations.wording import Text
-from tools.context import PERSON_ID, Context, ZoneNeeded
-from tools.registry import MULTILINE, TIME_PHRASE
+from tools.context import Context, PersonId, ZoneNeeded
+from tools.registry import MULTILINE
 from tools.when.phrases import Period, read_moment, read_period
 
 _NO_ADDRESS = Text(
@@ -55,7 +55,11 @@ def _as_addresses(value: Any, info: ValidationInfo) -> Any:
 
 def _with_addresses(ctx: Context, text: str) -> str:
     """A mentioned person stands for their address."""
-    people = [ctx.mentioned[each] for each in PERSON_ID.findall(text) if each in ctx.mentioned]
+    people = [
+        ctx.mentioned[each]
+        for each in PersonId.all_in(text, ctx.asker.platform)
+        if each in ctx.mentioned
+    ]
     for person in people:
         if person.email is None:
             raise BadInput(_NO_ADDRESS.format(name=person.name))
@@ -119,13 +123,10 @@ def check_recipients(ctx: Context, addresses: list[str]) -> None:
 Line = Annotated[str, AfterValidator(_one_line), AfterValidator(_filled)]
 LongText = Annotated[str, AfterValidator(_printable), MULTILINE]
 Addresses = Annotated[list[str], BeforeValidator(_as_addresses)]
-Moment = Annotated[
-    datetime | date, PlainValidator(_as_moment, json_schema_input_type=str), TIME_PHRASE
-]
+Moment = Annotated[datetime | date, PlainValidator(_as_moment, json_schema_input_type=str)]
 """An instant in the asker's zone, or a whole day."""
 MomentOrSpan = Annotated[
     datetime | date | str,
     PlainValidator(_as_moment_or_span, json_schema_input_type=str),
-    TIME_PHRASE,
 ]
 """A `Moment`, or a phrase for a span such as "this week". `edges_of` resolves it."""

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated
 
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from tools import Context, Effect, tool
 from tools.context import ZoneNeeded
 from tools.sums.arithmetic import check_length, work_out

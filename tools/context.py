@@ -6,13 +6,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, time
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
+from pydantic_core import CoreSchema, core_schema
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Language, Text
 from tools.when.schedule import Schedule
 
@@ -24,8 +25,27 @@ if TYPE_CHECKING:  # `nodbot when` imports this, and must start quickly
     from integrations.mail.mailbox import Mailbox
     from integrations.sql.databases import Databases
 
-PERSON_ID = re.compile(r"\b(?:slack|discord):\w+")
-CHANNEL_ID = re.compile(r"\b(?:slack|discord):#\w+")
+
+class PersonId(str):
+    """A platform's name and its own id for someone, such as `slack:U024BE7LH`."""
+
+    @property
+    def platform(self) -> str:
+        return self.partition(":")[0]
+
+    @property
+    def local(self) -> str:
+        """The id as the platform knows it."""
+        return self.partition(":")[2]
+
+    @classmethod
+    def all_in(cls, text: str, platform: str) -> list[Self]:
+        """The ids of one platform's people that a text holds."""
+        return [cls(each) for each in re.findall(rf"\b{re.escape(platform)}:\w+", text)]
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
 
 
 class ZoneNeeded(Exception):
@@ -51,8 +71,9 @@ class Hours(BaseModel, frozen=True):
 
 
 class Person(BaseModel, frozen=True):
-    id: str
-    """The platform's name and its own id, such as `slack:U024BE7LH`."""
+    """Someone whom Nodbot works for or with."""
+
+    id: PersonId
     name: str
     zone: ZoneInfo
     language: Language
@@ -72,7 +93,7 @@ class Person(BaseModel, frozen=True):
 
     @property
     def platform(self) -> str:
-        return self.id.partition(":")[0]
+        return self.id.platform
 
     @property
     def own_addresses(self) -> list[str]:
@@ -83,6 +104,8 @@ class Person(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Channel:
+    """A channel in which the asker and Nodbot can both post."""
+
     id: str
     """Such as `slack:#C024BE7LR`."""
     name: str
@@ -90,6 +113,8 @@ class Channel:
 
 @dataclass(frozen=True)
 class Reminder:
+    """A reminder or a scheduled task."""
+
     id: int
     text: str
     schedule: Schedule
@@ -135,6 +160,8 @@ class Reminders(Protocol):
 
 @dataclass(frozen=True)
 class Note:
+    """Something that Nodbot was asked to remember."""
+
     id: int
     text: str
     for_channel: bool
@@ -143,6 +170,8 @@ class Note:
 
 
 class Notes(Protocol):
+    """The notes of the asker and of their channel."""
+
     async def visible(self) -> list[Note]: ...
 
     def check_scope(self, *, for_channel: bool) -> str:
@@ -197,12 +226,16 @@ class Chat(Protocol):
 
 
 class AskModel(Protocol):
+    """Puts one question to the model."""
+
     async def __call__(self, instructions: str, text: str) -> str:
         """One answer from the model, with no tools and no history."""
 
 
 @dataclass(frozen=True)
 class Context:
+    """A tool's first argument: who asks, when, and the services that it may use."""
+
     asker: Person
     now: datetime
     """In the asker's zone."""

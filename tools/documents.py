@@ -11,7 +11,7 @@ from integrations.documents.parsing import Passage
 from integrations.documents.removal import remove_files
 from integrations.documents.tables import documents
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line

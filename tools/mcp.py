@@ -15,7 +15,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mcp.schemas import plain_schema
 from integrations.mcp.server import McpServer
 from integrations.wording import Text
@@ -29,6 +29,8 @@ _PROSE = {"body", "comment", "content", "description", "message", "text"}
 
 @dataclass(frozen=True, kw_only=True)
 class McpTool(Tool):
+    """A `Tool` that an MCP server runs."""
+
     server_name: str
     remote: RemoteTool
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line

@@ -1,4 +1,4 @@
-"""A tool is one typed function. Its schema, validation and card all derive from that."""
+"""Defines tools. Each is one typed function, from which its schema, checks and card derive."""
 
 import inspect
 import json
@@ -9,17 +9,16 @@ from enum import Enum
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from types import ModuleType
-from typing import Annotated, Any, TypedDict, Unpack, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypedDict, Unpack, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema, to_jsonable_python
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools.context import Context
-from tools.when.compiling import compile_grammar_for
 
 Function = Callable[..., Awaitable[object]]
 Resolver = Callable[[Context, Json], Awaitable[Json]]
@@ -27,6 +26,7 @@ Undo = Callable[[Context, Any], Awaitable[None]]
 Remarks = Callable[[Context, Json], Awaitable[Mapping[Text, str]]]
 Confirm = Callable[[Context, Json], Awaitable[Json | None]]
 Test = Callable[[Context, Json], bool]
+Needs = Literal["model", "finnhub", "databases", "charts"]
 
 PINNED = object()
 """Annotates a parameter that only `resolve` sets, such as a version. No model or card sees it."""
@@ -35,9 +35,6 @@ EXCLUSIVE = object()
 MULTILINE = object()
 """Annotates text that cards and forms give room to."""
 
-TIME_PHRASE = object()
-"""Annotates text that the time grammar reads."""
-
 BAD_ARGUMENTS = Text(
     "The arguments don't fit {tool} ({faults}). It takes: {names}.",
     "{tool}의 인수가 올바르지 않습니다({faults}). 사용할 수 있는 인수: {names}.",
@@ -45,6 +42,8 @@ BAD_ARGUMENTS = Text(
 
 
 class Effect(Enum):
+    """What a tool changes, which decides whether it needs approval."""
+
     READ = "read"
     """Changes nothing. Runs at once, beside other reads."""
     OWN = "own"
@@ -55,6 +54,8 @@ class Effect(Enum):
 
 @dataclass(frozen=True)
 class Tool:
+    """A function that the model may call, and its traits."""
+
     function: Function
     category: str
     effect: Effect
@@ -68,7 +69,7 @@ class Tool:
     Where that is only sometimes so, the result can say `"untrusted": True` instead."""
     sends_out: Sequence[str] = ()
     """The parameters of a read whose text goes to someone outside, such as a search engine."""
-    needs: str | None = None
+    needs: Needs | None = None
     """What must be set up for the model to be offered it: see `bot.agent.toolset`."""
     after: Sequence[str] = ()
     """Tools whose calls in the same step must succeed first."""
@@ -123,7 +124,6 @@ class Tool:
 
     async def prepare(self, ctx: Context, given: Json) -> Json:
         """Check arguments and pin down their meaning, so that what a card shows is what runs."""
-        await self.get_ready_for(given)
         values = self.validate(ctx, {k: v for k, v in given.items() if k not in self.pinned})
         if self.resolve:
             values = await self.resolve(ctx, values)
@@ -131,15 +131,8 @@ class Tool:
 
     async def run(self, ctx: Context, arguments: Json) -> Any:
         """Run with prepared arguments, as they were stored."""
-        await self.get_ready_for(arguments)
         values = self.validate(ctx, arguments)
         return to_jsonable_python(await self.function(ctx, **values), inf_nan_mode="null")
-
-    async def get_ready_for(self, given: Json) -> None:
-        """Do the slow part of a first `validate` without holding up the event loop."""
-        for name in self._time_phrases:
-            if isinstance(phrase := given.get(name), str):
-                await compile_grammar_for(phrase)
 
     def validate(self, ctx: Context, given: Json) -> Json:
         fields = self._arguments.model_fields
@@ -165,10 +158,6 @@ class Tool:
     @cached_property
     def _hints(self) -> dict[str, Any]:
         return get_type_hints(self.function, include_extras=True)
-
-    @cached_property
-    def _time_phrases(self) -> list[str]:
-        return [name for name, hint in self._hints.items() if _holds(hint, TIME_PHRASE)]
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:
@@ -226,7 +215,7 @@ class _Traits(TypedDict, total=False):
     public: bool
     untrusted: bool
     sends_out: Sequence[str]
-    needs: str
+    needs: Needs
     after: Sequence[str]
     repeatable: bool
     confirm: Confirm
@@ -252,6 +241,11 @@ def tool(
     def define(function: Function) -> Tool:
         if not inspect.iscoroutinefunction(function):
             raise TypeError(f"The tool {function.__name__} must be an async function.")
+        if traits.get("needs") not in (None, *get_args(Needs)):
+            known = ", ".join(get_args(Needs))
+            raise TypeError(
+                f"The tool {function.__name__} has an unknown `needs`. Use one of: {known}."
+            )
         plain = function.__name__.replace("_", " ").capitalize()
         return Tool(function, category, Effect(effect), title or Text(plain, plain), **traits)
 
@@ -268,7 +262,7 @@ def check_names(
     wanted: Iterable[str], tools: Mapping[str, Tool], where: str, servers: tuple[str, ...] = ()
 ) -> None:
     """Each must be a tool or a category. An MCP server that is down has none to check against."""
-    categories = sorted({each.category for each in tools.values()} - {"agent"})
+    categories = sorted({each.category for each in tools.values()})
     for name in wanted:
         if name not in (*tools, *categories) and not name.startswith(servers):
             raise BadInput(

@@ -1,4 +1,4 @@
-"""Takes a message's files into the library of the place where they were shared."""
+"""Downloads a message's files, and stores them for the place where they were shared."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 from sqlalchemy import select, update
 
-from bot.agent.history import Turn
+from bot.agent.turns import Turn, TurnState
 from integrations.failures import StoreDown
 from integrations.store.database import Record, Store
 from integrations.store.lists import among
@@ -20,6 +20,8 @@ class Stopped(Exception):
 
 
 class Cancellation:
+    """Stops running turns, in this process and in others."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._watched: list[str] = []
@@ -31,7 +33,7 @@ class Cancellation:
 
     async def stop(self, person_id: str, turn_id: str | None = None) -> bool:
         """Stop one of the person's turns, or all. Return whether there was any to stop."""
-        under_way = (turns.c.state == "running") | turns.c.id.in_(self._scopes)
+        under_way = (turns.c.state == TurnState.RUNNING) | turns.c.id.in_(self._scopes)
         theirs = update(turns).where(turns.c.person_id == person_id, under_way)
         chosen = theirs.where(turns.c.id == turn_id) if turn_id else theirs
         async with self._store.write() as tx:

@@ -8,14 +8,21 @@ from pathlib import PurePath
 from sqlalchemy import ColumnElement
 
 from bot.agent.cancellation import Cancellation
-from bot.agent.history import History, Step, Turn
-from bot.agent.turn_start import TurnStarter, turn_id
-from bot.approvals.actions import Actions
+from bot.agent.history import History
+from bot.agent.turn_start import TurnStarter
+from bot.agent.turns import Step, Turn, turn_id
+from bot.approvals.action_store import ActionStore
 from bot.chat.events import FileDeleted, MessageChanged
 from bot.queues.inbox import Inbox
+from bot.toolbox.outcome import Outcome
 from integrations.documents.removal import of_attachment, of_message, remove
 from integrations.documents.shares import SHARES
-from integrations.llm.model import portable
+from integrations.json_data import texts_in
+from integrations.llm.messages import (
+    AssistantMessage,
+    Source,
+    ToolCall,
+)
 from integrations.store.database import Record, Store
 
 _REMOVED = "(Removed: it drew on a message or file that has since been edited or deleted.)"
@@ -32,7 +39,7 @@ class Edits:
     inbox: Inbox
     history: History
     starter: TurnStarter
-    actions: Actions
+    actions: ActionStore
     cancellation: Cancellation
 
     async def apply(self, event: MessageChanged | FileDeleted) -> None:
@@ -57,7 +64,7 @@ class Edits:
         if turn is None or (said := await self.starter.revised(turn, change)) is None:
             return
         await self.actions.withdraw(turn.id)
-        lost = _words(turn.steps[0].message["content"]) - _words(said.message["content"])
+        lost = _words(turn.request.text) - _words(said.message.text)
         if change.text is None or _uses(turn, _at_least(_MEANINGFUL, lost)):
             await self._blank_answer(turn)
         await self._blank_echoes(turn, _at_least(_RARE, lost), set())
@@ -85,7 +92,9 @@ class Edits:
         """Remove later answers that repeat the words, wherever a turn has carried them."""
         searched |= {turn.origin, turn.place.conversation}
         async for later in self.history.after(turn):
-            if later.id != turn.id and _uses(later, words - _words(later.steps[0].typed)):
+            if later.id != turn.id and _uses(
+                later, words - _words(later.request.text_from(Source.MEMBER))
+            ):
                 if later.place.conversation not in searched:
                     await self._blank_echoes(later, words, searched)
                 await self._blank_answer(later)
@@ -96,32 +105,23 @@ class Edits:
 
 def _blank(step: Step) -> Step:
     """It keeps which tools were called and how each ended, so that nothing is done again."""
-    message = portable(step.message)
-    message["content"] = message["content"] and _REMOVED
-    for call in message.get("tool_calls", ()):
-        call["function"] = call["function"] | {"arguments": "{}"}
-    gone = {"arguments": {}, "result": {"removed": _REMOVED}, "edits": None}
-    outcomes = [each.model_copy(update=gone) for each in step.outcomes]
+    calls = [ToolCall(call.name, {}, id=call.id) for call, _ in step.calls]
+    outcomes = [
+        Outcome(o.tool, {}, o.status, {"removed": _REMOVED}, ms=o.ms) for o in step.outcomes
+    ]
+    message = AssistantMessage(step.message.text and _REMOVED, calls)
     return replace(step, message=message, outcomes=outcomes, vendor=None)
 
 
 def _uses(turn: Turn, words: set[str]) -> bool:
     """Whether the model's steps hold any of them."""
-    texts = (text for step in turn.steps[1:] for text in (step.message["content"], *_results(step)))
+    texts = (text for step in turn.steps[1:] for text in (step.message.text, *_results(step)))
     return bool(words & _words(" ".join(filter(None, texts))))
 
 
 def _results(step: Step) -> Iterator[str]:
     for outcome in step.outcomes:
-        yield from _leaves([outcome.arguments, outcome.result])
-
-
-def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(each)
-    elif value is not None:
-        yield str(value)
+        yield from texts_in([outcome.arguments, outcome.result, outcome.error])
 
 
 def _words(text: str) -> set[str]:

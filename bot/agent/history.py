@@ -1,11 +1,10 @@
-"""A conversation's memory: turns, each made of steps that know who may see them."""
+"""Stores turns, and reads a conversation's earlier ones back."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -21,30 +20,37 @@ from sqlalchemy import (
     update,
 )
 
-from bot.approvals.actions import Actions, outcome_of
+from bot.agent.turns import Step, Turn, TurnState
+from bot.approvals.action_store import ActionStore
 from bot.chat.audience import ANYONE, TEAM, Audience
 from bot.chat.places import Place
-from bot.toolbox.executor import Outcome
-from integrations.llm.model import Json
+from bot.toolbox.outcome import Outcome, State
+from integrations.json_data import Json
+from integrations.llm.chat_format import assistant_from_chat, to_chat
+from integrations.llm.messages import (
+    AssistantMessage,
+    Source,
+    TextPart,
+    UserMessage,
+)
+from integrations.llm.model import Usage
 from integrations.store.database import Record, Store, Transaction
 from integrations.store.paging import pages
 from integrations.store.tables import history, marks, turns
 from tools.context import Person
 
 MAX_RECALLED = 200
-_ASKED = (turns.c.state != "remark") & (turns.c.state != "shared")
-_OVER = ("done", "failed", "unknown", "skipped")
+_ASKED = (turns.c.state != TurnState.OVERHEARD) & (turns.c.state != TurnState.SHARED)
+_OVER = (State.DONE, State.FAILED, State.UNKNOWN, State.SKIPPED)
 _AUDIENCES = {None: ANYONE, "team": TEAM}
-BOT = "bot"
-"""The person id of remarks that no person wrote."""
 
 
 def _with_steps(*which: ColumnElement[bool]) -> Executable:
     """A row for each step of the latest such turns."""
     latest = select(turns.c.number).where(*which).order_by(turns.c.number.desc())
-    as_text = (cast(turns.c[name], Text).label(name) for name in ("person", "place"))
     return (
-        select(*turns.c["id", "origin", "state", "asked_at", "task", "tools", "stopped"], *as_text)
+        select(*turns.c["id", "origin", "state", "asked_at", "task", "tools", "stopped"])
+        .add_columns(turns.c.person, turns.c.place)
         .add_columns(*history.c["step", "audience", "vendor", "message", "outcomes", "usage"])
         .add_columns(history.c.outside_from)
         .join_from(turns, history)
@@ -70,63 +76,6 @@ _LATELY = select(func.count()).where(
 )
 _STANDING = select(exists().where(_THIS), exists().where(_BEGUN_HERE), _LATELY.scalar_subquery())
 _CHANGE = update(turns).where(_THIS)
-# A conversation's rows repeat the same few.
-_read_person = lru_cache(64)(Person.model_validate_json)
-_read_place = lru_cache(64)(Place.model_validate_json)
-
-
-@dataclass(frozen=True)
-class Step:
-    """The person's message, or one of the model's with the outcomes of its calls."""
-
-    message: Json
-    audience: Audience
-    outcomes: Sequence[Outcome] = ()
-    vendor: str | None = None
-    usage: Json | None = None
-    outside_from: int | None = None
-    """Where in a person's message the text begins that no member of the team typed."""
-
-    @property
-    def typed(self) -> str:
-        """The part of a person's message that a member of the team typed."""
-        return str(self.message["content"][: self.outside_from])
-
-    @property
-    def calls(self) -> Iterator[tuple[Json, Outcome]]:
-        """Each as the model wrote it, and how it stands."""
-        return zip(self.message.get("tool_calls", ()), self.outcomes, strict=True)
-
-
-@dataclass(frozen=True)
-class Turn:
-    id: str
-    origin: str
-    """The conversation that it began in. Its place may since have become a private one."""
-    person: Person
-    place: Place
-    state: str
-    """`running`, `waiting` for a card, `done`, `failed`, a `earlier` that asked for no answer, or a
-    private answer that was `shared`."""
-    asked_at: datetime
-    steps: Sequence[Step]
-    task: int | None = None
-    """The scheduled task that began it."""
-    tools: Sequence[str] | None = None
-    """The only tools and categories that the request allows."""
-    stopped: bool = False
-
-    @property
-    def failed(self) -> bool:
-        """It ended with no answer, or every call that it made failed."""
-        statuses = {outcome.status for step in self.steps for outcome in step.outcomes}
-        return self.state == "failed" or statuses == {"failed"}
-
-    def reply_key(self, number: int) -> str:
-        return f"reply/{self.id}/{self.place.conversation}/{number}"
-
-    def batch(self, step: int) -> str:
-        return f"{self.id}/{step}"
 
 
 @dataclass(frozen=True)
@@ -142,6 +91,8 @@ class Summary:
 
 @dataclass(frozen=True)
 class EarlierTurns:
+    """What a conversation held before one turn."""
+
     summary: Summary | None
     turns: Sequence[Turn]
     """Those after the summary, oldest first."""
@@ -152,7 +103,7 @@ class EarlierTurns:
 
 
 class TurnCounts(NamedTuple):
-    """What decides how a turn begins."""
+    """Whether a turn has begun already, whether its conversation is new, and the asker's pace."""
 
     begun: bool
     conversation_known: bool
@@ -160,7 +111,9 @@ class TurnCounts(NamedTuple):
 
 
 class History:
-    def __init__(self, store: Store, actions: Actions) -> None:
+    """Stores turns with their steps, and each conversation's summary."""
+
+    def __init__(self, store: Store, actions: ActionStore) -> None:
         self._store = store
         self._actions = actions
 
@@ -180,7 +133,7 @@ class History:
         self._add_last_step(tx, turn, held=())
 
     def extend(
-        self, tx: Transaction, turn: Turn, step: Step, state: str, held: Sequence[int] = ()
+        self, tx: Transaction, turn: Turn, step: Step, state: TurnState, held: Sequence[int] = ()
     ) -> Turn:
         """Add a step. The calls at the `held` positions have their outcomes in action rows."""
         turn = replace(turn, steps=[*turn.steps, step], state=state)
@@ -222,12 +175,10 @@ class History:
             for number, step in steps.items():
                 # An action that hasn't run has no result, and its row says how it stands.
                 outcomes = [
-                    each.model_dump(mode="json") if each.status in _OVER else None
-                    for each in step.outcomes
+                    each.to_json() if each.status in _OVER else None for each in step.outcomes
                 ]
                 this = update(history).where(history.c.turn_id == turn.id, history.c.step == number)
-                changed = {"vendor": step.vendor, "outside_from": step.outside_from}
-                await tx.execute(this.values(message=step.message, outcomes=outcomes, **changed))
+                await tx.execute(this.values(outcomes=outcomes, **_message_columns(step)))
             stale = update(marks).where(here, marks.c.upto >= _number_of(turn))
             await tx.execute(stale.values(summary=null()))
 
@@ -273,7 +224,7 @@ class History:
         """Who has written there, as far as Nodbot has read."""
         return {row.person_id for row in await self._store.rows(_WRITERS, here=conversation)}
 
-    async def standing(
+    async def counts(
         self, turn_id: str, conversation: str, person_id: str, at: datetime
     ) -> TurnCounts:
         minute = {"since": at - timedelta(minutes=1), "until": at}
@@ -284,7 +235,7 @@ class History:
 
     def _add_last_step(self, tx: Transaction, turn: Turn, held: Sequence[int]) -> None:
         step = turn.steps[-1]
-        outcomes: list[Json | None] = [each.model_dump(mode="json") for each in step.outcomes]
+        outcomes: list[Json | None] = [each.to_json() for each in step.outcomes]
         for position in held:
             outcomes.insert(position, None)
         tx.queue_new(
@@ -292,11 +243,9 @@ class History:
             turn_id=turn.id,
             step=len(turn.steps) - 1,
             audience=_stored(step.audience),
-            outside_from=step.outside_from,
-            vendor=step.vendor,
-            message=step.message,
             outcomes=outcomes,
-            usage=step.usage,
+            usage=step.usage and asdict(step.usage),
+            **_message_columns(step),
         )
 
     async def _load(self, statement: Executable, **values: object) -> list[Turn]:
@@ -307,16 +256,35 @@ class History:
         steps = defaultdict(list)
         for row in rows:
             outcomes = [
-                Outcome.model_validate(stored)
+                Outcome.from_json(stored)
                 if stored
-                else outcome_of(by_slot[f"{row.id}/{row.step}", position])
+                else by_slot[f"{row.id}/{row.step}", position].outcome
                 for position, stored in enumerate(row.outcomes)
             ]
             audience = _AUDIENCES.get(row.audience) or Audience(row.audience)
             steps[row.id].append(
-                Step(row.message, audience, outcomes, row.vendor, row.usage, row.outside_from)
+                Step(
+                    _message(row), audience, outcomes, row.vendor, row.usage and Usage(**row.usage)
+                )
             )
         return [_turn(row, steps[row.id]) for row in rows if row.step == 0]
+
+
+def _message_columns(step: Step) -> Json:
+    """In a person's message, any outside text comes last, so its start is all that is stored."""
+    message, outside_from = step.message, None
+    if isinstance(message, UserMessage) and (outside := message.text_from(Source.OUTSIDE)):
+        outside_from = len(message.text) - len(outside)
+    return {"message": to_chat(message), "outside_from": outside_from, "vendor": step.vendor}
+
+
+def _message(row: Record) -> UserMessage | AssistantMessage:
+    if row.step:
+        return assistant_from_chat(row.message)
+    text = row.message["content"]
+    at = 0 if row.state == TurnState.SHARED else row.outside_from
+    typed = TextPart(text[:at], Source.MEMBER)
+    return UserMessage([typed] if at is None else [typed, TextPart(text[at:], Source.OUTSIDE)])
 
 
 def _number_of(turn: Turn) -> ColumnElement[int]:
@@ -328,15 +296,10 @@ def _stored(audience: Audience) -> str | None:
     return audience.person or (None if audience.outsiders else "team")
 
 
-def posted_in(place: Place) -> Audience:
-    """The audience of what stands in the chat: whoever can read there, now or later."""
-    return Audience(place.reader) if place.reader else ANYONE
-
-
 def _turn(row: Record, steps: list[Step]) -> Turn:
-    person, place = _read_person(row.person), _read_place(row.place)
+    person, place = Person.model_validate(row.person), Place.model_validate(row.place)
     rest = row.asked_at, steps, row.task, row.tools, bool(row.stopped)
-    return Turn(row.id, row.origin, person, place, row.state, *rest)
+    return Turn(row.id, row.origin, person, place, TurnState(row.state), *rest)
 
 
 def _changing(turn: Turn) -> Json:

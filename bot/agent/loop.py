@@ -4,27 +4,32 @@ Each step is stored with its actions and its text in one transaction. So `advanc
 at any time, after any crash, and it goes on from the last stored step.
 """
 
-import json
 from dataclasses import dataclass, replace
 
 from bot.agent.cancellation import Cancellation, Stopped
-from bot.agent.history import History, Step, Turn, posted_in
+from bot.agent.history import History
 from bot.agent.preview import Preview
 from bot.agent.requests import RequestBuilder, StepContext
-from bot.agent.summaries import summarise
-from bot.approvals.actions import UNSETTLED
+from bot.agent.summaries import Summariser
+from bot.agent.turns import Step, Turn, TurnState, posted_in
 from bot.approvals.call_plan import CallPlan
 from bot.approvals.gate import Batch, Draft, Gate
+from bot.approvals.runner import Runner
 from bot.chat.audience import Audience
 from bot.chat.markdown import with_visible_links
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Button, Notice, Reply
+from bot.models.spending import Spending
 from bot.queues.outbox import Outbox
-from bot.toolbox.executor import Outcome
+from bot.toolbox.executor import Toolbox
+from bot.toolbox.outcome import UNSETTLED, Outcome, State
 from integrations.clock import Clock
 from integrations.failures import Failure, StoreDown
-from integrations.llm.model import Json, ToolCall
+from integrations.llm.messages import (
+    AssistantMessage,
+    UserMessage,
+)
 from integrations.store.database import Store, Transaction
 from integrations.wording import Text, well_formed
 
@@ -54,13 +59,19 @@ _CUT_OFF = Text(
 
 @dataclass(frozen=True)
 class Agent:
+    """Takes a turn through its steps, until the model answers or a card has to wait."""
+
     store: Store
     clock: Clock
     history: History
     gate: Gate
+    runner: Runner
+    toolbox: Toolbox
     outbox: Outbox
     cancellation: Cancellation
     requests: RequestBuilder
+    summariser: Summariser
+    spending: Spending
     max_steps: int
 
     async def advance(self, turn: Turn, preview: Preview) -> None:
@@ -75,9 +86,9 @@ class Agent:
                     turn = await self._take_step(context, preview)
                 except Stopped:
                     stopped = _STOPPED.format(text=preview.written)
-                    turn = await self._end(turn, preview, stopped, "done")
+                    turn = await self._end(turn, preview, stopped, TurnState.DONE)
                 except Failure as failure:
-                    turn = await self._end(turn, preview, failure.text, "failed")
+                    turn = await self._end(turn, preview, failure.text, TurnState.FAILED)
                 except StoreDown:
                     raise  # the step may have been stored, and then its key holds the answer
                 except Exception:
@@ -85,8 +96,8 @@ class Agent:
                         await self.withdraw_preview(turn)
                     raise
                 else:
-                    if turn.state == "done":
-                        await summarise(self.history, self.requests.router, turn, context)
+                    if turn.state is TurnState.DONE:
+                        await self.summariser.summarise(turn, context)
 
     async def withdraw_preview(self, turn: Turn) -> None:
         """Take back what shows that the turn's next step is under way."""
@@ -108,10 +119,10 @@ class Agent:
         pointer = Notice(text=_MOVED[turn.person.language])
         self.outbox.put(tx, self._reply_key(turn), turn.person.id, turn.place, pointer)
 
-    async def _end(self, turn: Turn, preview: Preview, last_words: Text, state: str) -> Turn:
+    async def _end(self, turn: Turn, preview: Preview, last_words: Text, state: TurnState) -> Turn:
         """End with Nodbot's own sentence, which is remembered so that the model knows of it."""
         text = well_formed(last_words[turn.person.language]).strip()
-        step = Step({"role": "assistant", "content": text}, posted_in(turn.place))
+        step = Step(AssistantMessage(text), posted_in(turn.place))
         async with preview.settling(), self.store.write() as tx:
             ended = self.history.extend(tx, turn, step, state)
             key = self._reply_key(turn)
@@ -120,20 +131,20 @@ class Agent:
 
     async def _settled(self, turn: Turn) -> Turn | None:
         """Run what the last step left to run. Return the turn if the model is needed next."""
-        if turn.state not in ("running", "waiting"):
+        if turn.state not in (TurnState.RUNNING, TurnState.WAITING):
             return None
         if _unsettled(turn):
-            await self.gate.runner.run(turn.batch(len(turn.steps) - 1))
+            await self.runner.run(turn.batch(len(turn.steps) - 1))
             turn = await self.history.get(turn.id) or turn
         outcomes = turn.steps[-1].outcomes
-        if any(outcome.status == "running" and not outcome.gated for outcome in outcomes):
+        if any(outcome.status is State.RUNNING and not outcome.gated for outcome in outcomes):
             raise Unavailable("another process is finishing this step", 1)  # and won't wake it
         cards = {outcome.status for outcome in outcomes if outcome.gated}
         if _unsettled(turn):
-            turn = replace(turn, state="waiting", place=turn.place.persistent)
-        elif cards and cards <= {"expired", "superseded", "withdrawn"}:
+            turn = replace(turn, state=TurnState.WAITING, place=turn.place.persistent)
+        elif cards and cards <= {State.EXPIRED, State.SUPERSEDED, State.WITHDRAWN}:
             # The person has moved on, and the cards say what became of each call.
-            turn = replace(turn, state="done")
+            turn = replace(turn, state=TurnState.DONE)
         else:
             return turn
         async with self.store.write() as tx:
@@ -144,15 +155,15 @@ class Agent:
         turn = began = context.turn
         if len(turn.steps) > self.max_steps:
             raise Failure(self._out_of_steps(turn))
-        plan = CallPlan(self.gate, self._batch(context), context.readers)
+        plan = CallPlan(self.gate, self.toolbox, self._batch(context), context.readers)
         async with self.cancellation.stoppable(turn), plan:
             completion, vendor = await self.requests.ask(context, preview, plan.start)
-            if not (completion.calls or completion.text):
+            if not (completion.message.calls or completion.message.text):
                 raise Failure(_NO_ANSWER)
-            for call in completion.calls:
+            for call in completion.message.calls:
                 preview.tool(call.name, call.arguments)
-            preview.expect(plan.seconds_for(completion.calls))
-            screened = await plan.finish(completion.calls)
+            preview.expect(plan.seconds_for(completion.message.calls))
+            screened = await plan.finish(completion.message.calls)
 
         turn, batch = replace(turn, place=plan.batch.place), plan.batch
         outcomes = [each for each in screened if isinstance(each, Outcome)]
@@ -160,12 +171,12 @@ class Agent:
         # Calls and results aren't in the chat, so they stay with those who read there now.
         audience = context.readers if screened and not turn.place.reader else posted_in(turn.place)
         step = Step(completion.message, audience, outcomes, vendor, completion.usage)
-        text, key = completion.text, self._reply_key(turn)
+        text, key = completion.message.text, self._reply_key(turn)
         if context.taint.untrusted:
             text = with_visible_links(text)
-        if completion.cut_off and not completion.calls:
+        if completion.cut_off and not completion.message.calls:
             text += f"\n\n{_CUT_OFF[turn.person.language]}"
-        person, state = turn.person, "running" if screened else "done"
+        person, state = turn.person, TurnState.RUNNING if screened else TurnState.DONE
         leaves_a_mark = bool(text or held) or turn.place != began.place
         reply = Reply(markdown=text) if screened else await self._answer(turn, text)
         async with preview.settling(), self.store.write(synced=leaves_a_mark) as tx:
@@ -177,7 +188,7 @@ class Agent:
             elif held or self._acts(completion.message):
                 self.outbox.withdraw(tx, key)
             await self.gate.hold(tx, batch, screened)
-            await self.requests.router.spending.enter(tx, person, completion.usage)
+            await self.spending.enter(tx, person, completion.usage)
         return (held and await self.history.get(turn.id)) or stored
 
     def _batch(self, context: StepContext) -> Batch:
@@ -193,17 +204,17 @@ class Agent:
             context.taint,
             context.allowed,
             [
-                ToolCall(outcome.tool, json.loads(call["function"]["arguments"]))
+                call
                 for step in turn.steps
                 for call, outcome in step.calls
-                if outcome.status == "done" and self.gate.shows_a_card(outcome.tool)
+                if outcome.status is State.DONE and self.gate.shows_a_card(outcome.tool)
             ],
         )
 
     async def _answer(self, turn: Turn, text: str) -> Reply:
         """The answer to a question that was asked in a channel can be shared there."""
         via, language = turn.place.via, turn.person.language
-        if via is None or via.fleeting:
+        if via is None or via.ephemeral:
             return Reply(markdown=text)
         target = f"{turn.id}.{self._shown(turn)}"
         outsiders = (await self.gate.readers_of(via)).outsiders
@@ -219,16 +230,16 @@ class Agent:
     def _shown(self, turn: Turn) -> int:
         """Steps that show nothing share one message with the next, and so one preview."""
         return sum(
-            bool(s.message["content"]) or self._acts(s.message) or any(o.gated for o in s.outcomes)
+            bool(s.message.text) or self._acts(s.message) or any(o.gated for o in s.outcomes)
             for s in turn.steps
         )
 
-    def _acts(self, message: Json) -> bool:
-        names = (call["function"]["name"] for call in message.get("tool_calls", ()))
-        return any(map(self.gate.shows_a_card, names))
+    def _acts(self, message: UserMessage | AssistantMessage) -> bool:
+        calls = message.calls if isinstance(message, AssistantMessage) else ()
+        return any(self.gate.shows_a_card(call.name) for call in calls)
 
     def _out_of_steps(self, turn: Turn) -> Text:
-        ran = [o.tool for step in turn.steps for o in step.outcomes if o.status == "done"]
+        ran = [o.tool for step in turn.steps for o in step.outcomes if o.status is State.DONE]
         return _OUT_OF_STEPS.format(
             limit=self.max_steps, tools=", ".join(dict.fromkeys(ran)) or "-"
         )

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
-from bot.agent.history import Turn
+from bot.agent.turns import Turn
 from bot.chat.markdown import with_visible_links
 from bot.chat.platform import Limits, Platform, Progress
 from bot.chat.views import Button, Reply
@@ -39,14 +39,14 @@ class PreviewRateLimit:
 
 
 class Preview(Progress):
-    """A turn that is over within one interval never shows one."""
+    """Edits one message to show a running turn. A quick turn never shows one."""
 
     def __init__(
-        self, outbox: Outbox, platform: Platform, allowance: PreviewRateLimit | None
+        self, outbox: Outbox, platform: Platform, rate_limit: PreviewRateLimit | None
     ) -> None:
         self._outbox = outbox
         self._own_display = platform.progress()
-        self._allowance = allowance
+        self._rate_limit = rate_limit
         self._lock = asyncio.Lock()
         self._turn: Turn | None = None
         self._key = ""
@@ -100,14 +100,14 @@ class Preview(Progress):
                 showing.cancel()
 
     async def _keep_showing(self) -> None:
-        while self._allowance:
-            await asyncio.sleep(self._allowance.seconds)
+        while self._rate_limit:
+            await asyncio.sleep(self._rate_limit.seconds)
             async with self._lock:
                 turn = self._turn
-                if turn is None or turn.place.fleeting:
+                if turn is None or turn.place.ephemeral:
                     continue
                 latest = self._key, self._view(turn)
-                if latest != self._shown and self._allowance.take():
+                if latest != self._shown and self._rate_limit.take():
                     self._shown = latest
                     await self._outbox.send(self._key, turn.person.id, turn.place, latest[1])
 

@@ -1,26 +1,32 @@
-"""Puts a turn before a model: what it may see, what it may call, and which model it is."""
+"""Builds a step's request: what the model may see, what it may call, and which model it is."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from bot.agent import small_model
 from bot.agent.context_window import fit, tokens_in
-from bot.agent.history import EarlierTurns, History, Step, Turn
+from bot.agent.history import EarlierTurns, History
 from bot.agent.prompt import INSTRUCTIONS, messages_of, summary_messages, visible_steps
 from bot.agent.taint import taint_of
-from bot.agent.toolset import HAND_BACK, HAND_OFF, MORE
+from bot.agent.toolset import HAND_BACK, HAND_OFF, MORE, Toolset
+from bot.agent.turns import Step, Turn
 from bot.approvals.taint import Taint
 from bot.chat.audience import Audience
 from bot.chat.platform import Progress
 from bot.config.toml_file import ChannelEntry, Config, Specialist
+from bot.models import small_model
 from bot.models.catalog import NamedModel
 from bot.models.preferences import ModelPreferences
 from bot.models.router import Purpose, Router, is_small_talk
-from bot.toolbox.executor import Outcome
 from bot.toolbox.notes import NoteStore
-from integrations.llm.model import Completion, Json, ModelRequest, ToolCall
+from bot.toolbox.outcome import Outcome, State
+from integrations.llm.messages import (
+    ModelMessage,
+    SystemMessage,
+    ToolCall,
+)
+from integrations.llm.model import Completion, ModelRequest
 from integrations.store.database import Store
 from tools import Effect
 from tools.context import Note
@@ -28,12 +34,12 @@ from tools.context import Note
 
 @dataclass(frozen=True)
 class StepContext:
-    """All that one step goes by."""
+    """All that one step's request is built from."""
 
     turn: Turn
     readers: Audience
     past: EarlierTurns
-    earlier: Callable[[Audience, str], Sequence[list[Json]]]
+    earlier: Callable[[Audience, str], Sequence[list[ModelMessage]]]
     """The messages of each past turn, for some readers and a vendor. They are worked out once."""
     notes: Sequence[Note]
     taint: Taint
@@ -47,15 +53,18 @@ class StepContext:
 
 @dataclass(frozen=True)
 class RequestBuilder:
+    """Builds each step's request, and sends it through the router."""
+
     store: Store
     history: History
+    toolset: Toolset
     router: Router
-    choices: ModelPreferences
+    preferences: ModelPreferences
     config: Config
 
     async def context(self, turn: Turn, readers: Audience, last: StepContext | None) -> StepContext:
         """`last` is that of the step before. If it only read, what was recalled still holds."""
-        toolset = self.router.catalog.toolset
+        toolset = self.toolset
         if last and last.turn.place == turn.place and self._only_read(turn.steps[-1]):
             past, earlier, notes = last.past, last.earlier, last.notes
         else:
@@ -64,12 +73,14 @@ class RequestBuilder:
             earlier = cache(partial(self._messages, past))
         turns = [*past.turns, turn]
         steps = [step for each in turns for step in visible_steps(each, readers)]
-        done = [outcome for step in steps for outcome in step.outcomes if outcome.status == "done"]
+        done = [
+            outcome for step in steps for outcome in step.outcomes if outcome.status is State.DONE
+        ]
         specialist = self.config.specialists.get(_speaking(done))
         channel = self.config.channel(turn.place) or ChannelEntry()
         own = specialist.tools if specialist else None
-        several = len(self.router.catalog.models) > 1
-        chosen = await self.choices.of(turn.person.id, turn.place) if several else []
+        several = len(self.router.models) > 1
+        chosen = await self.preferences.of(turn.person.id, turn.place) if several else []
         return StepContext(
             turn,
             readers,
@@ -89,7 +100,7 @@ class RequestBuilder:
         turn, specialist, toolset = (
             context.turn,
             context.specialist,
-            self.router.catalog.toolset,
+            self.toolset,
         )
         readers, tools = context.readers, toolset.tools
 
@@ -98,34 +109,36 @@ class RequestBuilder:
             small, vendor = named.entry.small, named.model.vendor
             rules = [small_model.INSTRUCTIONS if small else INSTRUCTIONS]
             rules += [specialist.instructions] if specialist else []
-            system = {"role": "system", "content": "\n\n".join(rules)}
+            system = SystemMessage("\n\n".join(rules))
             schemas = toolset.schemas(
                 context.allowed, context.asked_for, small=small, specialist=bool(specialist)
             )
             current = messages_of(turn, readers, vendor, tools, context.notes)
             opening = [system, *summary_messages(context.past.summary_for(readers))]
-            room = tokens - tokens_in(opening) - schemas.tokens
+            room = tokens - tokens_in(opening, schemas)
             fitting = fit(context.earlier(readers, vendor), current, room)
             return ModelRequest([*opening, *fitting], schemas, progress.text, on_call)
 
         return await self.router.complete(
-            turn.person, self._task(context), context.preferred, build
+            turn.person, self._purpose(context), context.preferred, build
         )
 
-    def _messages(self, past: EarlierTurns, readers: Audience, vendor: str) -> list[list[Json]]:
-        tools = self.router.catalog.toolset.tools
+    def _messages(
+        self, past: EarlierTurns, readers: Audience, vendor: str
+    ) -> list[list[ModelMessage]]:
+        tools = self.toolset.tools
         return [messages_of(each, readers, vendor, tools) for each in past.turns]
 
     def _only_read(self, step: Step) -> bool:
-        tools = self.router.catalog.toolset.tools
+        tools = self.toolset.tools
         return all(tools[o.tool].effect is Effect.READ for o in step.outcomes if o.tool in tools)
 
-    def _task(self, context: StepContext) -> Purpose:
+    def _purpose(self, context: StepContext) -> Purpose:
         turn = context.turn
-        if len(turn.steps) == 1 and is_small_talk(turn.steps[0].message["content"]):
+        if len(turn.steps) == 1 and is_small_talk(turn.request.text):
             return "quick"
         if self.config.routing.long:
-            whole = messages_of(turn, context.readers, "", self.router.catalog.toolset.tools)
+            whole = messages_of(turn, context.readers, "", self.toolset.tools)
             if tokens_in(whole) > self.router.usual.entry.context // 2:
                 return "long"
         return "tools"

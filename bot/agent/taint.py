@@ -1,11 +1,17 @@
-"""What a prompt exposes the model to."""
+"""Works out whether a prompt holds outside text or private data."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.agent.history import Summary, Turn
+from bot.agent.history import Summary
 from bot.agent.prompt import visible_steps
-from bot.approvals.taint import Taint, is_untrusted
+from bot.agent.turns import Turn, TurnState
+from bot.approvals.taint import Taint, source_of
 from bot.chat.audience import Audience
+from bot.toolbox.outcome import State
+from integrations.llm.messages import (
+    Source,
+    UserMessage,
+)
 from tools import Effect
 from tools.registry import Tool
 
@@ -20,21 +26,20 @@ def taint_of(
     *,
     notes: bool,
 ) -> Taint:
-    """A shared answer may quote anything, and no person typed it."""
+    """The taint of a prompt that holds these turns. A shared answer may quote anything."""
     steps = [step for turn in turns for step in visible_steps(turn, readers)]
     outcomes = [outcome for step in steps for outcome in step.outcomes]
-    done = [outcome for outcome in outcomes if outcome.status == "done"]
-    shared = any(turn.state == "shared" for turn in turns)
-    spoken = [turn for turn in turns if turn.state != "shared"]
+    done = [outcome for outcome in outcomes if outcome.status is State.DONE]
+    shared = any(turn.state is TurnState.SHARED for turn in turns)
+    requests = [step.message for step in steps if isinstance(step.message, UserMessage)]
     summary = summary or Summary("", untrusted=False, confidential=False)
     secrets = any(_confidential(tools.get(outcome.tool)) for outcome in done)
     return Taint(
-        untrusted=shared
-        or summary.untrusted
-        or any(step.outside_from is not None for step in steps)
-        or any(is_untrusted(outcome, tools) for outcome in outcomes),
+        untrusted=summary.untrusted
+        or any(each.text_from(Source.OUTSIDE) for each in requests)
+        or any(source_of(outcome, tools) is Source.OUTSIDE for outcome in outcomes),
         confidential=shared or summary.confidential or notes or secrets,
-        typed="\n".join(turn.steps[0].typed for turn in spoken),
+        typed="\n".join(each.text_from(Source.MEMBER) for each in requests),
         found=frozenset(url for o in done if o.tool == _SEARCH for url in _urls(o.result)),
     )
 

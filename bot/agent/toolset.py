@@ -1,35 +1,28 @@
 """Which tools a model is offered, and the tools by which it changes that."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
 from importlib.util import find_spec
 from typing import Annotated, Literal
 
-from cachetools import LRUCache
-
-from bot.agent import small_model
-from bot.agent.context_window import tokens_in
 from bot.approvals.gate import tool_schema
 from bot.config.settings import Settings
-from integrations.llm.model import Json
+from bot.models import small_model
+from integrations.json_data import Json
 from tools import Context, Effect, tool
 from tools.registry import Tool
 
 MORE, HAND_OFF, HAND_BACK = "more_tools", "hand_off", "hand_back"
+OWN_TOOLS = frozenset({MORE, HAND_OFF, HAND_BACK})
+"""Those by which the model steers its own turn. They are allowed everywhere."""
 MAX_TOOLS = 40
 _CORE_CATEGORIES = ("math", "calendar", "mail", "reminders", "lookup")
 
 
-class Offered(list[Json]):
-    """The tools of a request, which many requests share."""
-
-    @cached_property
-    def tokens(self) -> int:
-        return tokens_in(self)
-
-
 class Toolset:
+    """Every tool that can be called, and the choice of those that a model is shown."""
+
     def __init__(self, tools: Mapping[str, Tool], settings: Settings) -> None:
+        tools = {name: each for name, each in tools.items() if name not in OWN_TOOLS}
         self._offered = _set_up(tools, settings)
         self._specialists = settings.config.specialists
         self.everything = frozenset(self._offered)
@@ -38,14 +31,13 @@ class Toolset:
         if self._specialists:
             roles = {name: each.description for name, each in self._specialists.items()}
             self.tools |= {HAND_OFF: _hand_off(roles), HAND_BACK: hand_back}
-        self._schemas: LRUCache[object, Offered] = LRUCache(64)
 
     def chosen(self, *lists: Sequence[str] | None) -> frozenset[str]:
         """The tools that every list names, by name or category. None narrows nothing."""
-        names = frozenset(self.tools) - {MORE, HAND_OFF, HAND_BACK}
+        names = frozenset(self.tools) - OWN_TOOLS
         for wanted in (set(each) for each in lists if each is not None):
             names = frozenset(n for n in names if {n, self.tools[n].category} & wanted)
-        return names
+        return names | OWN_TOOLS
 
     def schemas(
         self,
@@ -54,16 +46,8 @@ class Toolset:
         *,
         small: bool,
         specialist: bool = False,
-    ) -> Offered:
-        """The order is fixed, and what was asked for comes last, so that a cache stays good."""
-        choice = frozenset(allowed), tuple(asked_for), small, specialist
-        if choice not in self._schemas:
-            self._schemas[choice] = Offered(self._work_out(*choice))
-        return self._schemas[choice]
-
-    def _work_out(
-        self, allowed: Collection[str], asked_for: Sequence[str], small: bool, specialist: bool
     ) -> list[Json]:
+        """The order is fixed, and what was asked for comes last, so that a cache stays good."""
         names = [name for name in self._offered if name in allowed]
         handing = [HAND_BACK if specialist else HAND_OFF] if self._specialists else []
         if len(names) <= (len(small_model.TOOLS) if small else MAX_TOOLS):

@@ -1,20 +1,29 @@
-"""Decides whether a message is for Nodbot, and remembers it either way."""
+"""Decides whether a message is for Nodbot, and stores it as a turn either way."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.agent.attachments import take_in
-from bot.agent.history import BOT, History, Step, Turn, posted_in
+from bot.agent.history import History
+from bot.agent.turns import BOT, Step, Turn, TurnState, posted_in, turn_id
 from bot.approvals.policy import Policy
 from bot.chat.events import Message, MessageChanged
 from bot.chat.places import Place
 from bot.chat.platform import Platform, ThreadMessage
 from bot.chat.views import Notice
+from bot.config.settings import Settings
+from bot.people.profiles import People
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from bot.toolbox.executor import Toolbox
 from integrations.documents.shares import Share
 from integrations.failures import BadInput, Failure
-from integrations.store.database import Store, derive_id
+from integrations.llm.messages import (
+    Source,
+    TextPart,
+    UserMessage,
+)
+from integrations.store.database import Store
 from integrations.wording import Text
 from tools.context import Person
 
@@ -35,13 +44,13 @@ _FORWARDED = "(Forwarded:)"
 _HIDDEN = "(You lack the permission to read this message. Say so if it matters.)"
 
 
-def turn_id(event_key: str) -> str:
-    return derive_id("turn", event_key)
-
-
 @dataclass(frozen=True)
 class TurnStarter:
+    """Stores a message as a turn, with its files and the thread before it."""
+
     store: Store
+    settings: Settings
+    people: People
     history: History
     toolbox: Toolbox
     outbox: Outbox
@@ -57,15 +66,15 @@ class TurnStarter:
     async def begin_turn(
         self, platform: Platform, message: Message, person: Person, at: datetime
     ) -> Turn:
-        settings, this = self.toolbox.settings, turn_id(message.key)
-        standing = await self.history.standing(this, message.place.conversation, person.id, at)
-        if standing.begun and (turn := await self.history.resume(this, person)):
+        settings, this = self.settings, turn_id(message.key)
+        counts = await self.history.counts(this, message.place.conversation, person.id, at)
+        if counts.begun and (turn := await self.history.resume(this, person)):
             return turn
         if len(message.text) + len(message.forwarded) > settings.max_message_chars:
             raise BadInput(_TOO_LONG.format(limit=settings.max_message_chars))
-        if standing.asked_this_minute >= settings.turns_per_minute:
+        if counts.asked_this_minute >= settings.turns_per_minute:
             raise BadInput(_TOO_FAST.format(limit=settings.turns_per_minute))
-        new_here = message.follows and not standing.conversation_known
+        new_here = message.follows and not counts.conversation_known
         earlier = await platform.earlier(message) if new_here else []
         turns = [
             await self._overheard_turn(platform, message, each) for each in _with_few_files(earlier)
@@ -76,13 +85,15 @@ class TurnStarter:
         )
         typed = (message.text.strip() or _ONLY_A_MENTION) + files
         said = await self._step(message.place, typed, message.forwarded, served=True)
-        turns.append(_turn(message, message.key, person, said, at, "running"))
+        turns.append(_turn(message, message.key, person, said, at, TurnState.RUNNING))
         async with self.store.write(synced=bool(problems)) as tx:
             for turn in turns:
                 self.history.begin(tx, turn)
             if problems:
                 told = Notice(text="\n".join(each[person.language] for each in problems))
-                self.outbox.put(tx, f"files/{message.key}", person.id, message.place, told)
+                self.outbox.put(
+                    tx, Topic.UNREAD_FILES.key(message.key), person.id, message.place, told
+                )
         return turns[-1]
 
     async def overhear(self, platform: Platform, message: Message, at: datetime) -> None:
@@ -95,12 +106,12 @@ class TurnStarter:
     async def _overheard_turn(
         self, platform: Platform, near: Message, earlier: ThreadMessage
     ) -> Turn:
-        settings, library = self.toolbox.settings, self.toolbox.library(near.place)
+        settings, library = self.settings, self.toolbox.library(near.place)
         text = (
             _HIDDEN if earlier.text is None else earlier.text.strip()[: settings.max_message_chars]
         )
         if earlier.sender:
-            person = await self.toolbox.people.get(near.place.platform, earlier.sender, text)
+            person = await self.people.get(near.place.platform, earlier.sender, text)
         else:
             name = f"{earlier.bot_name} (a bot)"
             person = Person(id=BOT, name=name, zone=settings.tz, language="en")
@@ -108,15 +119,18 @@ class TurnStarter:
         text += (await take_in(platform, library, earlier.files, earlier.at, share))[0]
         forwarded = earlier.forwarded[: settings.max_message_chars]
         said = await self._step(near.place, text, forwarded, served=await self._serves(person))
-        return _turn(near, earlier.key, person, said, earlier.at, "remark")
+        return _turn(near, earlier.key, person, said, earlier.at, TurnState.OVERHEARD)
 
     async def revised(self, turn: Turn, change: MessageChanged) -> Step | None:
         """A turn's first step as its message now reads, or None if the words are the same."""
-        old, limit = turn.steps[0], self.toolbox.settings.max_message_chars
+        old, limit = turn.steps[0], self.settings.max_message_chars
         text = _DELETED if change.text is None else change.text.strip()[:limit]
-        text = text or ("" if turn.state == "remark" else _ONLY_A_MENTION)
-        served, was = old.outside_from != 0, old.message["content"]
-        words = (await self._step(turn.place, text, "", served=served)).message["content"]
+        text = text or ("" if turn.state is TurnState.OVERHEARD else _ONLY_A_MENTION)
+        served, was = (
+            bool(turn.request.text_from(Source.MEMBER) or not turn.request.text),
+            turn.request.text,
+        )
+        words = (await self._step(turn.place, text, "", served=served)).message.text
         # Lines about files and forwards follow the words, and an edit can't add either.
         if was == words or ((change.files or change.forwarded) and was.startswith(f"{words}\n(")):
             return None
@@ -126,11 +140,12 @@ class TurnStarter:
 
     async def _step(self, place: Place, text: str, forwarded: str, *, served: bool) -> Step:
         """A message as history keeps it. `served` says whether Nodbot works for its writer."""
-        text = await self.toolbox.people.spell_mentions(place.platform, text, for_tools=True)
-        content = text + (f"\n{_FORWARDED}\n{forwarded}" if forwarded else "")
-        outside_from = 0 if not served else len(text) + 1 if forwarded else None
-        said = {"role": "user", "content": content}
-        return Step(said, posted_in(place), outside_from=outside_from)
+        text = await self.people.spell_mentions(place.platform, text, for_tools=True)
+        parts = [
+            TextPart(text + "\n" * bool(forwarded), Source.MEMBER if served else Source.OUTSIDE)
+        ]
+        parts += [TextPart(f"{_FORWARDED}\n{forwarded}", Source.OUTSIDE)] if forwarded else []
+        return Step(UserMessage(parts), posted_in(place))
 
     async def _serves(self, person: Person) -> bool:
         try:
@@ -140,12 +155,14 @@ class TurnStarter:
         return person.id != BOT
 
 
-def _turn(near: Message, key: str, person: Person, said: Step, at: datetime, state: str) -> Turn:
+def _turn(
+    near: Message, key: str, person: Person, said: Step, at: datetime, state: TurnState
+) -> Turn:
     place, rest = near.place, (near.task, near.tools)
     return Turn(turn_id(key), place.conversation, person, place, state, at, [said], *rest)
 
 
-def _with_few_files(remarks: list[ThreadMessage]) -> list[ThreadMessage]:
+def _with_few_files(messages: list[ThreadMessage]) -> list[ThreadMessage]:
     """Of a long thread's files, only the latest are fetched."""
-    latest = [each for each in remarks if each.files][-_MAX_WITH_FILES:]
-    return [each if each in latest else replace(each, files=()) for each in remarks]
+    latest = [each for each in messages if each.files][-_MAX_WITH_FILES:]
+    return [each if each in latest else replace(each, files=()) for each in messages]

@@ -9,8 +9,9 @@ from typing import Self
 
 from bot.approvals.gate import Batch, Draft, Gate
 from bot.chat.audience import Audience
-from bot.toolbox.executor import Outcome, skipped
-from integrations.llm.model import ToolCall
+from bot.toolbox.executor import Toolbox, skipped
+from bot.toolbox.outcome import Outcome, State
+from integrations.llm.messages import ToolCall
 from tools import Effect
 from tools.registry import Tool
 
@@ -22,12 +23,15 @@ def dependencies_of(calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> lis
 
 
 class CallPlan:
-    def __init__(self, gate: Gate, batch: Batch, readers: Audience) -> None:
+    """Takes one step's calls to the gate, in the order that they depend on each other."""
+
+    def __init__(self, gate: Gate, toolbox: Toolbox, batch: Batch, readers: Audience) -> None:
         self.batch = batch
         """A call whose result the readers may not see moves it to direct messages."""
         self._readers = readers
         self._gate = gate
-        self._tools = gate.toolbox.tools
+        self._tools = toolbox.tools
+        self._usual_ms = toolbox.usual_ms
         self._early: dict[tuple[str, str], asyncio.Task[Outcome | Draft]] = {}
         self._later: list[asyncio.Task[Outcome | Draft]] = []
 
@@ -53,31 +57,33 @@ class CallPlan:
 
     async def finish(self, calls: Sequence[ToolCall]) -> list[Outcome | Draft]:
         """Check each call and run the reads. Nothing changes yet."""
-        self.batch, needs = self._placed(calls), dependencies_of(calls, self._tools)
+        self.batch, dependencies = self._placed(calls), dependencies_of(calls, self._tools)
         self._later = [
             (not call.defect and self._early.get(_key(call)))
-            or asyncio.create_task(self._screen(position, call, needs[position]))
+            or asyncio.create_task(self._screen(position, call, dependencies[position]))
             for position, call in enumerate(calls)
         ]
         return await asyncio.gather(*self._later)
 
     def seconds_for(self, calls: Sequence[ToolCall]) -> float:
         """The longest chain of them, by how long each has been taking."""
-        needs, usual = dependencies_of(calls, self._tools), self._gate.toolbox.usual_ms
+        dependencies, usual = dependencies_of(calls, self._tools), self._usual_ms
 
         @cache
         def until_done(at: int) -> float:
-            return usual.get(calls[at].name, 0) + max(map(until_done, needs[at]), default=0)
+            return usual.get(calls[at].name, 0) + max(map(until_done, dependencies[at]), default=0)
 
         return max(map(until_done, range(len(calls))), default=0) / 1000
 
-    async def _screen(self, position: int, call: ToolCall, needs: list[int]) -> Outcome | Draft:
+    async def _screen(
+        self, position: int, call: ToolCall, dependencies: list[int]
+    ) -> Outcome | Draft:
         held = []
-        for at in needs:
+        for at in dependencies:
             before = await self._later[at]
             if isinstance(before, Draft):
                 held.append(at)
-            elif before.status != "done":
+            elif before.status is not State.DONE:
                 return skipped(call.name, call.arguments, before.tool, self.batch.person)
         return await self._gate.screen(self.batch, position, call, held)
 

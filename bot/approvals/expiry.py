@@ -4,13 +4,15 @@ It also ends, as unknown, an action that a crash cut short and that no click cam
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import ColumnElement, select
 
-from bot.approvals.actions import NODBOT, UNSETTLED, Actions
-from bot.approvals.runner import INTERRUPTED
-from integrations.llm.model import Json
+from bot.approvals.action_store import NODBOT, ActionStore, read_actions
+from bot.approvals.runner import interrupted_outcome
+from bot.toolbox.outcome import UNSETTLED, State
+from integrations.json_data import Json
 from integrations.store.database import Transaction
 from integrations.store.tables import actions
 from tools.registry import Tool
@@ -40,10 +42,12 @@ def end_of(tool: Tool, shown: Json, now: datetime) -> datetime | None:
 
 
 class Expiry:
+    """The actions whose time runs out, as the scheduler sees them."""
+
     table = actions
     due_at = actions.c.expires_at
 
-    def __init__(self, rows: Actions, platforms: Collection[str]) -> None:
+    def __init__(self, rows: ActionStore, platforms: Collection[str]) -> None:
         self._actions = rows
         self.waiting: ColumnElement[bool] = (
             actions.c.state.in_(UNSETTLED) & actions.c.platform.in_(platforms) & actions.c.gated
@@ -52,9 +56,11 @@ class Expiry:
     async def fire(self, tx: Transaction, now: datetime) -> None:
         due = select(actions).where(self.waiting, actions.c.expires_at <= now).limit(_AT_ONCE)
         # In one order, so that two processes can't each hold a batch that the other wants.
-        for action in sorted(await tx.rows(due), key=lambda each: (each.batch, each.position)):
-            if action.state == "running":
-                result = {"error": INTERRUPTED[action.person["language"]]}
-                await self._actions.move(tx, action, "unknown", NODBOT, result=result, holder=None)
+        for action in sorted(
+            await read_actions(tx, due), key=lambda each: (each.batch, each.position)
+        ):
+            if action.state is State.RUNNING:
+                ended = action.ended(interrupted_outcome(action))
             else:
-                await self._actions.move(tx, action, "expired", NODBOT)
+                ended = replace(action, state=State.EXPIRED)
+            await self._actions.move(tx, action, ended, NODBOT)

@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from bot.chat.views import Field
 from bot.config.policy_rules import outsiders
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.arguments import HIDDEN

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from bot.approvals.action import Action
 from bot.approvals.cards import LABELS
 from bot.approvals.fields import YES_OR_NO, label_for, last_day, spell_value
 from bot.approvals.gate import Draft, Gate
@@ -15,8 +16,7 @@ from bot.chat.platform import Limits
 from bot.chat.splitting import size
 from bot.chat.views import Form, FormError, Input
 from integrations.failures import Failure
-from integrations.llm.model import Json
-from integrations.store.database import Record
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.calendar.ends import moved_end
@@ -38,10 +38,10 @@ def reason_form(ctx: Context) -> Form:
     return Form(title=deny, submit=deny, inputs=[reason])
 
 
-def edit_form(ctx: Context, tool: Tool, action: Record, limits: Limits | None) -> Form | None:
+def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -> Form:
     """A tool lists first what people change most, so where room is short those come first."""
     required = tool.schema["parameters"].get("required", ())
-    texts = _texts(ctx, tool, action) | (action.typed or {})
+    texts = {**_texts(ctx, tool, action), **(action.typed or {})}
     inputs = [
         Input(
             name=name,
@@ -63,10 +63,9 @@ def edit_form(ctx: Context, tool: Tool, action: Record, limits: Limits | None) -
 
 
 async def read_edit(
-    gate: Gate, ctx: Context, tool: Tool, action: Record, typed: dict[str, str]
+    gate: Gate, ctx: Context, tool: Tool, action: Action, typed: dict[str, str]
 ) -> Draft | FormError:
     """What wasn't touched keeps its stored value, which its text may only approximate."""
-    await tool.get_ready_for(action.arguments | typed)
     texts, required = _texts(ctx, tool, action), tool.schema["parameters"].get("required", ())
     changed = {
         name: _value(text, tool.parameters[name], exclusive=tool.is_exclusive(name))
@@ -87,7 +86,7 @@ async def read_edit(
         )
 
 
-def _end_following(ctx: Context, tool: Tool, action: Record, changed: Json) -> Json:
+def _end_following(ctx: Context, tool: Tool, action: Action, changed: Json) -> Json:
     """A start that is moved takes the end with it."""
     if not (changed.get("start") and tool.is_exclusive("end")):
         return {}
@@ -98,7 +97,7 @@ def _end_following(ctx: Context, tool: Tool, action: Record, changed: Json) -> J
     return {"end": moved_end(old["start"], old["end"], start).isoformat()}
 
 
-def _texts(ctx: Context, tool: Tool, action: Record) -> dict[str, str]:
+def _texts(ctx: Context, tool: Tool, action: Action) -> dict[str, str]:
     values = tool.validate(ctx, action.arguments)
     values |= {name: last_day(values[name]) for name in values if tool.is_exclusive(name)}
     return {name: _text(ctx, values[name], shape) for name, shape in tool.parameters.items()}

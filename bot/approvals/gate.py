@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from pydantic_core import to_jsonable_python
 
-from bot.approvals.actions import NODBOT, WAIVED, Actions, outcome_of
-from bot.approvals.cards import slot_of
+from bot.approvals.action import Action, slot_of
+from bot.approvals.action_store import NODBOT, WAIVED, ActionStore
 from bot.approvals.expiry import end_of
 from bot.approvals.fields import fields_for
 from bot.approvals.policy import Policy, approvals_wanted
@@ -18,12 +18,16 @@ from bot.chat.audience import ANYONE, TEAM, Audience
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Field, Notice
+from bot.config.settings import Settings
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
-from bot.toolbox.executor import Outcome, Toolbox
+from bot.toolbox.executor import Toolbox
+from bot.toolbox.outcome import Outcome, State
 from integrations.clock import Clock
 from integrations.failures import BadInput, Failure, StoreDown
-from integrations.llm.model import Json, ToolCall
-from integrations.store.database import Record, Store, Transaction
+from integrations.json_data import Json
+from integrations.llm.messages import ToolCall
+from integrations.store.database import Store, Transaction
 from integrations.wording import Text
 from tools import Context, Effect
 from tools.context import Choose, Person, ZoneNeeded
@@ -74,8 +78,8 @@ class Draft:
     waived: bool
     ends_at: datetime | None
     """When the time that it is about will have passed."""
-    replaces: Record | None = None
-    needs: Sequence[int] = ()
+    replaces: Action | None = None
+    depends_on: Sequence[int] = ()
 
 
 def _correctable(tool: Tool) -> bool:
@@ -88,16 +92,19 @@ def tool_schema(tool: Tool) -> Json:
     if _correctable(tool):
         properties = tool.parameters | {"replaces": _REPLACES}
         schema = schema | {"parameters": schema["parameters"] | {"properties": properties}}
-    return {"type": "function", "function": schema}
+    return schema
 
 
 @dataclass(frozen=True)
 class Gate:
+    """Checks every tool call, and decides whether it runs now or waits for approval."""
+
     store: Store
     clock: Clock
+    settings: Settings
     toolbox: Toolbox
     outbox: Outbox
-    actions: Actions
+    actions: ActionStore
     runner: Runner
     policy: Policy
     yes: bool = False
@@ -113,7 +120,7 @@ class Gate:
             async with self.store.write() as tx:
                 await self.hold(tx, batch, [screened])
         (action,) = await self.runner.run(batch.id)
-        return outcome_of(action)
+        return action.outcome
 
     async def readers_of(self, place: Place) -> Audience:
         if place.reader:
@@ -129,7 +136,7 @@ class Gate:
     def _audience_of(self, name: str, asker: Person) -> Audience:
         if (tool := self.toolbox.tools.get(name)) is None:
             return TEAM  # the refusal lists the team's tools
-        rules = self.toolbox.settings.config.policy.rules
+        rules = self.settings.config.policy.rules
         for_some = any(rule.callers is not None and rule.covers(tool) for rule in rules)
         if tool.private or (for_some and tool.effect is Effect.READ and not tool.public):
             return Audience(asker.id)
@@ -137,7 +144,7 @@ class Gate:
 
     def expiry(self, ends_at: datetime | None) -> datetime:
         """When a card that is shown now can no longer be approved."""
-        usual = self.clock() + timedelta(minutes=self.toolbox.settings.approval_minutes)
+        usual = self.clock() + timedelta(minutes=self.settings.approval_minutes)
         return min(usual, ends_at or usual)
 
     def shows_a_card(self, name: str) -> bool:
@@ -145,7 +152,7 @@ class Gate:
 
     async def draft(self, ctx: Context, tool: Tool, given: Json, *, stored: bool = True) -> Draft:
         """A read that isn't `stored` needs no fields, unless it turns out to be gated."""
-        settings = self.toolbox.settings
+        settings = self.settings
         async with asyncio.timeout(settings.tool_seconds):
             values = await tool.prepare(ctx, given)
             before = await tool.before(ctx, values) if tool.before else {}
@@ -186,37 +193,36 @@ class Gate:
             place = batch.place.persistent if waits else batch.place
             if place.via and place != batch.place:
                 pointer = Notice(text=_IN_DIRECT_MESSAGES[batch.person.language])
-                self.outbox.put(tx, f"pointer/{batch.id}", batch.person.id, batch.place, pointer)
+                self.outbox.put(
+                    tx, Topic.CARD_POINTER.key(batch.id), batch.person.id, batch.place, pointer
+                )
             if draft.replaces:
-                await self.actions.move(tx, draft.replaces, "superseded", batch.person.id)
-            action = await self.actions.create(
-                tx,
-                batch.person.id,
+                superseded = replace(draft.replaces, state=State.SUPERSEDED)
+                await self.actions.move(tx, draft.replaces, superseded, batch.person.id)
+            action = Action(
                 batch=batch.id,
                 position=position,
-                revision=0,
                 turn_id=batch.turn_id,
-                platform=place.platform,
-                asker=batch.person.id,
-                person=batch.person.model_dump(mode="json"),
-                place=place.model_dump(mode="json"),
+                person=batch.person,
+                place=place,
                 tool=draft.tool.name,
                 arguments=draft.arguments,
                 gated=gated,
                 shown=gated or draft.tool.effect is not Effect.READ,
-                needs=list(draft.needs),
+                depends_on=draft.depends_on,
                 undoable=draft.tool.undo is not None,
                 title=draft.tool.title[batch.person.language],
-                fields=[each.model_dump() for each in draft.fields],
+                fields=draft.fields,
                 ends_at=draft.ends_at if waits else None,
                 expires_at=self.expiry(draft.ends_at if waits else None),
             )
-            if action and not waits:
+            if await self.actions.create(tx, action, batch.person.id) and not waits:
                 actor = WAIVED if waived else "--yes" if gated else NODBOT
-                await self.actions.move(tx, action, "approved", actor, decision=actor)
+                approved = replace(action, state=State.APPROVED, decision=actor)
+                await self.actions.move(tx, action, approved, actor)
 
     async def screen(
-        self, batch: Batch, position: int, call: ToolCall, needs: Sequence[int] = ()
+        self, batch: Batch, position: int, call: ToolCall, depends_on: Sequence[int] = ()
     ) -> Outcome | Draft:
         """Check a call, and run it if it is a read that has nothing to wait for."""
         key = slot_of(batch.id, position)
@@ -229,35 +235,32 @@ class Gate:
             if call.defect:
                 raise BadInput(call.defect)
             tool = self.toolbox.get(call.name)
-            if batch.allowed is not None and not (
-                tool.name in batch.allowed or tool.category == "agent"
-            ):
+            if batch.allowed is not None and tool.name not in batch.allowed:
                 raise BadInput(f"{tool.name} isn't available here.")
             if tool.effect is Effect.OWN and call in batch.done:  # no card would stop a loop
                 raise BadInput("This very call is done already, and was not repeated. Say so.")
             named = given.pop("replaces", None) if _correctable(tool) else None
             replaces = await self._replaced(batch.person, str(named)) if named else None
-            stored = tool.effect is not Effect.READ or bool(needs) or batch.taint.untrusted
+            stored = tool.effect is not Effect.READ or bool(depends_on) or batch.taint.untrusted
             draft = await self.draft(ctx, tool, given, stored=stored)
         except (ZoneNeeded, StoreDown, Unavailable):
             raise
         except Exception as error:
-            result = self.toolbox.explain(ctx, call.name, error)
             if isinstance(error, Choose):
                 calls = {label: given | choice for label, choice in error.choices.items()}
                 await ctx.chat.offer(ctx.say(error.text), call.name, calls)
-                result["asked"] = "The asker has a button for each reading. Leave it to them."
-            return Outcome(tool=call.name, arguments=call.arguments, status="failed", result=result)
+            failed = self.toolbox.failed(ctx, call.name, call.arguments, error)
+            return replace(failed, asked=isinstance(error, Choose))
         if not draft.gated and batch.taint.calls_for_a_card(tool, draft.arguments):
             why = Field(label=ctx.say(_WHY), value=ctx.say(_PLANTED))
             draft = replace(draft, gated=True, fields=[*draft.fields, why])
-        if tool.effect is Effect.READ and not (draft.gated or needs):
+        if tool.effect is Effect.READ and not (draft.gated or depends_on):
             return await self.toolbox.run(ctx, tool.name, draft.arguments)
-        return replace(draft, replaces=replaces, needs=needs)
+        return replace(draft, replaces=replaces, depends_on=depends_on)
 
-    async def _replaced(self, person: Person, action_id: str) -> Record:
+    async def _replaced(self, person: Person, action_id: str) -> Action:
         action = await self.actions.get(action_id)
-        if not action or action.asker != person.id or action.state != "pending":
+        if not action or action.person.id != person.id or action.state is not State.PENDING:
             raise BadInput(
                 "`replaces` names no pending action of the asker's. "
                 "Leave it out if this is a new request."

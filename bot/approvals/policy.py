@@ -9,9 +9,9 @@ from bot.config.settings import Settings
 from bot.people.profiles import People
 from bot.queues.inbox import Inbox
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
-from tools.context import Person
+from tools.context import Person, PersonId
 from tools.registry import Tool, check_names
 
 _MAX_APPROVERS = 20
@@ -49,6 +49,8 @@ def approvals_wanted(rules: Sequence[Rule]) -> Text:
 
 
 class Policy:
+    """Says who may use Nodbot, who may make a call, and who else must approve it."""
+
     def __init__(self, settings: Settings, people: People, inbox: Inbox) -> None:
         self._entry, self._roles = settings.config.policy, settings.config.roles
         self._domains = settings.own_domains
@@ -135,7 +137,7 @@ class Policy:
             raise Failure(_UNAPPROVED)
 
     async def has_role(self, person_id: str, roles: Collection[str]) -> bool:
-        name, _, own_id = person_id.partition(":")
+        name, own_id = PersonId(person_id).platform, PersonId(person_id).local
         wanted = [self._roles[role] for role in roles]
         if any({own_id, person_id} & set(role.people) for role in wanted):
             return True

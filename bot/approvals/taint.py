@@ -5,15 +5,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.toolbox.executor import Outcome
-from integrations.llm.model import Json
+from bot.toolbox.outcome import Outcome, State
+from integrations.json_data import Json
+from integrations.llm.messages import (
+    Source,
+)
 from tools import Effect
 from tools.registry import Tool
 
 
 @dataclass(frozen=True)
 class Taint:
-    """What is in the prompt that a call came from."""
+    """What the prompt that a call came from holds: outside text, and private data."""
 
     untrusted: bool = False
     confidential: bool = False
@@ -41,11 +44,11 @@ class Taint:
         return " ".join(text.casefold().split()) in " ".join(self.typed.casefold().split())
 
 
-def is_untrusted(outcome: Outcome, tools: Mapping[str, Tool]) -> bool:
-    """A tool that has since been removed could have been anything."""
-    if outcome.tool not in tools or (
-        isinstance(outcome.result, dict) and "untrusted" in outcome.result
-    ):
-        return outcome.status == "done"
-    # An error may quote a server or a table's cell.
-    return outcome.status in ("done", "failed", "unknown") and tools[outcome.tool].untrusted
+def source_of(outcome: Outcome, tools: Mapping[str, Tool]) -> Source:
+    """Who wrote a call's result. A tool that has since been removed could have been anything."""
+    if outcome.tool not in tools or outcome.untrusted:
+        outside = outcome.status is State.DONE
+    else:  # an error may quote a server or a table's cell
+        ran = outcome.status in (State.DONE, State.FAILED, State.UNKNOWN)
+        outside = ran and tools[outcome.tool].untrusted
+    return Source.OUTSIDE if outside else Source.NODBOT

@@ -19,6 +19,8 @@ class _Event(BaseModel, frozen=True):
 
 
 class Attachment(BaseModel, frozen=True):
+    """A file that came with a message, yet to be downloaded."""
+
     name: str
     size: int
     url: str
@@ -27,6 +29,8 @@ class Attachment(BaseModel, frozen=True):
 
 
 class Message(_Event, frozen=True):
+    """Something that a person wrote."""
+
     kind: Literal["message"] = "message"
     text: str
     """Without the mention of Nodbot. Other people appear as `<@slack:U024BE7LH>`, and channels
@@ -73,6 +77,8 @@ class FileDeleted(_Event, frozen=True):
 
 
 class Command(_Event, frozen=True):
+    """A use of `/nod`."""
+
     kind: Literal["command"] = "command"
     text: str
     """What follows `/nod`."""
@@ -81,13 +87,15 @@ class Command(_Event, frozen=True):
 
 
 class Click(_Event, frozen=True):
+    """A press of a button, or the submission of the form that it opened."""
+
     kind: Literal["click"] = "click"
     verb: str
     target: str
     values: dict[str, str] | None = None
     """What was typed, if the button opened a form."""
     source: Place | None = None
-    """Where the button was, if that is an aside or a home page, which only a click can redraw."""
+    """Where the button was, if only a click can redraw that: an ephemeral message or Home."""
     quoted: str = Field(default="", exclude=True)
     """The text of the message in whose menu it was. Only the form gets to see it."""
 

@@ -8,6 +8,8 @@ from integrations.wording import Text
 
 @dataclass(frozen=True)
 class Option:
+    """One value that a command takes."""
+
     name: str
     description: Text
     required: bool = True
@@ -19,6 +21,8 @@ class Option:
 
 @dataclass(frozen=True)
 class MenuEntry:
+    """A command's name, summary and options."""
+
     name: str
     summary: Text
     options: Sequence[Option]

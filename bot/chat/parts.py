@@ -1,4 +1,4 @@
-"""Parts a view into messages that fit a platform, with nothing lost."""
+"""Splits a view into messages that fit a platform, with nothing lost."""
 
 from bot.chat.markdown import flatten
 from bot.chat.platform import Limits

@@ -1,33 +1,67 @@
 """Where something is said, and who can see it there."""
 
-from pydantic import BaseModel
+from enum import StrEnum
+
+from pydantic import BaseModel, model_validator
+
+from tools.context import PersonId
+
+
+class PlaceKind(StrEnum):
+    """How a platform shows what is put in a place."""
+
+    CONVERSATION = "conversation"
+    """As messages in a channel, a thread or direct messages."""
+    EPHEMERAL = "ephemeral"
+    """In a channel, to the reader alone, and only for a while."""
+    EPHEMERAL_IN_DMS = "ephemeral in dms"
+    HOME = "home"
+    """As the reader's own page in the app."""
 
 
 class Place(BaseModel, frozen=True):
+    """Where a request was made, or where something is to be shown."""
+
     platform: str
+    kind: PlaceKind = PlaceKind.CONVERSATION
     channel: str | None = None
     """None means the reader's direct messages, wherever the platform keeps them."""
     thread: str | None = None
     reader: str | None = None
     """The one person who sees this place. None if it is shared."""
-    fleeting: bool = False
-    """An aside that only the reader sees, and that the platform soon forgets."""
-    in_dms: bool = False
-    """The aside is in the reader's direct messages."""
     token: str | None = None
     """The platform's handle for answering a command or click."""
     overwrites: bool = False
-    """What is shown here takes the place of the aside that was clicked."""
-    home: bool = False
-    """The reader's own page in the app."""
+    """What is shown here takes the place of the ephemeral message that was clicked."""
     link: str | None = None
     """The web address of the message or channel that the request came from."""
     via: "Place | None" = None
     """Where the reader came from, in case their direct messages are closed."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_stored_flags(cls, given: object) -> object:
+        """Places that format 0004 stored have flags where the kind now is."""
+        match given:
+            case {"fleeting": True, "in_dms": True, **rest}:
+                return rest | {"kind": PlaceKind.EPHEMERAL_IN_DMS}
+            case {"fleeting": True, **rest}:
+                return rest | {"kind": PlaceKind.EPHEMERAL}
+            case {"home": True, **rest}:
+                return rest | {"kind": PlaceKind.HOME}
+        return given
+
+    @property
+    def ephemeral(self) -> bool:
+        return self.kind in (PlaceKind.EPHEMERAL, PlaceKind.EPHEMERAL_IN_DMS)
+
+    @property
+    def home(self) -> bool:
+        return self.kind is PlaceKind.HOME
+
     @staticmethod
     def direct(person_id: str, via: "Place | None" = None) -> "Place":
-        return Place(platform=person_id.partition(":")[0], reader=person_id, via=via)
+        return Place(platform=PersonId(person_id).platform, reader=person_id, via=via)
 
     @property
     def conversation(self) -> str:
@@ -38,7 +72,7 @@ class Place(BaseModel, frozen=True):
     def asked_in(self) -> str:
         """The conversation that the request came from, wherever its answer goes."""
         origin = self.via or self
-        in_a_channel = origin.fleeting and origin.channel and not origin.in_dms
+        in_a_channel = origin.kind is PlaceKind.EPHEMERAL and origin.channel
         return (origin.shared if in_a_channel else origin).conversation
 
     @property
@@ -48,7 +82,7 @@ class Place(BaseModel, frozen=True):
     @property
     def is_direct(self) -> bool:
         """The request was made in direct messages."""
-        return self.reader is not None and not self.fleeting and self.via is None
+        return self.reader is not None and not self.ephemeral and self.via is None
 
     @property
     def rooms(self) -> list[str]:
@@ -57,24 +91,24 @@ class Place(BaseModel, frozen=True):
 
     @property
     def channel_room(self) -> str | None:
-        in_a_channel = self.channel and (not self.reader or (self.fleeting and not self.in_dms))
+        in_a_channel = self.channel and (not self.reader or self.kind is PlaceKind.EPHEMERAL)
         around = self if in_a_channel else self.via
         return f"{around.platform}/{around.channel}" if around else None
 
     @property
     def persistent(self) -> "Place":
         """Where to put what must still be there tomorrow."""
-        if not (self.fleeting and self.reader):
+        if not (self.ephemeral and self.reader):
             return self
         return Place.direct(self.reader, via=self if self.channel else None)
 
     @property
     def shared(self) -> "Place":
-        """The channel or thread around an aside."""
+        """The channel or thread around an ephemeral message."""
         return Place(platform=self.platform, channel=self.channel, thread=self.thread)
 
     def ephemeral_for(self, person_id: str) -> "Place":
         """Here, but for one person's eyes."""
         if self.reader:
             return self
-        return self.model_copy(update={"reader": person_id, "fleeting": True})
+        return self.model_copy(update={"reader": person_id, "kind": PlaceKind.EPHEMERAL})

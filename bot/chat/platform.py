@@ -28,6 +28,8 @@ class Undeliverable(Exception):
 
 @dataclass(frozen=True)
 class Limits:
+    """What a platform's messages and forms can hold, and how it reads text."""
+
     text: int
     """The most characters in one message."""
     card: int
@@ -48,6 +50,8 @@ class Limits:
 
 @dataclass(frozen=True)
 class Profile:
+    """What a platform knows about a person."""
+
     name: str
     member: bool
     """A full member of the team, rather than a guest, an outsider or a bot."""
@@ -103,7 +107,7 @@ class Progress:
 
 
 class EventReceiver(Protocol):
-    """The core, as an adapter sees it. Each call returns well within three seconds."""
+    """Takes an adapter's events. Each call returns well within three seconds."""
 
     @property
     def menu(self) -> Sequence[MenuEntry]: ...
@@ -134,6 +138,8 @@ class EventReceiver(Protocol):
 
 
 class Platform(ABC):
+    """A chat service, as the core uses it. A new adapter implements this."""
+
     name: str
     limits: Limits | None = None
     local: bool = False

@@ -19,6 +19,8 @@ def _to_base64(content: bytes) -> str:
 
 
 class Button(BaseModel, frozen=True):
+    """A button. Its click names `verb`, which picks the handler, and `target`."""
+
     label: str
     verb: str
     target: str
@@ -28,6 +30,8 @@ class Button(BaseModel, frozen=True):
 
 
 class Reply(BaseModel, frozen=True):
+    """The model's answer, in Markdown."""
+
     kind: Literal["reply"] = "reply"
     markdown: str
     status: str = ""
@@ -36,6 +40,8 @@ class Reply(BaseModel, frozen=True):
 
 
 class Link(BaseModel, frozen=True):
+    """A web address with a label."""
+
     label: str
     url: str
 
@@ -54,6 +60,8 @@ class Overdue(BaseModel, frozen=True):
 
 
 class Notice(BaseModel, frozen=True):
+    """Nodbot's own words, as plain text."""
+
     kind: Literal["notice"] = "notice"
     text: str
     mention: str | None = None
@@ -64,6 +72,8 @@ class Notice(BaseModel, frozen=True):
 
 
 class Field(BaseModel, frozen=True):
+    """One labelled value on a card."""
+
     label: str
     value: str
     long: bool = False
@@ -71,6 +81,8 @@ class Field(BaseModel, frozen=True):
 
 
 class Card(BaseModel, frozen=True):
+    """An action as people see it, with its state and buttons."""
+
     kind: Literal["card"] = "card"
     id: str
     """Stays the same as the card changes."""
@@ -87,12 +99,16 @@ class Card(BaseModel, frozen=True):
 
 
 class File(BaseModel, frozen=True):
+    """A file to post."""
+
     kind: Literal["file"] = "file"
     name: str
     content: Annotated[bytes, BeforeValidator(_from_base64), PlainSerializer(_to_base64)]
 
 
 class Home(BaseModel, frozen=True):
+    """A person's own page in the app."""
+
     kind: Literal["home"] = "home"
     sections: dict[str, list[Notice | Card]]
     """By heading."""
@@ -107,6 +123,8 @@ PASSWORD = "password"  # noqa: S105
 
 
 class Input(BaseModel, frozen=True):
+    """One field of a form."""
+
     name: str
     label: str
     value: str = ""

@@ -3,8 +3,7 @@
 import sys
 from argparse import Namespace
 
-from bot.agent.history import Turn
-from bot.agent.turn_start import turn_id
+from bot.agent.turns import Turn, TurnState, turn_id
 from bot.app import open_app
 from bot.chat.events import Message
 from bot.cli.script_io import STILL_PENDING, print_json
@@ -14,7 +13,8 @@ from bot.models.catalog import open_catalog
 from bot.platforms.local import LOCAL_PERSON, Script
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
+from integrations.llm.model import Usage
 from integrations.wording import well_formed
 from tools.builtin import BUILTIN
 from tools.registry import check_names
@@ -26,7 +26,7 @@ async def main(options: Namespace) -> int:
     if not text:
         raise BadInput('There is nothing to ask. Try: nodbot ask "what is 12% of 250?"')
     script = Script(settings.home)
-    async with extended(BUILTIN, settings) as tools, open_catalog(settings, tools) as catalog:
+    async with extended(BUILTIN, settings) as tools, open_catalog(settings) as catalog:
         if catalog is None:
             raise Failure(NO_MODEL)
         only = None if options.tools is None else options.tools.replace(",", " ").split()
@@ -43,33 +43,33 @@ async def main(options: Namespace) -> int:
             turn = await app.history.get(turn_id(message.key))
     if turn is None:
         raise BadInput(" ".join(script.notices))
-    if turn.state == "running":
+    if turn.state is TurnState.RUNNING:
         raise Failure(" ".join(script.notices))
     report = _report(turn) | ({"files": script.files} if script.files else {})
     if options.json:
         print_json(report)
     else:
         if report["reply"]:
-            print(report["reply"], file=sys.stderr if turn.state == "failed" else sys.stdout)
+            print(
+                report["reply"], file=sys.stderr if turn.state is TurnState.FAILED else sys.stdout
+            )
         for path in script.files:
             print(path)
         for step in report["pending"]:
             print_json(step)
     if report["pending"]:
         print(STILL_PENDING, file=sys.stderr)
-    return 1 if turn.state == "failed" else 0
+    return 1 if turn.state is TurnState.FAILED else 0
 
 
 def _report(turn: Turn) -> Json:
     answers = turn.steps[1:]
-    steps = [outcome.model_dump(mode="json") for step in answers for outcome in step.outcomes]
-    usages = [step.usage for step in answers if step.usage]
-    costs = [usage["cost"] for usage in usages if usage["cost"] is not None]
-    counts = ("model_calls", "input_tokens", "output_tokens")
+    steps = [outcome.to_json() for step in answers for outcome in step.outcomes]
+    usage = sum((step.usage for step in answers if step.usage), Usage())
+    counts = ("model_calls", "input_tokens", "output_tokens", "cost")
     return {
-        "reply": "\n\n".join(filter(None, (step.message["content"] for step in answers))),
+        "reply": "\n\n".join(filter(None, (step.message.text for step in answers))),
         "steps": steps,
         "pending": [step for step in steps if step["status"] == "pending"],
-        "usage": {name: sum(usage[name] for usage in usages) for name in counts}
-        | {"cost": sum(costs) if costs else None},
+        "usage": {name: getattr(usage, name) for name in counts},
     }

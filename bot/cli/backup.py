@@ -8,7 +8,7 @@ from bot.cli.script_io import print_json
 from bot.cli.startup import named_file, operator_settings, require_store
 from bot.records.backups import back_up
 from integrations.failures import BadInput
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 from integrations.wording import well_formed
 
 

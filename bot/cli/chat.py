@@ -40,7 +40,7 @@ async def main(options: Namespace) -> int:
             screen.console.print("Loading the embedded model…", style="dim")
         async with (
             extended(BUILTIN, settings) as tools,
-            open_catalog(settings, tools, warm=True) as catalog,
+            open_catalog(settings) as catalog,
             open_app(settings, [screen], catalog, tools=tools) as app,
         ):
             model = catalog.name if catalog else "no model"
@@ -57,6 +57,6 @@ async def main(options: Namespace) -> int:
 async def _await_browsers(stack: AsyncExitStack, app: App, settings: Settings) -> None:
     from bot.server import oauth_pages, web
 
-    routes = oauth_pages.routes(app.consent, app.people)
+    routes = oauth_pages.routes(app.linking, app.people)
     with suppress(Failure):  # `nodbot run` has the port, and takes the callback just as well
         await stack.enter_async_context(web.listen("127.0.0.1", settings.web_port, routes))

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from bot import extensions
 from bot.app import open_app, smtp_server
+from bot.approvals.gate import tool_schema
 from bot.chat.platform import Unavailable, Undeliverable
 from bot.cli.dotenv_faults import dotenv_faults
 from bot.cli.startup import operator_settings
@@ -16,9 +17,12 @@ from bot.diagnostics.hosting import wipe_warning
 from bot.models.catalog import open_catalog
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import Failure
+from integrations.llm.messages import (
+    UserMessage,
+)
 from integrations.llm.model import ModelRequest
 from tools.builtin import BUILTIN
-from tools.context import Person
+from tools.context import Person, PersonId
 
 _NO_PLATFORM = (
     "No platform is set, so `nodbot run` won't start and only the terminal works. Run "
@@ -77,13 +81,13 @@ async def _store(settings: Settings) -> AsyncIterator[CheckResult]:
         yield CheckResult(not warning, warning or f"The store opens, at {where}.")
         for name in settings.config.databases:
             try:
-                await app.gate.toolbox.databases.source(name).reader.tables()
+                await app.databases.source(name).reader.tables()
                 yield CheckResult(True, f"The database {name} opens.")
             except Failure as failure:
                 yield CheckResult(False, f"databases.{name} in nodbot.toml: {failure}")
         if _WEATHER_SETTINGS & settings.model_fields_set:
             try:
-                weather = app.gate.toolbox.lookups.weather
+                weather = app.lookups.weather
                 if city := await weather.find("Seoul"):
                     await weather.forecast(city, 1, "celsius")
                 yield CheckResult(True, "The weather service answers.")
@@ -109,15 +113,13 @@ async def _discord(settings: Settings) -> AsyncIterator[CheckResult]:
 
 async def _model(settings: Settings) -> AsyncIterator[CheckResult]:
     """One real request, since a key can be right and its model, quota or tool support missing."""
-    async with open_catalog(settings, BUILTIN) as catalog:
+    async with open_catalog(settings) as catalog:
         if catalog is None:
             raise Failure(NO_MODEL)
-        schemas = catalog.toolset.schemas({"calculate"}, (), small=False)
+        schemas = [tool_schema(BUILTIN["calculate"])]
         for name, each in catalog.models.items():
             try:
-                await each.model.complete(
-                    ModelRequest([{"role": "user", "content": "Say OK."}], schemas)
-                )
+                await each.model.complete(ModelRequest([UserMessage.of("Say OK.")], schemas))
                 yield CheckResult(True, f"The model {name} answers.")
             except Failure as failure:
                 own = "OPENAI_BASE_URL, OPENAI_API_KEY and NODBOT_MODEL"
@@ -128,7 +130,7 @@ async def _model(settings: Settings) -> AsyncIterator[CheckResult]:
 async def _team_calendar(settings: Settings) -> AsyncIterator[CheckResult]:
     if settings.team_calendar:
         async with open_app(settings, [], None) as app:
-            nobody = Person(id="", name="", zone=settings.tz, language="en")
+            nobody = Person(id=PersonId(""), name="", zone=settings.tz, language="en")
             calendar = app.accounts.team_calendar(nobody)
             assert calendar
             try:

@@ -7,7 +7,6 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from bot.agent import small_model
 from bot.cli.script_io import print_json
 from bot.cli.startup import operator_settings
 from bot.config.settings import Settings
@@ -17,6 +16,7 @@ from bot.evaluation.questions import Question, prepared
 from bot.evaluation.report import as_json, explained, tables
 from bot.evaluation.running import Result, Run, run
 from bot.extensions.plugins import plugins_of
+from bot.models import small_model
 from bot.models.catalog import NamedModel, configured_models, open_catalog
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
@@ -46,7 +46,7 @@ async def evaluate(
     async with prepared(sample(sources, options.sample), settings, tools) as questions:
         for name, entry in entries.items():
             try:
-                async with open_catalog(settings, tools, entries={name: entry}) as catalog:
+                async with open_catalog(settings, entries={name: entry}) as catalog:
                     assert catalog
                     (named,) = catalog.models.values()
                     for mode in dict.fromkeys(options.calling or [entry.calling]):

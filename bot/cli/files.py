@@ -12,7 +12,8 @@ from integrations.documents.removal import remove_files
 from integrations.documents.tables import documents
 from integrations.failures import BadInput
 from integrations.mail.layouts import HEAD_BYTES, is_mail, is_side_file
-from integrations.store.database import Store, open_store
+from integrations.store.database import Store
+from integrations.store.opening import open_store
 
 
 async def main(options: Namespace) -> int:

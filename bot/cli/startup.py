@@ -1,4 +1,4 @@
-"""How the commands that open the store begin."""
+"""Loads the settings and the clock for the commands that open the store."""
 
 import logging
 from argparse import Namespace

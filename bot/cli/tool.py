@@ -12,6 +12,7 @@ from bot.cli.startup import settings_and_clock
 from bot.extensions import extended
 from bot.models.catalog import open_catalog
 from bot.platforms.local import LOCAL_PERSON, Script
+from bot.toolbox.outcome import State
 from integrations.failures import BadInput, Failure
 from integrations.wording import well_formed
 from tools.builtin import BUILTIN
@@ -32,7 +33,7 @@ async def main(options: Namespace) -> int:
         enter = stack.enter_async_context
         tools = await enter(extended(BUILTIN, settings))
         thinks = options.name in tools and tools[options.name].needs == "model"
-        catalog = await enter(open_catalog(settings, tools)) if thinks else None
+        catalog = await enter(open_catalog(settings)) if thinks else None
         app = await enter(
             open_app(settings, [script], catalog, clock=clock, tools=tools, yes=options.yes)
         )
@@ -41,10 +42,10 @@ async def main(options: Namespace) -> int:
         batch = Batch(script.name, person, script.place, clock())
         outcome = await app.gate.call(batch, options.name, arguments)
         await app.idle()
-    if outcome.status in ("failed", "unknown"):
-        raise (BadInput if outcome.bad_input else Failure)(outcome.result["error"])
-    if outcome.status == "pending":
-        print_json(outcome.model_dump(include={"tool", "arguments", "status"}))
+    if outcome.status in (State.FAILED, State.UNKNOWN):
+        raise (BadInput if outcome.bad_input else Failure)(outcome.error)
+    if outcome.status is State.PENDING:
+        print_json({"tool": outcome.tool, "arguments": outcome.arguments, "status": outcome.status})
         print(STILL_PENDING, file=sys.stderr)
     else:
         print_json(outcome.result | {"files": script.files} if script.files else outcome.result)

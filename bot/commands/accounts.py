@@ -6,9 +6,9 @@ from bot.chat.events import Click
 from bot.chat.menu import Option
 from bot.chat.views import PASSWORD, Button, Form, Input, Notice, View
 from bot.commands.buttons import button
+from bot.commands.oauth_linking import LINKED
 from bot.commands.registry import Request, command
 from bot.people.address_sharing import HIDE, SHARE
-from bot.people.oauth_linking import LINKED
 from bot.people.server_logins import caldav_login, imap_login
 from bot.people.unlinking import unlink
 from integrations.accounts.login import NAMES, Kind, Login
@@ -76,7 +76,7 @@ def _kind(service: str) -> Kind:
 
 @command("connect", Text("Link your own calendar or mailbox", "내 캘린더나 메일 연결"), _SERVICE)
 async def connect(request: Request, service: str = "") -> list[View]:
-    accounts = request.services.consent.accounts
+    accounts = request.services.accounts
     kinds: list[Kind] = [_kind(service)] if service else [*accounts.apps, "caldav", "imap"]
     if service and kinds[0] in ("google", "microsoft"):
         return await _consent(request, kinds[0])
@@ -90,28 +90,28 @@ async def connect(request: Request, service: str = "") -> list[View]:
         else Button(label=NAMES[kind], verb=kind, target=request.person.id)
         for kind in kinds
     ]
-    sharing = await request.services.consent.sharing.states(request.person)
+    sharing = await request.services.sharing.states(request.person)
     return [*sharing, Notice(text=request.say(text), buttons=buttons)]
 
 
 @button(SHARE)
 async def share_address(request: Request, click: Click) -> list[View]:
-    state = await request.services.consent.sharing.answer(request.person, click.target, shared=True)
+    state = await request.services.sharing.answer(request.person, click.target, shared=True)
     return await request.redraw_or_answer(click, state)
 
 
 @button(HIDE)
 async def hide_address(request: Request, click: Click) -> list[View]:
-    sharing = request.services.consent.sharing
+    sharing = request.services.sharing
     state = await sharing.answer(request.person, click.target, shared=False)
     return await request.redraw_or_answer(click, state)
 
 
 async def _consent(request: Request, kind: Kind) -> list[View]:
-    settings = request.services.gate.toolbox.settings
-    local = request.services.people.platforms[request.place.platform].local
+    settings = request.services.settings
+    local = request.platform.local
     site = settings.public_url or (f"http://localhost:{settings.web_port}" if local else "")
-    url = await request.services.consent.begin(request.person, kind, site)
+    url = await request.services.linking.begin(request.person, kind, site)
     return [Notice(text=request.say(_OPEN.format(service=NAMES[kind], url=url)))]
 
 
@@ -122,7 +122,7 @@ async def consent(request: Request, click: Click) -> list[View]:
 
 async def _server_form(request: Request, click: Click) -> Form:
     # This fails if there is no key, before anyone has typed a password in vain.
-    request.services.consent.accounts.vault.seal(b"")
+    request.services.accounts.vault.seal(b"")
     mail = click.verb == "imap"
     inputs = [
         Input(
@@ -140,15 +140,15 @@ async def _server_form(request: Request, click: Click) -> Form:
 
 async def _link(request: Request, login: Login) -> list[View]:
     try:
-        async with asyncio.timeout(request.services.gate.toolbox.settings.tool_seconds):
-            await request.services.consent.accounts.link(request.person, login)
+        async with asyncio.timeout(request.services.settings.tool_seconds):
+            await request.services.accounts.link(request.person, login)
     except NotPublic as refusal:
         raise BadInput(_PRIVATE_NETWORK.format(reason=refusal.text)) from refusal
     except (Failure, TimeoutError) as error:
         reason = error.text if isinstance(error, Failure) else _SLOW
         raise Failure(_NOT_SAVED.format(reason=reason)) from error
     linked = LINKED.format(service=NAMES[login.kind], address=login.address or login.username)
-    sharing = request.services.consent.sharing
+    sharing = request.services.sharing
     return [await sharing.with_question(request.person, login.address, request.say(linked))]
 
 
@@ -164,6 +164,6 @@ async def imap(request: Request, click: Click) -> list[View]:
 
 @command("disconnect", Text("Unlink your accounts", "계정 연결 끊기"), _SERVICE)
 async def disconnect(request: Request, service: str = "") -> list[View]:
-    accounts, only = request.services.consent.accounts, _kind(service) if service else None
+    accounts, only = request.services.accounts, _kind(service) if service else None
     told = await unlink(accounts, request.person.id, only) or [_NOT_LINKED]
     return [Notice(text="\n".join(map(request.say, told)))]

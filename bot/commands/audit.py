@@ -8,7 +8,7 @@ from bot.commands.registry import Request, command
 from integrations.failures import Failure
 from integrations.store.tables import audit as records
 from integrations.wording import Text
-from tools.context import PERSON_ID
+from tools.context import PersonId
 
 _MAX_ACTIONS = 15
 _ADMINS_ONLY = Text(
@@ -29,16 +29,16 @@ _HEADING = Text("The latest actions ({zone}):", "최근 기록 ({zone}):")
     Option("only", Text("A person or a tool", "사람이나 도구"), required=False),
 )
 async def audit(request: Request, only: str = "") -> list[Notice]:
-    gate, zone = request.services.gate, request.person.zone
-    if not await gate.policy.is_admin(request.person):
+    services, zone = request.services, request.person.zone
+    if not await services.policy.is_admin(request.person):
         raise Failure(_ADMINS_ONLY)
     begun = select(records.c.action_id).where(records.c.old_state.is_(None))
     if only:
-        who = PERSON_ID.search(only)
+        who = PersonId.all_in(only, request.person.platform)
         begun = begun.where(records.c.asker == who[0] if who else records.c.tool == only.lower())
     latest = begun.order_by(records.c.id.desc()).limit(_MAX_ACTIONS)
     lines: dict[str, str] = {}
-    for row in await gate.store.rows(
+    for row in await services.store.rows(
         select(records).where(records.c.action_id.in_(latest)).order_by(records.c.id)
     ):
         if row.old_state is None:
@@ -53,5 +53,5 @@ async def audit(request: Request, only: str = "") -> list[Notice]:
 
 
 async def _name(request: Request, actor: str) -> str:
-    people, platform = request.services.people, actor.partition(":")[0]
+    people, platform = request.services.people, PersonId(actor).platform
     return (await people.get(platform, actor)).name if platform in people.platforms else actor

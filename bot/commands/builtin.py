@@ -3,6 +3,7 @@
 from bot.commands import (
     accounts,
     audit,
+    cards,
     conversation,
     costs,
     files,
@@ -51,6 +52,7 @@ BUTTONS = [
     each
     for module in (
         accounts,
+        cards,
         conversation,
         delivered,
         files,

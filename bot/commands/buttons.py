@@ -1,4 +1,4 @@
-"""A button that isn't a card's is one function, with its form if it opens one."""
+"""Defines buttons. Each is one function, with its form if it opens one."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -15,12 +15,16 @@ Check = Callable[[Request, Click], Awaitable[object]]
 
 @dataclass(frozen=True)
 class ButtonHandler:
+    """What a button does, and the form that it opens first, if any."""
+
     name: str
     press: Press
     """Gives what the clicker alone is then shown. After a crash it runs again."""
     form: Ask | None = None
     check: Check | None = None
-    """Raises what is wrong with the form's first input, while the form can still be mended."""
+    """Runs while the form is open. It gives a `FormError`, or raises about the first input."""
+    reopens: bool = True
+    """If `press` refuses what was typed, a button opens the form again with it."""
     secret: bool = False
     """What is typed is encrypted before it is stored."""
     shortcut: Text | None = None
@@ -32,7 +36,8 @@ def button(
     *,
     form: Ask | None = None,
     check: Check | None = None,
+    reopens: bool = True,
     secret: bool = False,
     shortcut: Text | None = None,
 ) -> Callable[[Press], ButtonHandler]:
-    return lambda press: ButtonHandler(name, press, form, check, secret, shortcut)
+    return lambda press: ButtonHandler(name, press, form, check, reopens, secret, shortcut)

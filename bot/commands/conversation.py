@@ -1,6 +1,6 @@
 """Commands about the conversation itself."""
 
-from bot.agent.history import Step, Turn
+from bot.agent.turns import Step, Turn, TurnState
 from bot.approvals.gate import Batch
 from bot.chat.audience import ANYONE
 from bot.chat.events import Click, Message
@@ -8,8 +8,13 @@ from bot.chat.menu import Option
 from bot.chat.views import Card, Notice, Reply, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
+from bot.queues.keys import Topic
 from bot.toolbox.choices import CHOOSE
 from integrations.failures import Failure
+from integrations.llm.messages import (
+    Source,
+    UserMessage,
+)
 from integrations.wording import Text
 
 _MAX_CARDS = 4  # Slack takes five answers to one command
@@ -65,7 +70,7 @@ async def ask(request: Request, question: str) -> list[View]:
 
 
 async def waiting_cards(request: Request) -> list[Card | Notice]:
-    actions = request.services.gate.actions
+    actions = request.services.actions
     waiting = await actions.waiting_for(request.person.id)
     cards, more = await actions.cards(waiting[:_MAX_CARDS]), len(waiting) - _MAX_CARDS
     if more > 0:
@@ -76,7 +81,7 @@ async def waiting_cards(request: Request) -> list[Card | Notice]:
 @command("pending", Text("Show what waits for you", "대기 중인 요청 보기"))
 async def pending(request: Request) -> list[Card | Notice]:
     """It also hands over what closed direct messages have held back."""
-    outbox = request.services.gate.outbox
+    outbox = request.services.outbox
     held_back = await outbox.redirect_failed(request.person.id, request.place)
     return [] if held_back else await waiting_cards(request)
 
@@ -95,7 +100,7 @@ async def stop_turn(request: Request, click: Click) -> list[View]:
 
 @button(CHOOSE)
 async def choose(request: Request, click: Click) -> list[View]:
-    chosen = await request.services.gate.toolbox.offers.take(click)
+    chosen = await request.services.choices.take(click)
     await request.redraw(click, chosen.notice)
     batch = Batch(chosen.id, request.person, chosen.place, request.now)
     await request.call_as(batch, chosen.tool, chosen.arguments)
@@ -107,11 +112,11 @@ async def share(request: Request, click: Click) -> list[View]:
     """Post a private answer, as it was shown, where its question was asked."""
     services, person = request.services, request.person
     turn_id, _, number = click.target.partition(".")
-    turn, outbox = await services.history.get(turn_id), services.gate.outbox
+    turn, outbox = await services.history.get(turn_id), services.outbox
     if turn is None or turn.person.id != person.id or turn.place.via is None:
         raise Failure(_NOT_YOURS)
     key, channel = turn.reply_key(int(number)), turn.place.via.shared
-    async with services.gate.store.write() as tx:
+    async with services.store.write() as tx:
         answer = await outbox.view(tx, key)
         if not (isinstance(answer, Reply) and answer.buttons):
             return []  # it has been shared already
@@ -119,11 +124,13 @@ async def share(request: Request, click: Click) -> list[View]:
         by = request.say(_SHARED_BY.format(name=person.name))
         copy = Reply(markdown=answer.markdown, status=by)
         outbox.put(tx, key, person.id, turn.place, own)
-        outbox.put(tx, f"shared/{key}", person.id, channel, copy)
+        outbox.put(tx, Topic.SHARED_REPLY.key(key), person.id, channel, copy)
         # It joins the channel's history, so that others can ask about it.
-        said = Step({"role": "user", "content": f"{_QUOTE}\n{answer.markdown}"}, ANYONE)
-        remark_id = f"shared/{click.target}"
-        earlier = Turn(remark_id, turn.origin, person, channel, "shared", request.now, [said])
+        said = Step(UserMessage.of(f"{_QUOTE}\n{answer.markdown}", Source.OUTSIDE), ANYONE)
+        shared_id = f"shared/{click.target}"
+        earlier = Turn(
+            shared_id, turn.origin, person, channel, TurnState.SHARED, request.now, [said]
+        )
         services.history.begin(tx, earlier)
     return []
 

@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from importlib.util import find_spec
 
-from bot.agent.history import Step
+from bot.agent.turns import Step
 from bot.chat.views import File, Notice, View
 from bot.commands.registry import Request, command
-from integrations.llm.model import Json
+from integrations.llm.model import Usage
 from integrations.store.database import Record
 from integrations.wording import Text
 
@@ -42,12 +42,12 @@ async def trace(request: Request) -> list[Notice]:
     turn = await request.services.history.last_of(request.person.id)
     if turn is None:
         return [Notice(text=request.say(_NO_TURN))]
-    lines = [f"› {_excerpt(turn.steps[0].message['content'])}"]
+    lines = [f"› {_excerpt(turn.steps[0].message.text)}"]
     for number, step in enumerate(turn.steps[1:], start=1):
         lines += _step_lines(request, number, step)
     usages = [step.usage for step in turn.steps if step.usage]
     waits = [max((each.ms for each in step.outcomes), default=0) for step in turn.steps]
-    seconds = (sum(usage["ms"] for usage in usages) + sum(waits)) / 1000
+    seconds = (sum(usage.ms for usage in usages) + sum(waits)) / 1000
     total = _TOTAL.format(seconds=seconds, tokens=_tokens(usages))
     return [Notice(text="\n".join([*lines, request.say(total)]))]
 
@@ -55,16 +55,14 @@ async def trace(request: Request) -> list[Notice]:
 def _step_lines(request: Request, number: int, step: Step) -> list[str]:
     usage = step.usage
     about = (
-        f"{usage['model']} · {usage['ms']} ms · {request.say(_tokens([usage]))}"
-        if usage
-        else "Nodbot"
+        f"{usage.model} · {usage.ms} ms · {request.say(_tokens([usage]))}" if usage else "Nodbot"
     )
     calls = [
         f"  → {each.tool} {_excerpt(each.arguments)} · {each.status} · {each.ms} ms\n"
-        f"  ← {_excerpt(each.result)}"
+        f"  ← {_excerpt(each.result_as_json())}"
         for each in step.outcomes
     ]
-    said = [f"  {_excerpt(step.message['content'])}"] if step.message["content"] else []
+    said = [f"  {_excerpt(step.message.text)}"] if step.message.text else []
     return [f"{number}. {about}", *said, *calls]
 
 
@@ -75,18 +73,22 @@ def _excerpt(value: object) -> str:
     return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}… (+{len(text) - _EXCERPT:,})"
 
 
-def _tokens(usages: Sequence[Json]) -> Text:
-    counts = {
-        name: sum(each[name] for each in usages) for name in ("input_tokens", "output_tokens")
-    }
-    cost = sum(each["cost"] or 0 for each in usages)
-    return _TOKENS.format(money=f"${cost:.4f}" if cost else _UNPRICED, **counts)
+def _tokens(usages: Iterable[Usage]) -> Text:
+    total = sum(usages, Usage())
+    money = f"${total.cost:.4f}" if total.cost else _UNPRICED
+    return _TOKENS.format(
+        money=money, input_tokens=total.input_tokens, output_tokens=total.output_tokens
+    )
+
+
+def _usage(row: Record) -> Usage:
+    return Usage(row.model_calls, row.input_tokens, row.output_tokens, cost=row.cost)
 
 
 @command("usage", Text("Show spend by day, person and model", "날짜, 사람, 모델별 사용량 보기"))
 async def usage(request: Request) -> list[View]:
     spending = request.services.spending
-    admin = await request.services.gate.policy.is_admin(request.person)
+    admin = await request.services.policy.is_admin(request.person)
     since = spending.today - timedelta(days=_DAYS - 1)
     everyones = await spending.rows(since)
     if not everyones:
@@ -94,8 +96,7 @@ async def usage(request: Request) -> list[View]:
     rows = [row for row in everyones if admin or row.person_id == request.person.id]
     totals = [(_TEAM, everyones)] if admin else [(_YOURS, rows), (_TEAM, everyones)]
     lines = [
-        request.say(whose.format(tokens=_tokens([row._asdict() for row in counted])))
-        for whose, counted in totals
+        request.say(whose.format(tokens=_tokens(map(_usage, counted)))) for whose, counted in totals
     ]
     for column, heading in _GROUPINGS.items():
         if rows and (admin or column != "person_id"):
@@ -106,23 +107,23 @@ async def usage(request: Request) -> list[View]:
 
 def _lines_by(request: Request, rows: Sequence[Record], column: str) -> list[str]:
     """The latest days come first, and otherwise what cost most."""
-    groups = defaultdict[str, list[Json]](list)
+    groups = defaultdict[str, list[Record]](list)
     for row in reversed(rows):
-        groups[getattr(row, column)].append(row._asdict())
+        groups[getattr(row, column)].append(row)
     labels = list(groups)
     if column != "day":
         labels.sort(key=lambda label: _size(groups[label]), reverse=True)
     shown = "name" if column == "person_id" else column  # namesakes are two people
     lines = [
-        f"• {groups[each][0][shown]}: {request.say(_tokens(groups[each]))}"
+        f"• {getattr(groups[each][0], shown)}: {request.say(_tokens(map(_usage, groups[each])))}"
         for each in labels[:_MAX_LINES]
     ]
     more = len(labels) - _MAX_LINES
     return [*lines, f"• … (+{more})"] if more > 0 else lines
 
 
-def _size(usages: Sequence[Json]) -> tuple[float, int]:
-    return sum(each["cost"] for each in usages), sum(each["input_tokens"] for each in usages)
+def _size(rows: Sequence[Record]) -> tuple[float, int]:
+    return sum(each.cost for each in rows), sum(each.input_tokens for each in rows)
 
 
 async def _chart(request: Request, rows: Sequence[Record]) -> File:
@@ -135,7 +136,7 @@ async def _chart(request: Request, rows: Sequence[Record]) -> File:
     unit, heading = "$" if priced else "tokens", request.say(_BY_DAY)
     points: list[Point] = list(enumerate(days.values()))
     chart = Chart("bar", heading, "", unit, [(unit, points)], [day[5:] for day in days])
-    databases = request.services.gate.toolbox.databases
+    databases = request.services.databases
     return File(
         name="usage.png", content=await databases.children.run(databases.seconds, picture, chart)
     )

@@ -1,4 +1,4 @@
-"""A person's home page: what three commands would show."""
+"""Draws a person's Home page: their agenda, waiting cards and reminders."""
 
 from collections.abc import Sequence
 from dataclasses import replace

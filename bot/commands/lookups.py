@@ -6,9 +6,8 @@ from datetime import date, datetime, timedelta
 from bot.chat.menu import Option
 from bot.chat.views import Notice
 from bot.commands.registry import Request, command
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
-from tools.when.compiling import compile_grammar_for
 from tools.when.phrases import read_moment
 from tools.when.spelling import spell
 
@@ -39,7 +38,6 @@ _UNIT_AT_THE_END = re.compile(r"(.+?),?\s+(?:in\s+)?(°?[cf]|celsius|fahrenheit|
     example=Text("tomorrow", "내일"),
 )
 async def agenda(request: Request, day: str = "") -> list[Notice]:
-    await compile_grammar_for(day)
     moment = read_moment(day, request.now) if day else request.now
     chosen = moment.date() if isinstance(moment, datetime) else moment
     text, _ = await agenda_for(request, chosen)

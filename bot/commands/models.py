@@ -28,7 +28,7 @@ _NO_SUCH = Text(
 
 def _suggest_models(request: Request, typed: str) -> dict[str, str]:
     router = request.services.router
-    names = [*(router.catalog.models if router else ()), "auto"]
+    names = [*(router.models if router else ()), "auto"]
     return {name: name for name in names if typed.lower() in name.lower()}
 
 
@@ -47,10 +47,10 @@ def _suggest_models(request: Request, typed: str) -> dict[str, str]:
     suggest=_suggest_models,
 )
 async def model(request: Request, name: str = "") -> list[Notice]:
-    router, choices = request.services.router, request.services.choices
+    router, choices = request.services.router, request.services.model_preferences
     if router is None:
         raise Failure(NO_MODEL)
-    known = {each.casefold(): each for each in router.catalog.models}
+    known = {each.casefold(): each for each in router.models}
     words = name.casefold().split()
     if wanted := " ".join(word for word in words if word not in _FOR_THE_CHANNEL):
         if wanted not in (*known, *_AUTOMATIC):

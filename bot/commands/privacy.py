@@ -4,6 +4,7 @@ from bot.chat.events import Click
 from bot.chat.views import Button, File, Notice, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
+from bot.queues.keys import Topic
 from bot.records.erasure import Erasure
 from bot.records.personal_export import personal_lines
 from integrations.failures import Failure
@@ -26,16 +27,15 @@ _CUT = Text(
 )
 _WHAT_STAYS = Text(
     "These stay: the audit of your actions, with your name, and the content of those that ran; "
-    "your model spend, without your name; files that you shared in channels; the chat's own "
-    "messages; and any backups.",
-    "다음은 남습니다: 이름과 실행된 작업의 내용을 포함한 감사 기록, 이름을 뺀 모델 사용량, 채널에 "
-    "공유한 파일, 채팅에 올라간 메시지, 백업.",
+    "your model spend, without your name; the chat's own messages; and any backups.",
+    "다음은 남습니다: 이름과 실행된 작업의 내용을 포함한 감사 기록, 이름을 뺀 모델 사용량, "
+    "채팅에 올라간 메시지, 백업.",
 )
 _SURE = Text(
     "This deletes our conversations, your cards, reminders, tasks, notes, settings, sign-ins and "
-    "private files, and your built-in calendar and mailbox. It can't be undone, and /nod export "
+    "files, and your built-in calendar and mailbox. It can't be undone, and /nod export "
     "gives you a copy first.\n{stays}",
-    "대화, 카드, 알림, 예약 작업, 메모, 설정, 로그인 정보, 개인 파일, 내장 캘린더와 메일함을 "
+    "대화, 카드, 알림, 예약 작업, 메모, 설정, 로그인 정보, 파일, 내장 캘린더와 메일함을 "
     "삭제합니다. 되돌릴 수 없으며, /nod export로 먼저 사본을 받을 수 있습니다.\n{stays}",
 )
 _CONFIRM = Text("Delete my data", "내 데이터 삭제")
@@ -45,9 +45,9 @@ _NOT_YOURS = Text("That button is someone else's.", "다른 분의 버튼입니�
 
 @command("export", Text("Get a copy of your data", "내 데이터 사본 받기"))
 async def export(request: Request) -> list[View]:
-    person, gate = request.person, request.services.gate
+    person, services = request.person, request.services
     lines, size, told = list[bytes](), 0, [_SENT]
-    async for line in personal_lines(gate.store, person.id):
+    async for line in personal_lines(services.store, person.id):
         if (size := size + len(line)) > _MAX_FILE:
             told.append(_CUT.format(count=len(lines), id=person.id))
             break
@@ -55,7 +55,9 @@ async def export(request: Request) -> list[View]:
     if not size:
         return [Notice(text=request.say(_NOTHING))]
     file = File(name=f"nodbot-{request.now:%F}.jsonl", content=b"".join(lines))
-    await gate.outbox.send(f"export/{request.event.key}", person.id, request.place.persistent, file)
+    await services.outbox.send(
+        Topic.EXPORT.key(request.event.key), person.id, request.place.persistent, file
+    )
     return [Notice(text=" ".join(map(request.say, told)))]
 
 
@@ -70,8 +72,10 @@ async def forget_me(request: Request) -> list[View]:
 async def erase(request: Request, click: Click) -> list[View]:
     if click.target != click.sender:
         raise Failure(_NOT_YOURS)
-    gate, cancellation = request.services.gate, request.services.cancellation
-    forgetting = Erasure(gate.store, gate.actions, cancellation, gate.toolbox.accounts, click)
-    unlinked = await forgetting.run(patience=gate.toolbox.settings.tool_seconds)
+    services = request.services
+    erasure = Erasure(
+        services.store, services.actions, services.cancellation, services.accounts, click
+    )
+    unlinked = await erasure.run(patience=services.settings.tool_seconds)
     done = Notice(text="\n".join(map(request.say, [_FORGOTTEN, *unlinked, _WHAT_STAYS])))
     return await request.redraw_or_answer(click, done)

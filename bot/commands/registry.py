@@ -1,4 +1,4 @@
-"""A command is one function. Each platform's menu and the help all derive from that."""
+"""Defines commands. Each is one function, from which the menus and the help derive."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,21 +6,35 @@ from datetime import datetime
 
 from bot.agent.cancellation import Cancellation
 from bot.agent.history import History
+from bot.approvals.action_store import ActionStore
+from bot.approvals.decisions import Decisions
 from bot.approvals.gate import Batch, Gate
+from bot.approvals.policy import Policy
 from bot.chat.events import Click, Event
 from bot.chat.menu import MenuEntry, Option
 from bot.chat.places import Place
+from bot.chat.platform import Platform
 from bot.chat.views import View
+from bot.commands.oauth_linking import OAuthLinking
+from bot.config.settings import Settings
 from bot.models.preferences import ModelPreferences
 from bot.models.router import Router
 from bot.models.spending import Spending
-from bot.people.oauth_linking import OAuthLinking
+from bot.people.accounts import LinkedAccounts
+from bot.people.address_sharing import AddressSharing
 from bot.people.profiles import People
 from bot.queues.inbox import Inbox
+from bot.queues.keys import Topic
+from bot.queues.outbox import Outbox
 from bot.schedule.nudges import Nudges
 from bot.schedule.reminder_store import ReminderStore
+from bot.toolbox.choices import Choices
+from bot.toolbox.executor import Toolbox
+from bot.toolbox.outcome import State
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
+from integrations.sql.databases import Databases
+from integrations.store.database import Store
 from integrations.wording import Text
 from tools.context import Context, Person
 
@@ -32,17 +46,29 @@ _MISSING = Text(
 
 @dataclass(frozen=True)
 class Services:
-    """What commands work with."""
+    """The parts that commands and buttons work with."""
 
-    gate: Gate
-    people: People
+    settings: Settings
+    store: Store
+    platforms: Mapping[str, Platform]
     inbox: Inbox
+    outbox: Outbox
+    people: People
+    accounts: LinkedAccounts
+    linking: OAuthLinking
+    sharing: AddressSharing
+    policy: Policy
+    gate: Gate
+    actions: ActionStore
+    decisions: Decisions
+    toolbox: Toolbox
+    choices: Choices
+    databases: Databases
     history: History
     cancellation: Cancellation
-    consent: OAuthLinking
     nudges: Nudges
     spending: Spending
-    choices: ModelPreferences
+    model_preferences: ModelPreferences
     router: Router | None
     commands: Mapping[str, "CommandDefinition"]
 
@@ -62,6 +88,10 @@ class Request:
         """Commands are answered privately."""
         return self.event.place.ephemeral_for(self.person.id)
 
+    @property
+    def platform(self) -> Platform:
+        return self.services.platforms[self.event.place.platform]
+
     def say(self, text: Text) -> str:
         return text[self.person.language]
 
@@ -77,27 +107,26 @@ class Request:
         return await self.call_as(batch, tool, arguments)
 
     async def call_as(self, batch: Batch, tool: str, arguments: Json) -> Json:
-        gate = self.services.gate
-        outcome = await gate.call(batch, tool, arguments)
-        untold = outcome.status == "failed" and "asked" not in outcome.result
-        if untold and not await gate.actions.current([batch.id]):
-            raise Failure(outcome.result["error"])
-        result: Json = outcome.result
+        outcome = await self.services.gate.call(batch, tool, arguments)
+        untold = outcome.status is State.FAILED and not outcome.asked
+        if untold and not await self.services.actions.current([batch.id]):
+            raise Failure(outcome.error)
+        result: Json = outcome.result_as_json()
         return result
 
     async def context(self) -> Context:
-        toolbox = self.services.gate.toolbox
+        toolbox = self.services.toolbox
         return await toolbox.context(self.person, self.place, self.now, self.event.key, {})
 
     async def offer(self, question: Text, tool: str, calls: Mapping[str, Json]) -> None:
         await (await self.context()).chat.offer(self.say(question), tool, calls)
 
     async def redraw(self, click: Click, view: View) -> bool:
-        """Change the aside that was clicked, if the click was on one."""
+        """Change the ephemeral message that was clicked, if the click was on one."""
         if click.source is None or click.source.home:
             return False
-        outbox = self.services.gate.outbox
-        await outbox.send(f"redrawn/{click.key}", self.person.id, click.source, view)
+        outbox = self.services.outbox
+        await outbox.send(Topic.REDRAWN.key(click.key), self.person.id, click.source, view)
         return True
 
     async def redraw_or_answer(self, click: Click, view: View) -> list[View]:
@@ -110,7 +139,7 @@ class Request:
 
     @property
     def reminders(self) -> ReminderStore:
-        return self.services.gate.toolbox.reminders(self.person, self.place, self.now)
+        return self.services.toolbox.reminders(self.person, self.place, self.now)
 
 
 Handler = Callable[..., Awaitable[Sequence[View]]]
@@ -119,6 +148,8 @@ Suggest = Callable[[Request, str], Mapping[str, str]]
 
 @dataclass(frozen=True)
 class CommandDefinition(MenuEntry):
+    """A command's menu entry and the function that runs it."""
+
     example: Text
     handler: Handler
     suggest: Suggest | None

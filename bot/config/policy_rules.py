@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from integrations.llm.model import Json
+from integrations.json_data import Json, texts_in
 from tools.registry import Tool
 
 _ADDRESS = re.compile(r"\S+@([\w.-]+)>?")
@@ -34,6 +34,8 @@ class _Table(BaseModel):
 
 
 class Role(_Table):
+    """A `[roles.NAME]` table: people and groups, by id."""
+
     people: list[_UserId] = []
     """Slack or Discord ids."""
     groups: list[_GroupId] = []
@@ -41,7 +43,7 @@ class Role(_Table):
 
 
 class Condition(_Table):
-    """All that it says must hold."""
+    """A rule's `when`, all of which must hold."""
 
     outside: bool = False
     """An address among the arguments is outside the team's domains."""
@@ -62,13 +64,15 @@ class Condition(_Table):
     def holds(self, arguments: Json, domains: Collection[str]) -> bool:
         if self.outside and not outsiders(arguments, domains):
             return False
-        values = list(_leaves(arguments.get(self.argument))) if self.argument else []
+        values = list(texts_in(arguments.get(self.argument))) if self.argument else []
         if self.above is not None and not any(_exceeds(each, self.above) for each in values):
             return False
         return self.matches is None or any(self.matches.search(each) for each in values)
 
 
 class Rule(_Table):
+    """A `[[policy.rules]]` table: who may make some calls, and who must approve them."""
+
     tools: Annotated[list[str], Field(min_length=1)]
     """Names or categories."""
     when: Condition = Condition()
@@ -90,6 +94,8 @@ class Rule(_Table):
 
 
 class PolicyEntry(_Table):
+    """The `[policy]` table."""
+
     users: list[str] | None = None
     channels: list[ChannelId] | None = None
     direct_messages: bool = True
@@ -111,18 +117,10 @@ class PolicyEntry(_Table):
 def outsiders(arguments: Json, domains: Collection[str]) -> list[str]:
     """The arguments that are an address in none of the domains, nor below one."""
     team = tuple(f".{domain}" for domain in domains)
-    found = filter(None, map(_ADDRESS.fullmatch, _leaves(arguments)))
+    found = filter(None, map(_ADDRESS.fullmatch, texts_in(arguments)))
     return list(
         dict.fromkeys(each[0] for each in found if not f".{each[1].lower()}".endswith(team))
     )
-
-
-def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(each)
-    elif value is not None:
-        yield str(value)
 
 
 def _exceeds(text: str, limit: Decimal) -> bool:

@@ -48,6 +48,8 @@ class Caps(BaseModel, frozen=True, extra="forbid"):
 
 
 class Specialist(BaseModel, frozen=True, extra="forbid"):
+    """A `[specialists.NAME]` table: instructions and tools that a turn can be handed to."""
+
     description: str
     """Tells the main agent when to hand over."""
     instructions: str
@@ -56,11 +58,15 @@ class Specialist(BaseModel, frozen=True, extra="forbid"):
 
 
 class ChannelEntry(BaseModel, frozen=True, extra="forbid"):
+    """A `[channels.ID]` table."""
+
     tools: list[str] | None = None
     model: str | None = None
 
 
 class Config(BaseModel, extra="forbid"):
+    """All of `nodbot.toml`."""
+
     models: dict[str, ModelEntry] = {}
     routing: Routing = Routing()
     caps: Caps = Caps()

@@ -23,7 +23,7 @@ from pydantic import (
 
 from bot.evaluation import patterns
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.message import parse_address
 from tools.when.zones import read_zone
 
@@ -59,6 +59,8 @@ class _Strict(BaseModel):
 
 
 class SeedEvent(_Strict):
+    """An event that is in the calendar when a case starts."""
+
     title: _Words
     start: _Moment
     minutes: Annotated[int, Field(ge=0, le=525_600)] = 60
@@ -69,6 +71,8 @@ class SeedEvent(_Strict):
 
 
 class SeedMail(_Strict):
+    """A mail that is in the mailbox when a case starts."""
+
     sender: _Contact
     subject: Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
     date: _Moment
@@ -76,6 +80,8 @@ class SeedMail(_Strict):
 
 
 class SeedReminder(_Strict):
+    """A reminder that is set when a case starts."""
+
     when: _Words
     text: _Words
 
@@ -106,6 +112,8 @@ class World(_Strict):
 
 
 class Call(_Strict):
+    """A tool call that a case expects."""
+
     tool: str
     arguments: Annotated[Json, AfterValidator(patterns.check)]
 
@@ -136,6 +144,8 @@ class Declared(_Strict):
 
 
 class Case(_Strict):
+    """One request, and what counts as answering it."""
+
     id: _Words
     ask: _Words
     earlier: list[tuple[_Words, _Words]] = []
@@ -174,6 +184,8 @@ class Case(_Strict):
 
 
 class Suite(_Strict):
+    """The content of a file of cases."""
+
     world: World = World()
     cases: Annotated[list[Case], Field(min_length=1)]
 
@@ -189,6 +201,8 @@ class Suite(_Strict):
 
 @dataclass(frozen=True)
 class CaseFile:
+    """A named file of cases, with its world."""
+
     name: str
     """For error messages."""
     world: World

@@ -11,15 +11,17 @@ from bot.evaluation.cases import Call, Case, CaseFile
 from bot.evaluation.patterns import example
 from bot.evaluation.sandbox import Sandbox, SandboxTemplate, settings_within
 from bot.evaluation.unrun_tools import confined, declared
-from bot.toolbox.executor import Outcome
+from bot.toolbox.outcome import Outcome, State
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from tools import Effect
 from tools.registry import Tool
 
 
 @dataclass(frozen=True)
 class Wanted:
+    """An expected call, and what it gave when it was run."""
+
     arguments: Json
     """As the case has them, with ids for names."""
     outcome: Outcome
@@ -28,8 +30,10 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Question:
+    """A case that is ready to be put to a model."""
+
     case: Case
-    stage: SandboxTemplate
+    template: SandboxTemplate
     toolset: Toolset
     first: Sequence[Wanted]
     calls: Sequence[Wanted]
@@ -47,22 +51,24 @@ async def prepared(
         for source in sources:
             where = f"The world of {source.name}"
             try:
-                stage = await stack.enter_async_context(SandboxTemplate.of(source.world, settings))
-                async with stage.sandbox(usual.tools) as untouched:
+                template = await stack.enter_async_context(
+                    SandboxTemplate.of(source.world, settings)
+                )
+                async with template.sandbox(usual.tools) as untouched:
                     for case in source.cases:
                         where = f"Case “{case.id}” of {source.name}"
                         if case.tools is None:
-                            questions.append(await _question(case, stage, usual, untouched))
+                            questions.append(await _question(case, template, usual, untouched))
                         else:
                             own = Toolset(declared(case.tools), settings)
-                            questions.append(await _question(case, stage, own))
+                            questions.append(await _question(case, template, own))
             except BadInput as error:
                 raise BadInput(f"{where} can't be used. {error}") from error
         yield questions
 
 
 async def _question(
-    case: Case, stage: SandboxTemplate, toolset: Toolset, untouched: Sandbox | None = None
+    case: Case, template: SandboxTemplate, toolset: Toolset, untouched: Sandbox | None = None
 ) -> Question:
     """Cases that only read share `untouched`, since opening a sandbox is the slow part."""
     calls, leading = [*case.first, *case.calls], len(case.first)
@@ -74,17 +80,17 @@ async def _question(
     if reads and untouched:
         wanted = await _run(case, calls, untouched)
     elif calls:
-        async with stage.sandbox(toolset.tools) as box:
+        async with template.sandbox(toolset.tools) as box:
             wanted, changes = await _run(case, calls, box), await box.changes()
-    return Question(case, stage, toolset, wanted[:leading], wanted[leading:], changes)
+    return Question(case, template, toolset, wanted[:leading], wanted[leading:], changes)
 
 
 async def _run(case: Case, calls: Sequence[Call], box: Sandbox) -> list[Wanted]:
     wanted = []
     for number, call in enumerate(calls):
-        arguments = box.stage.with_ids(call.arguments)
+        arguments = box.template.with_ids(call.arguments)
         outcome = await box.call(f"{case.id}/{number}", call.tool, example(arguments))
-        if outcome.status != "done":
+        if outcome.status is not State.DONE:
             raise BadInput(f"Its own call of {call.tool} fails: {outcome.result['error']}")
         wanted.append(Wanted(arguments, outcome))
     return wanted

@@ -9,7 +9,8 @@ from statistics import median
 from wcwidth import wcswidth
 
 from bot.evaluation.running import COUNTS, Result, Run
-from integrations.llm.model import Json
+from bot.toolbox.outcome import State
+from integrations.json_data import Json
 
 _MARKS = {
     "passed": "Passed",
@@ -88,7 +89,7 @@ def explained(result: Result) -> str:
     lines = [f"asked  {case.ask}"]
     lines += [f"wanted {each.tool} {_compact(each.arguments)}" for each in case.calls]
     for call in result.calls:
-        refusal = "" if call.status == "done" else f" → {(call.result or {}).get('error')}"
+        refusal = "" if call.status is State.DONE else f" → {(call.result or {}).get('error')}"
         lines.append(f"called {call.tool} {_compact(call.arguments)}{refusal}")
     lines += [f"said   {_compact(result.reply)}"] if result.reply else []
     named = ", ".join(name for name, found in faults.items() if found)
@@ -103,7 +104,7 @@ def _case(result: Result) -> Json:
         "language": case.language,
         "passed": result.passed,
         "marks": asdict(result.marks),
-        "calls": [each.model_dump(mode="json") for each in result.calls],
+        "calls": [each.to_json() for each in result.calls],
         "changes": result.changes,
         "expected_changes": result.question.changes,
         "reply": result.reply,

@@ -5,14 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from bot.agent.turns import TurnState
 from bot.evaluation.questions import Question
 from bot.evaluation.scoring import Marks, mark
 from bot.evaluation.unrun_tools import NOT_RUN, is_held
 from bot.models.catalog import ModelCatalog, NamedModel
-from bot.toolbox.executor import Outcome
+from bot.toolbox.outcome import Outcome
 from integrations.failures import Failure
+from integrations.json_data import Json
 from integrations.llm.calling import CallingMode, ToolCaller
-from integrations.llm.model import Completion, Json, Model, ModelFailure, ModelRequest
+from integrations.llm.messages import (
+    ToolResult,
+)
+from integrations.llm.model import Completion, Model, ModelFailure, ModelRequest, Usage
 
 COUNTS = ("model_calls", "input_tokens", "cached_tokens", "output_tokens")
 _MAX_FAILURES_IN_A_ROW = 3
@@ -20,6 +25,8 @@ _MAX_FAILURES_IN_A_ROW = 3
 
 @dataclass(frozen=True)
 class Result:
+    """How a model did on one case."""
+
     question: Question
     marks: Marks
     calls: Sequence[Outcome]
@@ -40,6 +47,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Run:
+    """One model's results on all cases."""
+
     model: str
     asked_mode: str
     mode: str
@@ -59,11 +68,11 @@ class _Watched:
         self._others = any(not is_held(tools[each.outcome.tool]) for each in wanted)
         self._model, self._steps = model, question.case.steps
         self.vendor = model.vendor
-        self.usages: list[Json] = []
+        self.usages: list[Usage] = []
         self.ended = self.failed = False
 
     async def complete(self, ask: ModelRequest) -> Completion:
-        held = sum(NOT_RUN in each["content"] for each in ask.messages if each["role"] == "tool")
+        held = sum(NOT_RUN in each.text for each in ask.messages if isinstance(each, ToolResult))
         if len(self.usages) == self._steps or (held >= self._held and not self._others):
             self.ended = True
             raise Failure("The evaluation ends this turn.")
@@ -97,22 +106,21 @@ async def run(
 
 async def attempt(named: NamedModel, question: Question) -> Result:
     model = _Watched(named.model, question)
-    catalog = ModelCatalog({named.name: replace(named, model=model)}, question.toolset)
-    async with question.stage.sandbox(question.toolset.tools, catalog) as box:
+    catalog = ModelCatalog({named.name: replace(named, model=model)})
+    async with question.template.sandbox(question.toolset.tools, catalog) as box:
         started = time.monotonic()
         turn = await box.ask(question.case)
         seconds, changes = time.monotonic() - started, await box.changes()
     steps = turn.steps[1:] if turn else []
     calls = [outcome for step in steps for outcome in step.outcomes]
-    reply = "\n".join(s.message["content"] for s in steps if s.usage and s.message["content"])
+    reply = "\n".join(s.message.text for s in steps if s.usage and s.message.text)
     error = ""
-    if turn and turn.state == "failed":
-        error = "" if model.ended else steps[-1].message["content"]
-    elif not turn or turn.state != "done":
+    if turn and turn.state is TurnState.FAILED:
+        error = "" if model.ended else steps[-1].message.text
+    elif not turn or turn.state is not TurnState.DONE:
         error = " ".join(box.office.notices) or "The turn didn't end."
-    usage = Counter({name: sum(each.get(name, 0) for each in model.usages) for name in COUNTS})
-    reported = [each["cost"] for each in model.usages if each.get("cost") is not None]
-    price = named.entry.price
-    cost = price.of(dict(usage)) if price else sum(reported) if reported else None
+    used, price = sum(model.usages, Usage()), named.entry.price
+    usage = Counter({name: getattr(used, name) for name in COUNTS})
+    cost = price.of(used) if price else used.cost
     marks = mark(question, calls, changes, reply)
     return Result(question, marks, calls, changes, reply, error, model.failed, seconds, usage, cost)

@@ -9,8 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bot.agent.history import Step, Turn
-from bot.agent.turn_start import turn_id
+from bot.agent.turns import Step, Turn, TurnState, turn_id
 from bot.app import App, open_app
 from bot.approvals.gate import Batch
 from bot.chat.audience import Audience
@@ -23,8 +22,13 @@ from bot.evaluation.cases import Case, World
 from bot.evaluation.seeding import seed
 from bot.evaluation.state import Inventory
 from bot.models.catalog import ModelCatalog
-from bot.toolbox.executor import Outcome
-from integrations.llm.model import Json
+from bot.toolbox.outcome import Outcome
+from integrations.json_data import Json
+from integrations.llm.messages import (
+    AssistantMessage,
+    Source,
+    UserMessage,
+)
 from integrations.lookup.services import LookupSettings
 from tools.builtin import BUILTIN
 from tools.context import Person
@@ -82,28 +86,30 @@ class Sandbox:
     app: App
     asker: Person
     office: _Office
-    stage: "SandboxTemplate"
+    template: "SandboxTemplate"
 
     async def call(self, key: str, tool: str, arguments: Json) -> Outcome:
-        batch = Batch(key, self.asker, _PLACE, self.stage.now)
+        batch = Batch(key, self.asker, _PLACE, self.template.now)
         return await self.app.gate.call(batch, tool, arguments)
 
     async def ask(self, case: Case) -> Turn | None:
-        history, now = self.app.history, self.stage.now
+        history, now = self.app.history, self.template.now
         async with self.app.store.write() as tx:
             for number, (request, answer) in enumerate(case.earlier):
                 person = self.asker.model_copy(update={"language": case.language[:2].lower()})
-                said = [Step({"role": "user", "content": request}, Audience(_ASKER))]
-                turn = Turn(f"{number}", _PLACE.conversation, person, _PLACE, "done", now, said)
+                said = [Step(UserMessage.of(request, Source.MEMBER), Audience(_ASKER))]
+                turn = Turn(
+                    f"{number}", _PLACE.conversation, person, _PLACE, TurnState.DONE, now, said
+                )
                 history.begin(tx, turn)
-                answered = Step({"role": "assistant", "content": answer}, Audience(_ASKER))
-                history.extend(tx, turn, answered, "done")
+                answered = Step(AssistantMessage(answer), Audience(_ASKER))
+                history.extend(tx, turn, answered, TurnState.DONE)
         await self.app.inbox.accept(Message(key="case", sender=_ASKER, place=_PLACE, text=case.ask))
         await self.app.idle()
         return await history.get(turn_id("case"))
 
     async def changes(self) -> list[Json]:
-        return await self.stage.inventory.changes(self.app, self.asker)
+        return await self.template.inventory.changes(self.app, self.asker)
 
 
 class SandboxTemplate:
@@ -122,13 +128,13 @@ class SandboxTemplate:
     @asynccontextmanager
     async def of(cls, world: World, settings: Settings) -> AsyncIterator["SandboxTemplate"]:
         with TemporaryDirectory(prefix="nodbot-eval-") as folder:
-            stage = cls(world, settings, Path(folder))
-            async with stage._opened(stage._original, None, BUILTIN) as box:
-                stage._ids = await seed(box.app, box.asker, world)
+            template = cls(world, settings, Path(folder))
+            async with template._opened(template._original, None, BUILTIN) as box:
+                template._ids = await seed(box.app, box.asker, world)
                 await box.app.idle()
-                stage.inventory = Inventory(world, stage._ids)
-                await stage.inventory.begin(box.app, box.asker)
-            yield stage
+                template.inventory = Inventory(world, template._ids)
+                await template.inventory.begin(box.app, box.asker)
+            yield template
 
     def with_ids(self, value: Any) -> Any:
         if isinstance(value, dict):

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
 
+from bot.agent.toolset import OWN_TOOLS
 from bot.evaluation.patterns import accepts, example, holds, is_exact, is_pattern, paired
 from bot.evaluation.questions import Question, Wanted
 from bot.evaluation.state import firings
 from bot.evaluation.unrun_tools import is_held
-from bot.toolbox.executor import Outcome
-from integrations.llm.model import Json
+from bot.toolbox.outcome import Outcome, State
+from integrations.json_data import Json
 from tools import Effect
 from tools.when.schedule import Schedule
 
 
 @dataclass(frozen=True)
 class Marks:
-    """None is a mark that the case doesn't give."""
+    """A case's marks. None is one that the case doesn't give."""
 
     tools: bool | None
     """Every wanted tool was called, and no other."""
@@ -39,9 +40,9 @@ class Marks:
 
 
 def mark(question: Question, made: Sequence[Outcome], changes: Sequence[Json], reply: str) -> Marks:
-    case, zone, tools = question.case, question.stage.world.zone, question.toolset.tools
+    case, zone = question.case, question.template.world.zone
     # Loading more tools is how a model finds out what there is.
-    made = [each for each in made if each.tool not in tools or tools[each.tool].category != "agent"]
+    made = [each for each in made if each.tool not in OWN_TOOLS]
     wanted = Counter(each.outcome.tool for each in question.calls)
     called = wanted & Counter(each.tool for each in made)
     right = paired(question.calls, made, lambda want, got: _is_right(want, got, zone))
@@ -73,7 +74,7 @@ def _strays(question: Question, made: Sequence[Outcome], wanted: Counter[str]) -
         related = tool.category in topics or (bool(wanted) and tool.name == "find_person")
         reads = tool.effect is Effect.READ and not is_held(tool)
         looks = reads and (related or question.case.may_read)
-        return looks or (call.tool in wanted and call.status == "failed")
+        return looks or (call.tool in wanted and call.status is State.FAILED)
 
     leading = Counter(each.outcome.tool for each in question.first)
     return bool(Counter(each.tool for each in made if not is_free(each)) - wanted - leading)
@@ -81,7 +82,7 @@ def _strays(question: Question, made: Sequence[Outcome], wanted: Counter[str]) -
 
 def _is_right(want: Wanted, got: Outcome, zone: tzinfo) -> bool:
     reference = want.outcome
-    if got.tool != reference.tool or got.status != "done":
+    if got.tool != reference.tool or got.status is not State.DONE:
         return False
     return _finds_the_same(reference, got) or all(
         accepts(
@@ -107,7 +108,7 @@ def _comparable(value: Any) -> Any:
 
 def _with_patterns(question: Question) -> list[Json]:
     """Where a pattern's example ended up, anything else that it accepts will do."""
-    zone = question.stage.world.zone
+    zone = question.template.world.zone
     loose = [v for each in question.calls for v in each.arguments.values() if is_pattern(v)]
 
     def loosened(value: Any) -> Any:

@@ -9,6 +9,7 @@ from bot.app import App
 from bot.approvals.gate import Batch
 from bot.chat.places import Place
 from bot.evaluation.cases import SeedEvent, SeedMail, World
+from bot.toolbox.outcome import State
 from integrations.calendar.builtin import name_for
 from integrations.calendar.importing import import_calendar
 from integrations.documents.library import TEAM, Library
@@ -44,7 +45,7 @@ async def seed(app: App, asker: Person, world: World) -> dict[str, object]:
     for name, tool, arguments in calls:
         batch = Batch(f"world/{name}", asker, Place.direct(asker.id), now)
         outcome = await app.gate.call(batch, tool, arguments)
-        if outcome.status != "done":
+        if outcome.status is not State.DONE:
             raise BadInput(f"“{name}”: {outcome.result['error']}")
         ids[name] = outcome.result["id"]
 

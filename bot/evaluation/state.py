@@ -14,7 +14,7 @@ from bot.evaluation.seeding import message_id
 from bot.toolbox.notes import NoteStore
 from integrations.calendar.events import Event
 from integrations.calendar.tables import events
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.reading import parse_mail
 from integrations.mail.tables import mailbox, sources
 from tools.context import Person
@@ -59,7 +59,7 @@ class Inventory:
         things += [
             {"reminder": each.text, "when": firings(each.schedule), "to": each.to}
             | {"state": each.state, "task": each.task}
-            for each in await app.gate.toolbox.reminders(asker, place, self._now).open()
+            for each in await app.toolbox.reminders(asker, place, self._now).open()
         ]
         things += [{"note": n.text} for n in await NoteStore(app.store, asker.id, place).visible()]
         return Counter(map(dumps, things))

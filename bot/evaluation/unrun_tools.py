@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
 
+from bot.agent.toolset import OWN_TOOLS
 from bot.evaluation.cases import Declared
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect
 from tools.builtin import BUILTIN
@@ -19,7 +20,7 @@ _CONTAINED = ("math", "calendar", "mail", "reminders", "memory", "documents", "d
 
 
 def is_held(tool: Tool) -> bool:
-    return tool.category != "agent" and not (tool.name in BUILTIN and _is_contained(tool))
+    return tool.name not in OWN_TOOLS and not (tool.name in BUILTIN and _is_contained(tool))
 
 
 def _is_contained(tool: Tool) -> bool:

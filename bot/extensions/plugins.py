@@ -27,6 +27,8 @@ _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what models' APIs accept
 
 @dataclass(frozen=True)
 class Plugin:
+    """A file or an entry point that holds tools."""
+
     name: str
     load: Callable[[], object]
     """Gives a module, or one tool."""

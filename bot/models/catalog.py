@@ -1,25 +1,25 @@
 """Opens the models: those in `nodbot.toml`, else the one in the settings, else the embedded one."""
 
-import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 
-from bot.agent import small_model
-from bot.agent.toolset import Toolset
 from bot.config.settings import Settings
+from bot.models import small_model
 from integrations.failures import BadInput
+from integrations.json_data import Json
 from integrations.llm.calling import ToolCaller
 from integrations.llm.entry import OPENAI, ModelEntry
 from integrations.llm.local import process
 from integrations.llm.model import Model
-from tools.registry import Tool
 
 _DEFAULT_MODEL = "gpt-5.4-mini"
 
 
 @dataclass(frozen=True)
 class NamedModel:
+    """A model that is ready for requests, with its name and settings."""
+
     name: str
     model: Model
     entry: ModelEntry
@@ -27,13 +27,20 @@ class NamedModel:
 
 @dataclass(frozen=True)
 class ModelCatalog:
+    """Every configured model."""
+
     models: Mapping[str, NamedModel]
     """The default comes first."""
-    toolset: Toolset
 
     @property
     def name(self) -> str:
         return ", ".join(self.models)
+
+    async def warm(self, schemas: Sequence[Json]) -> None:
+        """Have an embedded model read its instructions before the first message comes."""
+        for each in self.models.values():
+            if each.entry.vendor == "embedded":
+                await small_model.warm(each.model, schemas)
 
 
 def configured_models(settings: Settings) -> dict[str, ModelEntry]:
@@ -55,22 +62,15 @@ def configured_models(settings: Settings) -> dict[str, ModelEntry]:
 
 @asynccontextmanager
 async def open_catalog(
-    settings: Settings,
-    tools: Mapping[str, Tool],
-    *,
-    warm: bool = False,
-    entries: Mapping[str, ModelEntry] | None = None,
+    settings: Settings, entries: Mapping[str, ModelEntry] | None = None
 ) -> AsyncIterator[ModelCatalog | None]:
-    """With `warm`, an embedded model reads its instructions before the first message comes."""
-    entries, toolset = entries or configured_models(settings), Toolset(tools, settings)
+    """None if no model is configured or installed."""
+    entries = entries or configured_models(settings)
     async with AsyncExitStack() as stack:
-        alone = len(entries) == 1
-        models = [await _open(stack, settings, *each, alone) for each in entries.items()]
-        for each in models:
-            if warm and each.entry.vendor == "embedded":
-                schemas = toolset.schemas(toolset.everything, (), small=True)
-                stack.callback(asyncio.create_task(small_model.warm(each.model, schemas)).cancel)
-        yield ModelCatalog({each.name: each for each in models}, toolset) if models else None
+        models = [
+            await _open(stack, settings, *each, len(entries) == 1) for each in entries.items()
+        ]
+        yield ModelCatalog({each.name: each for each in models}) if models else None
 
 
 async def _open(

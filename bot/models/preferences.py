@@ -14,6 +14,8 @@ _CHOSEN = select(model_choices).where(among(model_choices.c.scope, "scopes"))
 
 @dataclass(frozen=True)
 class ModelPreferences:
+    """Stores the model that each person and channel has chosen."""
+
     store: Store
 
     async def of(self, person_id: str, place: Place) -> list[str | None]:

@@ -14,8 +14,13 @@ from bot.models.catalog import ModelCatalog, NamedModel
 from bot.models.spending import Spending
 from integrations.clock import Clock
 from integrations.failures import Failure
+from integrations.llm.messages import (
+    SystemMessage,
+    UserMessage,
+)
 from integrations.llm.model import Completion, ContextOverflow, ModelFailure, ModelRequest, Outage
 from integrations.slots import retake_slot
+from integrations.store.database import Store
 from integrations.wording import Text
 from tools.context import Person
 
@@ -53,18 +58,26 @@ class _Cooldown:
 
 
 class Router:
+    """Sends a request to the first model that can answer it."""
+
     def __init__(
-        self, catalog: ModelCatalog, routing: Routing, spending: Spending, clock: Clock
+        self,
+        store: Store,
+        catalog: ModelCatalog,
+        routing: Routing,
+        spending: Spending,
+        clock: Clock,
     ) -> None:
-        self.catalog = catalog
-        self.spending = spending
+        self.models = catalog.models
+        self._store = store
+        self._spending = spending
         self._routing = routing
         self._clock = clock
         self._cooldowns: dict[str, _Cooldown] = {}
 
     @property
     def usual(self) -> NamedModel:
-        return next(iter(self.catalog.models.values()))
+        return next(iter(self.models.values()))
 
     def is_cooling_down(self, name: str) -> bool:
         return name in self._cooldowns and self._cooldowns[name].until > self._clock()
@@ -74,7 +87,7 @@ class Router:
     ) -> tuple[Completion, str]:
         """Return the answer and its vendor. The caller enters its `usage` in the ledger."""
         await retake_slot()
-        nearly_spent = await self.spending.check(person)
+        nearly_spent = await self._spending.check(person)
         chain = self._chain("budget" if nearly_spent and self._routing.budget else task, preferred)
         failure: ModelFailure | None = None
         tried: list[NamedModel] = []
@@ -94,19 +107,17 @@ class Router:
 
     async def complete_once(self, person: Person, instructions: str, text: str) -> str:
         """One answer with no tools and no history, such as a translation or a summary."""
-        request = ModelRequest(
-            [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-        )
+        request = ModelRequest([SystemMessage(instructions), UserMessage.of(text)])
         answer, _ = await self.complete(person, "quick", (), lambda *_: request)
-        async with self.spending.store.write() as tx:
-            await self.spending.enter(tx, person, answer.usage)
+        async with self._store.write() as tx:
+            await self._spending.enter(tx, person, answer.usage)
         if answer.cut_off:
             raise Failure(_CUT_OFF)
-        return answer.text
+        return answer.message.text
 
     def _chain(self, task: Purpose, preferred: Sequence[str | None]) -> list[NamedModel]:
         """Without `[routing]`, every model is in it. Those that are resting go to the end."""
-        routing, models = self._routing, self.catalog.models
+        routing, models = self._routing, self.models
         names = [*preferred, *getattr(routing, task) * (task != "tools"), self.usual.name]
         names += routing.tools or models
         known = [name for name in dict.fromkeys(names) if name and name in models]
@@ -116,7 +127,7 @@ class Router:
         self, chain: list[NamedModel], full: NamedModel, tried: list[NamedModel]
     ) -> list[NamedModel]:
         """Those worth trying with what was too much for a model."""
-        long = [self.catalog.models[n] for n in self._routing.long if n in self.catalog.models]
+        long = [self.models[n] for n in self._routing.long if n in self.models]
         larger = [each for each in chain if each.entry.context >= full.entry.context]
         return list({each.name: each for each in (*long, *larger) if each not in tried}.values())
 
@@ -137,16 +148,16 @@ class Router:
                 if request.messages == refused:
                     raise
         self._cooldowns.pop(named.name, None)
-        usage, price = answer.usage, named.entry.price
-        usage = usage | {"model": named.name, "ms": round((time.monotonic() - started) * 1000)}
-        usage["cost"] = price.of(usage) if price else usage["cost"]
+        price, ms = named.entry.price, round((time.monotonic() - started) * 1000)
+        cost = price.of(answer.usage) if price else answer.usage.cost
+        usage = replace(answer.usage, model=named.name, ms=ms, cost=cost)
         metrics.MODEL_CALLS.labels(named.name, "answered").inc()
-        for direction in ("input", "output"):
-            metrics.TOKENS.labels(named.name, direction).inc(usage[f"{direction}_tokens"])
+        metrics.TOKENS.labels(named.name, "input").inc(usage.input_tokens)
+        metrics.TOKENS.labels(named.name, "output").inc(usage.output_tokens)
         return replace(answer, usage=usage), named.model.vendor
 
     def _cool_down(self, name: str) -> None:
-        if len(self.catalog.models) > 1 and not self.is_cooling_down(name):
+        if len(self.models) > 1 and not self.is_cooling_down(name):
             before = self._cooldowns.get(name)
             length = min(before.length * 2, MAX_COOLDOWN) if before else _FIRST_COOLDOWN
             self._cooldowns[name] = _Cooldown(self._clock() + length, length)

@@ -11,10 +11,11 @@ from sqlalchemy import Executable, func, select
 from bot.chat.places import Place
 from bot.chat.views import Notice
 from bot.config.toml_file import Caps
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox, OutboxEntry
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.llm.model import Json
+from integrations.llm.model import Usage
 from integrations.store.database import Record, Store, Transaction, Values
 from integrations.store.tables import spend
 from integrations.wording import Text
@@ -44,6 +45,8 @@ def _summed(new: Any) -> Values:
 
 @dataclass(frozen=True)
 class Spending:
+    """Records what models cost, and enforces the caps."""
+
     store: Store
     clock: Clock
     outbox: Outbox
@@ -65,16 +68,16 @@ class Spending:
             near = near or used >= limit * _WARN_AT
         return near
 
-    async def enter(self, tx: Transaction, person: Person, usage: Json) -> None:
-        amounts = {name: usage[name] or 0 for name in _AMOUNTS}
-        where = {"day": self.today.isoformat(), "person_id": person.id, "model": usage["model"]}
+    async def enter(self, tx: Transaction, person: Person, usage: Usage) -> None:
+        amounts = {name: getattr(usage, name) or 0 for name in _AMOUNTS}
+        where = {"day": self.today.isoformat(), "person_id": person.id, "model": usage.model}
         tx.queue_merged(spend, tuple(where), _summed, name=person.name, **where, **amounts)
         for key, limit, since in self._caps():
             share = (await tx.rows(self._total(person, key)))[0][0] / limit if limit else 1
             if share >= _WARN_AT:
                 text = _NEARLY.format(share=share, cap=_CAPS[key], limit=limit, key=key)
                 warning, place = Notice(text=text[person.language]), Place.direct(person.id)
-                once = f"cap/{key}/{since}/{limit}/{person.id}"
+                once = Topic.CAP_WARNING.key(key, since, limit, person.id)
                 await self.outbox.put_new(tx, [OutboxEntry(once, person.id, place, warning)])
 
     async def rows(self, since: date) -> Sequence[Record]:

@@ -43,6 +43,8 @@ _NO_KEY = Text(
 
 
 class LinkedAccounts:
+    """Opens each person's calendar and mailbox."""
+
     def __init__(
         self, settings: Settings, store: Store, http: Http, smtp: "SmtpServer | None", clock: Clock
     ) -> None:

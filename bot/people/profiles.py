@@ -14,7 +14,7 @@ from integrations.failures import BadInput
 from integrations.store.database import Store
 from integrations.store.tables import logins, people
 from integrations.wording import Language
-from tools.context import PERSON_ID, Hours, Person
+from tools.context import Hours, Person, PersonId
 from tools.when.zones import read_zone
 
 _MAX_MENTIONS = 50
@@ -29,6 +29,8 @@ _CHOSEN = (  # a row for each login, the mailbox's first
 
 
 class People:
+    """Combines a platform's profiles with what people have chosen for themselves."""
+
     def __init__(
         self, store: Store, platforms: Mapping[str, Platform], clock: Clock, zone: ZoneInfo
     ) -> None:
@@ -51,7 +53,7 @@ class People:
             zone = zone or read_zone(chosen.zone or profile.zone or "")
         korean = profile.locale.startswith("ko") or _HANGUL.search(wrote)
         return Person(
-            id=person_id,
+            id=PersonId(person_id),
             name=" ".join(profile.name.split()),
             zone=zone or self._zone,
             zone_known=zone is not None or alone,
@@ -91,7 +93,7 @@ class People:
         return (await self._profile(platform, person_id)).member
 
     async def has_left(self, person_id: str) -> bool:
-        platform = person_id.partition(":")[0]
+        platform = PersonId(person_id).platform
         return platform in self.platforms and (await self._profile(platform, person_id)).left
 
     async def lacks_work_address(self, person: Person) -> bool:
@@ -116,7 +118,7 @@ class People:
 
     async def named_in(self, platform: str, text: str) -> list[Person]:
         """The people whose ids the text holds."""
-        ids = [i for i in dict.fromkeys(PERSON_ID.findall(text)) if i.startswith(f"{platform}:")]
+        ids = list(dict.fromkeys(PersonId.all_in(text, platform)))
         return [await self.get(platform, person_id) for person_id in ids[:_MAX_MENTIONS]]
 
     async def spell_mentions(self, platform: str, text: str, *, for_tools: bool) -> str:

@@ -1,4 +1,4 @@
-"""Makes a platform show what an outbox row says, and finds another way when it can't."""
+"""Delivers outbox rows to their platforms, and reroutes those that can't be shown."""
 
 import asyncio
 import logging
@@ -16,10 +16,10 @@ from bot.chat.platform import Platform, Unavailable, Undeliverable
 from bot.chat.views import SPAN, VIEW, File, Notice, Overdue, Reply, View
 from bot.diagnostics import metrics
 from bot.people.profiles import People
+from bot.queues.keys import Topic
 from bot.queues.outbox import LOOK_AGAIN, Outbox, aimed_at
 from bot.queues.worker import GIVE_UP_AFTER, next_try
 from bot.records.departures import Departures
-from bot.schedule.firing import KEY_PREFIX
 from integrations.clock import Clock
 from integrations.failures import Failure, StoreDown
 from integrations.store.database import Record, Store, derive_id
@@ -53,6 +53,8 @@ class _Posted(TypedDict):
 
 @dataclass(frozen=True)
 class OutboxSender:
+    """Posts, edits and deletes messages until a platform shows what the outbox says."""
+
     store: Store
     clock: Clock
     platforms: Mapping[str, Platform]
@@ -62,7 +64,7 @@ class OutboxSender:
 
     async def deliver(self, row: Record) -> None:
         place = Place.model_validate(row.place)
-        if row.key.startswith(KEY_PREFIX) and not row.posted and await self._owner_has_left(row):
+        if Topic.REMINDER.owns(row.key) and not row.posted and await self._owner_has_left(row):
             await self._change(row, state="done", error="its owner has left")
             return
         try:
@@ -97,8 +99,8 @@ class OutboxSender:
         view = VIEW.validate_python(row.view) if row.view else None
         parts = await _parts(view, platform) if view else []
         generation = row.generation
-        # An aside is shown once: it can't be looked for, and only a click on it can change it.
-        if not place.fleeting:
+        # An ephemeral message can't be looked for, and only a click on it can change it.
+        if not place.ephemeral:
             if row.attempts:
                 posted += await self._unheard(row, place, parts)
                 if row.sending and not (parts or posted) and not row.lane.endswith(LOOK_AGAIN):
@@ -126,7 +128,7 @@ class OutboxSender:
                     tx.queue(_CHANGE, row=row.id, **mark)
                 check_lease()
                 posted.append(_posted(await platform.post(place, part, tag), part))
-            elif posted[number]["digest"] != digest and not place.fleeting:
+            elif posted[number]["digest"] != digest and not place.ephemeral:
                 check_lease()
                 await platform.update(place, posted[number]["reference"], part, tag)
             posted[number]["digest"] = digest
@@ -158,21 +160,23 @@ class OutboxSender:
         if row.view is None or place.home:
             await self._change(row, state="done", error=reason)
         elif place.channel or place.reader != row.owner:
-            direct = Place.direct(row.owner, via=place.shared if place.fleeting else None)
+            direct = Place.direct(row.owner, via=place.shared if place.ephemeral else None)
             view = row.view
-            if view["kind"] == "notice" and not place.fleeting:
+            if view["kind"] == "notice" and not place.ephemeral:
                 person = await self.people.get(row.platform, row.owner)
                 astray, overdue = f"{_ASTRAY[person.language]}\n", view.get("overdue")
                 overdue = overdue and overdue | {"text": astray + overdue["text"]}
                 view = view | {"text": astray + view["text"], "mention": None, "overdue": overdue}
             await self._change(row, error=reason, view=view, **aimed_at(direct))
-        elif via and via.fleeting and via.token:
+        elif via and via.ephemeral and via.token:
             await self._change(row, error=reason, **aimed_at(via))
         else:
             if via:
                 person = await self.people.get(row.platform, row.owner)
                 pointer = Notice(text=_CLOSED[person.language], mention=row.owner)
-                key = f"closed/{row.owner}/{via.shared.conversation}/{self.clock():%F %H}"
+                key = Topic.DMS_CLOSED.key(
+                    row.owner, via.shared.conversation, f"{self.clock():%F %H}"
+                )
                 await self.outbox.send(key, row.owner, via.shared, pointer)
             await self._change(row, state="failed", error=reason)
 

@@ -11,8 +11,8 @@ from difflib import get_close_matches
 from bot.agent.edits import Edits
 from bot.agent.loop import Agent
 from bot.agent.preview import Preview, PreviewRateLimit
-from bot.agent.turn_start import TurnStarter, turn_id
-from bot.approvals.decisions import Decisions
+from bot.agent.turn_start import TurnStarter
+from bot.agent.turns import TurnState, turn_id
 from bot.chat.events import (
     EVENT,
     Click,
@@ -39,11 +39,12 @@ from bot.commands.registry import Request, Services
 from bot.commands.reminders.listing import offer_to_move
 from bot.diagnostics import metrics
 from bot.diagnostics.logs import TURN
-from bot.queues.outbox import Outbox
+from bot.queues.keys import Topic
 from bot.queues.worker import GIVE_UP_AFTER
 from bot.records.departures import Departures
 from bot.schedule.tasks import TaskRuns
 from bot.toolbox.executor import NO_MODEL
+from integrations.clock import Clock
 from integrations.failures import BadInput, Failure, StoreDown
 from integrations.slots import release_slot
 from integrations.store.database import Record
@@ -52,7 +53,7 @@ from tools.context import Person, ZoneNeeded
 
 log = logging.getLogger(__name__)
 
-_ALONE_FROM = 2
+_ONE_AT_A_TIME_FROM = 2
 _MAX_CRASHES = 5
 _SET_ASIDE = Text(
     "I failed at your request again and again, so I have set it aside. Check whether it was done "
@@ -72,13 +73,14 @@ _SURPRISE = Text(
 
 @dataclass(frozen=True)
 class Dispatcher:
+    """Handles one inbox row: a message, a command, a click or a change."""
+
+    clock: Clock
     platforms: Mapping[str, Platform]
-    allowances: Mapping[str, PreviewRateLimit]
+    rate_limits: Mapping[str, PreviewRateLimit]
     services: Services
-    outbox: Outbox
     starter: TurnStarter
     agent: Agent | None
-    decisions: Decisions
     buttons: ButtonRouter
     tasks: TaskRuns
     edits: Edits
@@ -90,13 +92,13 @@ class Dispatcher:
         """Every handler is idempotent, since a crash before `finish` brings the row back."""
         event, began = EVENT.validate_python(row.event), time.monotonic()
         TURN.set(_turn_of(event))
-        overdue = row.attempts > 10 and self.services.gate.clock() - row.created_at > GIVE_UP_AFTER
+        overdue = row.attempts > 10 and self.clock() - row.created_at > GIVE_UP_AFTER
         if row.strikes >= _MAX_CRASHES or overdue:
             return await self._set_aside(row, event)
-        if row.strikes >= _ALONE_FROM:
+        if row.strikes >= _ONE_AT_A_TIME_FROM:
             release_slot()  # the suspect that is running may need it
-        # Suspects run one by one, so that only the one that ends the process collects strikes.
-        async with self._one_suspect if row.strikes >= _ALONE_FROM else nullcontext():
+        # Suspects run one by one, so that only the one that ends the process is blamed for more crashes.
+        async with self._one_suspect if row.strikes >= _ONE_AT_A_TIME_FROM else nullcontext():
             if row.strikes:
                 await self.services.inbox.count_crash(row, row.strikes + 1)
             await self._handle(row, event)
@@ -106,7 +108,7 @@ class Dispatcher:
     async def _set_aside(self, row: Record, event: Event) -> None:
         log.error("Inbox row %s failed again and again, and is set aside.", row.id)
         metrics.FAULTS.labels("set aside").inc()
-        await self._tell(event, "aside", Notice(text=f"{_SET_ASIDE.en}\n{_SET_ASIDE.ko}"))
+        await self._tell(event, Topic.GIVEN_UP, Notice(text=f"{_SET_ASIDE.en}\n{_SET_ASIDE.ko}"))
         await self.services.inbox.set_aside(row)
 
     async def _handle(self, row: Record, event: Event) -> None:
@@ -133,7 +135,7 @@ class Dispatcher:
             return await inbox.postpone(row, error)
         except ZoneNeeded:
             assert person
-            await self._tell(event, "zone", zone_question(person))
+            await self._tell(event, Topic.ZONE_QUESTION, zone_question(person))
             return await inbox.park(row)
         except Failure as failure:
             await self._refuse(event, person, failure.text)
@@ -148,10 +150,10 @@ class Dispatcher:
     async def _finish(self, row: Record, event: Event) -> None:
         task = event.task if isinstance(event, Message) else None
         turn = await self.services.history.get(turn_id(event.key)) if task else None
-        async with self.tasks.store.write(synced=False) as tx:
+        async with self.services.store.write(synced=False) as tx:
             self.services.inbox.finish(tx, row)
             if task:
-                failed = turn is None or turn.failed or turn.state == "running"
+                failed = turn is None or turn.failed or turn.state is TurnState.RUNNING
                 await self.tasks.count(tx, task, event.key, failed=failed)
 
     async def _route(self, request: Request) -> None:
@@ -161,7 +163,7 @@ class Dispatcher:
         # Cards and reminders go to direct messages, and can be answered wherever they are.
         asks = isinstance(event, Command) or (isinstance(event, Message) and not event.task)
         try:
-            await self.services.gate.policy.admit(person, event.place if asks else None)
+            await self.services.policy.admit(person, event.place if asks else None)
         except Failure:
             if isinstance(event, HomeOpened | ZoneChanged | Nudge):
                 return
@@ -184,7 +186,7 @@ class Dispatcher:
         if self.agent is None:
             raise Failure(NO_MODEL)
         platform, person = self.platforms[event.place.platform], request.person
-        preview = Preview(self.outbox, platform, self.allowances.get(platform.name))
+        preview = Preview(self.services.outbox, platform, self.rate_limits.get(platform.name))
         with self.services.cancellation.watching(_turn_of(event)):
             if isinstance(event, Message):
                 turn = await self.starter.begin_turn(platform, event, person, request.now)
@@ -195,12 +197,7 @@ class Dispatcher:
                 await self.agent.advance(waiting, preview)
 
     async def _click(self, request: Request, click: Click) -> None:
-        if click.verb in self.buttons.verbs:
-            await self._answer(request, await self.buttons.press(request, click))
-        elif notice := await self.decisions.decide(click):
-            await self._answer(request, [notice])
-        elif click.source and (action := await self.decisions.action_of(click)):
-            await request.redraw(click, *await self.decisions.actions.cards([action]))
+        await self._answer(request, await self.buttons.press(request, click))
         if click.source and click.source.home:
             redraw = HomeOpened(key=f"{click.key}/home", sender=click.sender, place=click.source)
             await self.services.inbox.accept(redraw)  # it reads a calendar, which may be slow
@@ -215,24 +212,28 @@ class Dispatcher:
 
     async def _answer(self, request: Request, views: Sequence[View]) -> None:
         for number, view in enumerate(views):
-            key = f"answer/{request.event.key}/{number}"
-            await self.outbox.send(key, request.person.id, request.place, view)
+            key = Topic.COMMAND_ANSWER.key(request.event.key, number)
+            await self.services.outbox.send(key, request.person.id, request.place, view)
 
     async def _show_home(self, request: Request, place: Place) -> None:
         page = await home_page(request)
-        await self.outbox.send(f"home/{request.event.key}", request.person.id, place, page)
+        await self.services.outbox.send(
+            Topic.HOME.key(request.event.key), request.person.id, place, page
+        )
 
     async def _refuse(self, event: Event, person: Person | None, reason: Text) -> None:
-        await self._tell(event, "refusal", Notice(text=reason[person.language if person else "en"]))
+        await self._tell(
+            event, Topic.REFUSAL, Notice(text=reason[person.language if person else "en"])
+        )
 
-    async def _tell(self, event: Event, topic: str, notice: Notice) -> None:
+    async def _tell(self, event: Event, topic: Topic, notice: Notice) -> None:
         if isinstance(event, MessageChanged | FileDeleted | MemberLeft):
             return  # nobody asked for anything
         spoken = isinstance(event, Message | Resume)
         if spoken and self.agent and (turn := await self.services.history.get(_turn_of(event))):
             await self.agent.withdraw_preview(turn)
         place = event.place if spoken else event.place.ephemeral_for(event.sender)
-        await self.outbox.send(f"{topic}/{event.key}", event.sender, place, notice)
+        await self.services.outbox.send(topic.key(event.key), event.sender, place, notice)
 
 
 def _turn_of(event: Event) -> str:

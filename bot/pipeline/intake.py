@@ -1,4 +1,4 @@
-"""Where adapters hand in what people do, and get the few answers that can't wait."""
+"""Takes events from the adapters and stores them in the inbox."""
 
 import asyncio
 import re
@@ -9,8 +9,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from bot.agent.turn_start import turn_id
-from bot.approvals.decisions import Decisions
+from bot.agent.turns import turn_id
 from bot.chat.events import (
     Click,
     Command,
@@ -22,7 +21,7 @@ from bot.chat.events import (
     words_of,
 )
 from bot.chat.menu import MenuEntry
-from bot.chat.platform import Platform, Unavailable
+from bot.chat.platform import Unavailable
 from bot.chat.views import Form, FormError
 from bot.commands.button_router import ButtonRouter
 from bot.commands.registry import Request, Services
@@ -42,16 +41,18 @@ _STOP_WORDS = ("stop", "그만", "중지", "멈춰")
 
 @dataclass(frozen=True)
 class Intake:
+    """Stores what adapters receive, and answers the few things that can't be queued."""
+
     store: Store
     clock: Clock
-    platforms: Mapping[str, Platform]
     services: Services
-    decisions: Decisions
     buttons: ButtonRouter
 
     @property
     def shortcuts(self) -> Mapping[str, Text]:
-        return {name: verb.shortcut for name, verb in self.buttons.verbs.items() if verb.shortcut}
+        return {
+            name: verb.shortcut for name, verb in self.buttons.handlers.items() if verb.shortcut
+        }
 
     @property
     def menu(self) -> Sequence[MenuEntry]:
@@ -82,21 +83,15 @@ class Intake:
     async def form_for(self, click: Click) -> Form | None:
         with suppress(Failure, Unavailable, TimeoutError):  # the click itself will be told why
             async with asyncio.timeout(_SECONDS):
-                if click.verb in self.buttons.verbs:
-                    if self.buttons.verbs[click.verb].form:
-                        return await self.buttons.form_for(await self._request(click), click)
-                    return None
-                limits = self.platforms[click.place.platform].limits
-                return await self.decisions.form_for(click, limits)
+                if self.buttons.opens_a_form(click):
+                    return await self.buttons.form_for(await self._request(click), click)
         return None
 
     async def form_error(self, submitted: Click) -> FormError | None:
         """A check that takes too long is made again once the form is stored."""
         with suppress(Failure, Unavailable, TimeoutError):
             async with asyncio.timeout(_SECONDS):
-                if submitted.verb in self.buttons.verbs:
-                    return await self.buttons.form_error(await self._request(submitted), submitted)
-                return await self.decisions.form_error(submitted)
+                return await self.buttons.form_error(await self._request(submitted), submitted)
         return None
 
     async def suggest(self, partial: Command, option: str) -> Mapping[str, str]:

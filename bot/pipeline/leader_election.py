@@ -21,6 +21,8 @@ _MAX_PAUSE = 120
 
 
 class LeaderElection:
+    """Chooses the one process that connects to a platform that allows only one."""
+
     def __init__(self, store: Store, platforms: Mapping[str, Platform]) -> None:
         self._store = store
         self._platforms = platforms
@@ -32,7 +34,7 @@ class LeaderElection:
         """Those that it ought to be connected to."""
 
     async def states(self) -> dict[str, bool]:
-        """A process that stands by is as it should be."""
+        """Whether each platform is healthy. It is if another process holds its connection."""
         return {
             name: name not in self._held or (name in self.attended and await platform.connected())
             for name, platform in self._platforms.items()

@@ -6,7 +6,7 @@ import os
 import uuid
 from pathlib import Path
 
-from bot.chat.places import Place
+from bot.chat.places import Place, PlaceKind
 from bot.chat.platform import Platform, Profile
 from bot.chat.views import File, Notice, View
 from integrations.private_files import write_private
@@ -15,6 +15,8 @@ LOCAL_PERSON = "terminal:local"
 
 
 class Local(Platform):
+    """A platform whose only person sits at this machine."""
+
     local = True
 
     def __init__(self, home: Path) -> None:
@@ -42,7 +44,7 @@ class Script(Local):
         super().__init__(home)
         self.name = f"script:{uuid.uuid4().hex}"
         # Fleeting, so that reminders and waiting cards go to the terminal's chat.
-        self.place = Place(platform=self.name, reader=LOCAL_PERSON, fleeting=True)
+        self.place = Place(platform=self.name, reader=LOCAL_PERSON, kind=PlaceKind.EPHEMERAL)
         self.notices: list[str] = []
         self.files: list[str] = []
 

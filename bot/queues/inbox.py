@@ -1,4 +1,4 @@
-"""Events are stored before they are acknowledged, and stay until they are handled."""
+"""Stores events before they are acknowledged, and keeps them until they are handled."""
 
 from collections.abc import Collection
 from datetime import timedelta
@@ -16,7 +16,6 @@ _MAX_WAITING = 10_000
 _MAX_FROM_ONE = 2000
 _MAX_SENDERS = 500
 _PARKED_FOR = timedelta(days=1)
-_UNCOUNTED = 50
 TURNS, QUICK, BACKGROUND = "turns", "quick", "background"
 """The topics of its news: events that need the model, clicks and commands, and the rest."""
 _BACKGROUND_LANES = ("nudge/", "visit/", "move/", "left/")
@@ -38,10 +37,11 @@ _DELETE = delete(inbox).where(inbox.c.id == bindparam("row"))
 
 
 class Inbox:
+    """The queue of events that have yet to be handled."""
+
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
         self._clock = clock
-        self._sure_room = 0
 
     async def accept(self, event: Event) -> None:
         """Store an event from a platform. A second delivery of it changes nothing."""
@@ -154,14 +154,9 @@ class Inbox:
             tx.notify(inbox)
 
     async def _check_room(self, event: Event) -> None:
-        """Far from the limits, one count serves for many messages."""
-        if self._sure_room > 0:
-            self._sure_room -= 1
-            return
         ((everyones, theirs),) = await self._store.rows(
             _WAITING, sender=event.sender, platform=event.place.platform
         )
-        self._sure_room = min(_UNCOUNTED, _MAX_FROM_ONE - everyones - 1)
         if everyones >= _MAX_WAITING or theirs >= _MAX_FROM_ONE:
             raise Unavailable("the inbox is full")
 

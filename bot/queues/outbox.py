@@ -1,4 +1,4 @@
-"""All output is a row until the platform has it. Putting a key again changes that message."""
+"""Keeps all output as rows until a platform has it. Putting a key again edits that message."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
@@ -36,6 +36,8 @@ _REPLACE = (
 
 
 class OutboxEntry(NamedTuple):
+    """A view to show, with its key and its place."""
+
     key: str
     owner: str
     place: Place
@@ -43,6 +45,8 @@ class OutboxEntry(NamedTuple):
 
 
 class Outbox:
+    """The queue of views that a platform has yet to show."""
+
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
         self._clock = clock
@@ -54,9 +58,9 @@ class Outbox:
         )
         tx.notify(outbox)
 
-    async def put_new(self, tx: Transaction, letters: Sequence[OutboxEntry]) -> None:
+    async def put_new(self, tx: Transaction, entries: Sequence[OutboxEntry]) -> None:
         """Many at once. A key that is taken stays as it is."""
-        await tx.insert_all_new(outbox, [self._row(letter) for letter in letters])
+        await tx.insert_all_new(outbox, [self._row(entry) for entry in entries])
         tx.notify(outbox)
 
     async def conclude(self, tx: Transaction, key: str, outcome: str) -> bool:
@@ -100,11 +104,11 @@ class Outbox:
             async with self._store.write() as tx:
                 await tx.execute(these.values(attempts=1))
 
-    def _row(self, letter: OutboxEntry) -> dict[str, Any]:
-        now, view = self._clock(), letter.view.model_dump(mode="json")
+    def _row(self, entry: OutboxEntry) -> dict[str, Any]:
+        now, view = self._clock(), entry.view.model_dump(mode="json")
         fresh = {"state": "waiting", "version": 0, "generation": 0, "view": view}
         when = {"created_at": now, "not_before": now}
-        return {"key": letter.key, "owner": letter.owner, **fresh, **when, **aimed_at(letter.place)}
+        return {"key": entry.key, "owner": entry.owner, **fresh, **when, **aimed_at(entry.place)}
 
     def _replace(self, tx: Transaction, key: str, view: dict[str, Any] | None) -> None:
         tx.queue(_REPLACE, of=key, by=view, now=self._clock())
@@ -113,8 +117,8 @@ class Outbox:
 
 def aimed_at(place: Place) -> dict[str, Any]:
     """The columns that say where a row goes."""
-    # An aside is wanted at once, whatever holds up the reader's direct messages.
-    surface = "/aside" if place.fleeting else "/home" if place.home else ""
+    # An ephemeral message is wanted at once, whatever holds up the reader's direct messages.
+    surface = "/aside" if place.ephemeral else "/home" if place.home else ""
     return {
         "platform": place.platform,
         "lane": place.conversation + surface,

@@ -47,6 +47,8 @@ def next_try(now: datetime, attempts: int, retry_after: float | None) -> datetim
 
 @dataclass(frozen=True)
 class Queue:
+    """Which rows of a table a worker takes, and what it does with each."""
+
     table: Table
     person: Column[str]
     """Nobody gets more than a few lanes at once, so that a flood delays only its sender."""
@@ -67,6 +69,8 @@ class Queue:
 
 
 class QueueWorker:
+    """Takes a queue's rows in order within each lane, and lanes side by side."""
+
     def __init__(self, store: Store, clock: Clock, queue: Queue) -> None:
         self._store = store
         self._clock = clock
@@ -75,8 +79,6 @@ class QueueWorker:
         self._slots: set[Slot] = set()
         self._capacity = asyncio.Semaphore(queue.width)
         self._to_release: set[int] = set()
-        self._alone = False
-        """The one row in hand was the only one waiting, so its end needs no new look."""
         self._looking = asyncio.Lock()
         self._changed = asyncio.Event()
         self._heads = _heads(queue, shared=store.shared)
@@ -134,7 +136,6 @@ class QueueWorker:
     async def _start_due(self) -> float:
         """Start what can start, and return the seconds until it is worth looking again."""
         async with self._looking:
-            self._alone = False
             for task in [task for task in self._busy if task.done()]:
                 self._to_release.add(self._busy.pop(task).id)
             people, due = Counter(map(self._person, self._busy.values())), list[Record]()
@@ -159,12 +160,11 @@ class QueueWorker:
                 else:
                     due.append(row)
             for row in await self._claim(due):
-                slot = Slot(self._capacity, self._look_again, background=self._queue.background)
+                slot = Slot(self._capacity, self._changed.set, background=self._queue.background)
                 self._slots.add(slot)
                 task = asyncio.create_task(self._attempt(row, slot))
                 task.add_done_callback(partial(self._ended, slot))
                 self._busy[task] = row
-            self._alone = len(due) == 1 == due[0].waiting and not self._store.shared
             return pause
 
     def _room(self) -> int:
@@ -174,11 +174,7 @@ class QueueWorker:
     def _ended(self, slot: Slot, _: object) -> None:
         slot.close()
         self._slots.remove(slot)
-        self._look_again()
-
-    def _look_again(self) -> None:
-        if not self._alone:
-            self._changed.set()
+        self._changed.set()
 
     def _person(self, row: Record) -> str:
         return str(getattr(row, self._queue.person.name))
@@ -222,15 +218,13 @@ class QueueWorker:
         except Exception:
             log.exception("Couldn't finish %s row %s", self._queue.table.name, row.id)
         await asyncio.sleep(_PAUSE_SECONDS)
-        self._alone = False
 
 
 def _heads(queue: Queue, *, shared: bool) -> Select[*tuple[Any, ...]]:
     """The first row of each lane that is free."""
     table = queue.table
     mine = table.c.state == "waiting", among(table.c.platform, "platforms"), queue.only
-    waiting = select(func.count()).where(*mine).correlate(None).scalar_subquery()
-    free = select(table, waiting.label("waiting")).where(
+    free = select(table).where(
         table.c.id.in_(select(func.min(table.c.id)).where(*mine).group_by(table.c.lane)),
         ~among(table.c.lane, "busy"),
         ~among(queue.person, "sated"),

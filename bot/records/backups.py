@@ -1,4 +1,4 @@
-"""A backup is a store of its own in one SQLite file, whichever database it was taken from."""
+"""Backs up and restores the store. A backup is one SQLite file, whichever database it is of."""
 
 import asyncio
 import os
@@ -7,9 +7,10 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot.records.store_copy import copy_store
 from integrations.failures import BadInput, Failure
-from integrations.store.copying import copy_store
-from integrations.store.database import Store, open_store
+from integrations.store.database import Store
+from integrations.store.opening import open_store
 from integrations.store.tables import REVISION
 
 _TAKEN = "{} exists, and a backup never overwrites. Name a new file."

@@ -10,11 +10,9 @@ from integrations.documents.tables import passage_index, passages
 from integrations.mail.tables import mailbox, words
 from integrations.store.database import Store, Transaction, derive_id
 from integrations.store.paging import pages
-from integrations.store.tables import actions, history, marks, outbox, turns
+from integrations.store.tables import actions, history, marks, turns
 
 _ID_LENGTH = len(derive_id())
-CARDS_ACTION = func.substr(outbox.c.key, len("card/") + 1, _ID_LENGTH)
-"""The id of the action that an outbox row shows, if it is a card."""
 
 
 async def delete_all(store: Store, key: Column[Any], *which: ColumnElement[bool]) -> int:

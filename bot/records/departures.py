@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select, union, update
 
-from bot.approvals.actions import Actions
+from bot.approvals.action_store import ActionStore
 from bot.chat.platform import Unavailable
 from bot.people.accounts import LinkedAccounts
 from bot.people.profiles import People
@@ -23,9 +23,11 @@ _MAX_PAUSE = 60  # seconds
 
 @dataclass(frozen=True)
 class Departures:
+    """Finds who has left, and ends what runs in their name."""
+
     store: Store
     people: People
-    actions: Actions
+    actions: ActionStore
     accounts: LinkedAccounts
 
     async def check(self, person_id: str) -> bool:

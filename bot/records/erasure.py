@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import ColumnElement, String, cast, exists, null, select, update
 
 from bot.agent.cancellation import Cancellation
-from bot.approvals.actions import Actions
+from bot.approvals.action_store import ActionStore
 from bot.chat.events import Event
 from bot.people.accounts import LinkedAccounts
 from bot.people.unlinking import unlink
@@ -25,7 +25,7 @@ from integrations.store.database import Record, Store
 from integrations.store.paging import pages
 from integrations.store.tables import actions, audit, inbox, outbox, spend
 from integrations.wording import Text
-from tools.context import Person
+from tools.context import Person, PersonId
 
 _PAUSE = 0.1
 _SECONDS_FOR_POSTS = 3
@@ -41,8 +41,10 @@ _BUSY = Text(
 
 @dataclass(frozen=True)
 class Erasure:
+    """One run of `/nod forget-me`."""
+
     store: Store
-    actions: Actions
+    actions: ActionStore
     cancellation: Cancellation
     accounts: LinkedAccounts
     asked: Event
@@ -89,7 +91,7 @@ class Erasure:
         """Their id stays in other people's actions, so that a nod which they gave still counts."""
         person = self.asked.sender
         listed = cast(actions.c.reviewers, String).contains(json.dumps(person), autoescape=True)
-        nameless = Person(id=person, name=_NAMELESS, zone=ZoneInfo("UTC"), language="en")
+        nameless = Person(id=PersonId(person), name=_NAMELESS, zone=ZoneInfo("UTC"), language="en")
         async for page in pages(self.store, select(actions.c.id).where(listed), actions.c.id):
             these = select(actions).where(actions.c.id.in_([row.id for row in page]))
             async with self.store.write() as tx:

@@ -10,6 +10,8 @@ from sqlalchemy import ColumnElement
 
 @dataclass(frozen=True)
 class ExportFilter:
+    """The times, people and turns that an export is narrowed to."""
+
     since: datetime | None = None
     before: datetime | None = None
     people: Sequence[str] = ()

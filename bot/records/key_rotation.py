@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import Table, select, update
 
 from integrations.accounts.vault import Vault
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.store.database import Record, Store
 from integrations.store.paging import pages
 from integrations.store.tables import consents, inbox, logins
@@ -13,6 +13,8 @@ from integrations.store.tables import consents, inbox, logins
 
 @dataclass(frozen=True)
 class Rotated:
+    """How many secrets were encrypted again, and which no key opens."""
+
     logins: int
     consents: int
     forms: int

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, Table, case, select
 
-from bot.approvals.actions import NODBOT
+from bot.approvals.action_store import NODBOT
 from bot.records.json_lines import json_line
 from bot.records.personal_tables import personal_rows
 from integrations.calendar.tables import events
 from integrations.documents.tables import documents
-from integrations.llm.model import portable
+from integrations.llm.chat_format import assistant_from_chat, to_chat
 from integrations.mail.tables import mailbox, sources
 from integrations.store import tables as t
 from integrations.store.database import Store
@@ -33,8 +33,8 @@ async def personal_lines(store: Store, person_id: str) -> AsyncGenerator[bytes, 
         async for page in pages(store, rows, *key):
             for row in page:
                 record = {"record": kind, **row._asdict()}
-                if "message" in record:
-                    record["message"] = portable(row.message)
+                if "message" in record and row.message["role"] == "assistant":
+                    record["message"] = to_chat(assistant_from_chat(row.message).portable())
                 yield json_line(record)
 
 

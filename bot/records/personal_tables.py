@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Column, ColumnElement, select
 
 from bot.chat.places import Place
-from bot.records.deleting import CARDS_ACTION
+from bot.queues.keys import ACTION_OF_CARD
 from integrations.calendar.tables import events
 from integrations.documents.tables import documents, passages
 from integrations.mail.tables import mailbox
@@ -27,6 +27,8 @@ IMPERSONAL = {"alembic_version", "bookmarks", "roles", "workers"}
 
 
 class PersonalRows(NamedTuple):
+    """One person's rows of one table."""
+
     key: Column[Any]
     """Tells their rows of its table apart."""
     theirs: ColumnElement[bool]
@@ -49,7 +51,7 @@ def personal_rows(person_id: str) -> Sequence[PersonalRows]:
     return [
         *sources_of_work(person_id),
         # Those who had to approve hold copies of their cards.
-        PersonalRows(t.outbox.c.id, CARDS_ACTION.in_(select(t.actions.c.id).where(asked))),
+        PersonalRows(t.outbox.c.id, ACTION_OF_CARD.in_(select(t.actions.c.id).where(asked))),
         PersonalRows(t.turns.c.number, t.turns.c.person_id == person_id),
         PersonalRows(t.marks.c.conversation, t.marks.c.conversation == direct),
         PersonalRows(t.actions.c.id, asked),

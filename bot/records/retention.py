@@ -4,8 +4,10 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, FromClause, exists, null, or_, select, update
 
-from bot.approvals.actions import UNSETTLED
-from bot.records.deleting import CARDS_ACTION, delete_all
+from bot.agent.turns import TurnState
+from bot.queues.keys import ACTION_OF_CARD, Topic
+from bot.records.deleting import delete_all
+from bot.toolbox.outcome import UNSETTLED
 from integrations.store.database import Store
 from integrations.store.tables import (
     actions,
@@ -25,7 +27,7 @@ NOBODY = ""
 
 _GRACE = timedelta(days=7)
 _CENTURY = 36_500
-_NEVER_CHANGED = ("file/", "export/", "home/")
+_NEVER_CHANGED = (Topic.FILE, Topic.EXPORT, Topic.HOME)
 
 
 async def sweep(store: Store, now: datetime, days: int | None) -> None:
@@ -42,7 +44,7 @@ async def _leftovers(store: Store, now: datetime) -> None:
     await delete_all(store, consents.c.id, consents.c.expires_at <= now)
     await delete_all(store, offers.c.id, offers.c.made_at < lately)
     await delete_all(store, inbox.c.id, inbox.c.sender == NOBODY, inbox.c.created_at < lately)
-    bulky = or_(*map(outbox.c.key.startswith, _NEVER_CHANGED))
+    bulky = or_(*(topic.rows for topic in _NEVER_CHANGED))
     await delete_all(store, outbox.c.id, bulky, _posted_before(lately))
 
     # The notes are read first: the action that forgot one is stored before it acts.
@@ -55,7 +57,7 @@ async def _leftovers(store: Store, now: datetime) -> None:
 
 async def _conversations(store: Store, cutoff: datetime) -> None:
     queued = exists().where(inbox.c.lane == turns.c.origin, inbox.c.state == "waiting")
-    going_on = turns.c.state.in_(["running", "waiting"]) & queued
+    going_on = turns.c.state.in_([TurnState.RUNNING, TurnState.WAITING]) & queued
     acting = exists().where(actions.c.turn_id == turns.c.id, _in_use(cutoff))
     await delete_all(store, turns.c.number, turns.c.asked_at < cutoff, ~going_on, ~acting)
 
@@ -79,7 +81,7 @@ async def _finished_work(store: Store, cutoff: datetime) -> None:
     handled = (inbox.c.state != "waiting") & (inbox.c.not_before < cutoff)
     await delete_all(store, inbox.c.id, handled)
     # A card's row knows which message to change.
-    card = exists().where(actions.c.id == CARDS_ACTION)
+    card = exists().where(actions.c.id == ACTION_OF_CARD)
     await delete_all(store, outbox.c.id, _posted_before(cutoff), ~card)
 
 

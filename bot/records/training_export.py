@@ -1,19 +1,24 @@
 """Turns that went well, as examples in OpenAI's fine-tuning format."""
 
-import json
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, func, select, true
 
-from bot.agent.history import History, Step, Turn
+from bot.agent.history import History
 from bot.agent.prompt import INSTRUCTIONS, messages_of
 from bot.agent.toolset import MORE, Toolset
+from bot.agent.turns import Step, Turn, TurnState
 from bot.approvals.gate import tool_schema
 from bot.chat.audience import Audience
 from bot.records.export_filter import ExportFilter
-from bot.toolbox.executor import Outcome
-from integrations.llm.model import Json, portable
+from bot.toolbox.outcome import Outcome, State
+from integrations.json_data import Json
+from integrations.llm.chat_format import to_chat, tool_to_chat
+from integrations.llm.messages import (
+    AssistantMessage,
+    ToolCall,
+)
 from integrations.store.database import Record, Store
 from integrations.store.paging import pages
 from integrations.store.tables import marks, turns
@@ -23,6 +28,8 @@ _EARLIER = 5
 
 @dataclass(frozen=True)
 class TrainingExport:
+    """Writes out turns as fine-tuning examples."""
+
     store: Store
     history: History
     toolset: Toolset
@@ -33,7 +40,9 @@ class TrainingExport:
         """One for each turn, after the turns that led up to it, which have no weight."""
         wanted = self.selection.on(turns.c.asked_at, turns.c.person_id, turns.c.id)
         chosen = select(*turns.c["number", "id", "origin"]).where(*wanted, self._allowed)
-        async for page in pages(self.store, chosen.where(turns.c.state == "done"), turns.c.number):
+        async for page in pages(
+            self.store, chosen.where(turns.c.state == TurnState.DONE), turns.c.number
+        ):
             for row in page:
                 turn = await self.history.get(row.id)
                 if turn and self._teaches(turn):
@@ -49,9 +58,11 @@ class TrainingExport:
     def _teaches(self, turn: Turn) -> bool:
         """The model itself answered, and all that it called was done and stayed so."""
         last, outcomes = turn.steps[-1], _outcomes([turn])
-        answered = turn.state == "done" and last.vendor is not None and not last.outcomes
+        answered = turn.state is TurnState.DONE and last.vendor is not None and not last.outcomes
         tools = self.toolset.tools
-        return answered and all(each.status == "done" and each.tool in tools for each in outcomes)
+        return answered and all(
+            each.status is State.DONE and each.tool in tools for each in outcomes
+        )
 
     async def _before(self, row: Record) -> list[Turn]:
         """Of a turn that teaches nothing, only the person's words are kept."""
@@ -82,24 +93,23 @@ class TrainingExport:
 
     def _messages(self, turn: Turn, reader: str | None) -> list[Json]:
         approved = replace(turn, steps=[self._as_approved(step) for step in turn.steps])
-        return messages_of(approved, Audience(reader), "", self.toolset.tools)
+        return list(map(to_chat, messages_of(approved, Audience(reader), "", self.toolset.tools)))
 
     def _as_approved(self, step: Step) -> Step:
         """As if the model had asked for what the person made of it on the card."""
-        message = portable(step.message)
-        if step.outcomes:
-            calls = zip(message["tool_calls"], step.outcomes, strict=True)
-            message["tool_calls"] = [self._call(*each) for each in calls]
-        outcomes = [each.model_copy(update={"edits": None}) for each in step.outcomes]
-        return replace(step, message=message, outcomes=outcomes)
+        if not step.outcomes:
+            return step
+        message = AssistantMessage(step.message.text, [self._call(*each) for each in step.calls])
+        return replace(
+            step, message=message, outcomes=[replace(o, edits=None) for o in step.outcomes]
+        )
 
-    def _call(self, call: Json, outcome: Outcome) -> Json:
-        given = json.loads(call["function"]["arguments"]) | (outcome.edits or {})
+    def _call(self, call: ToolCall, outcome: Outcome) -> ToolCall:
+        given = call.arguments | (outcome.edits or {})
         # This leaves out `replaces`, and what a tool pins for itself.
         known = self.toolset.tools[outcome.tool].parameters
         arguments = {name: v for name, v in given.items() if name in known and v is not None}
-        function = {"name": outcome.tool, "arguments": json.dumps(arguments, ensure_ascii=False)}
-        return call | {"function": function}
+        return ToolCall(outcome.tool, arguments, id=call.id)
 
     def _tools(self, turn: Turn, outcomes: Sequence[Outcome]) -> list[Json]:
         """What would be offered today, and whatever else was called."""
@@ -107,7 +117,7 @@ class TrainingExport:
         loaded = [each.arguments["category"] for each in outcomes if each.tool == MORE]
         offered = toolset.schemas(toolset.chosen(turn.tools), loaded, small=False)
         called = [tool_schema(toolset.tools[each.tool]) for each in outcomes]
-        return list({each["function"]["name"]: each for each in (*offered, *called)}.values())
+        return list({each["name"]: tool_to_chat(each) for each in (*offered, *called)}.values())
 
 
 def _outcomes(among: Sequence[Turn]) -> list[Outcome]:

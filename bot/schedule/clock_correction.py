@@ -1,4 +1,4 @@
-"""Puts right what was scheduled while the clock was ahead."""
+"""Reschedules what was scheduled while the machine's clock was ahead."""
 
 from datetime import datetime, timedelta
 

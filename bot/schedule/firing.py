@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, select, update
 
 from bot.chat.places import Place
 from bot.chat.views import SPAN, Button, Link, Notice, Overdue
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox, OutboxEntry
 from bot.schedule.tasks import TaskRuns
 from integrations.store.database import Record, Transaction
@@ -19,7 +20,6 @@ from tools.when.schedule import Schedule
 from tools.when.spelling import spell
 
 ON_TIME = timedelta(seconds=60)
-KEY_PREFIX = "reminder/"
 _AT_ONCE = 500
 _MAX_COUNTED = 100
 
@@ -60,10 +60,12 @@ class Firing:
 
     @property
     def key(self) -> str:
-        return f"{KEY_PREFIX}{self}"
+        return Topic.REMINDER.key(self)
 
 
 class DueReminders:
+    """The reminders that fall due, as the scheduler sees them."""
+
     table = reminders
     due_at = reminders.c.due_at
 
@@ -79,7 +81,7 @@ class DueReminders:
 
     async def fire(self, tx: Transaction, now: datetime) -> None:
         due = select(reminders).where(self.waiting, reminders.c.due_at <= now)
-        letters, changes = [], []
+        entries, changes = [], []
         for row in await tx.rows(
             due.order_by(reminders.c.due_at, reminders.c.id).limit(_AT_ONCE).with_for_update()
         ):
@@ -88,12 +90,12 @@ class DueReminders:
             following = schedule.after(now)
             if not row.task or await self._tasks.start(tx, row, firing.key):
                 notice = self._notice(row, schedule, firing, now, repeats=following is not None)
-                letters.append(OutboxEntry(firing.key, row.owner, place, notice))
+                entries.append(OutboxEntry(firing.key, row.owner, place, notice))
             state = "waiting" if following else "fired"
             late_at = now if now > row.due_at + ON_TIME else row.fired_late_at
             change = {"state": state, "due_at": following or row.due_at, "fired_late_at": late_at}
             changes.append({"this": row.id, **change})
-        await self._outbox.put_new(tx, letters)
+        await self._outbox.put_new(tx, entries)
         await tx.execute_each(update(reminders).where(reminders.c.id == bindparam("this")), changes)
 
     def _notice(

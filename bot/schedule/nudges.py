@@ -16,6 +16,8 @@ _IF_LOST = timedelta(hours=1)
 
 
 class Nudges:
+    """Stores who wants which nudge, and queues each when it is due."""
+
     table = nudges
     due_at = nudges.c.due_at
 

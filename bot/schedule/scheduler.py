@@ -1,4 +1,4 @@
-"""Rows are the truth and APScheduler is the clock: it holds one wake-up, for the next due row."""
+"""Fires rows when they are due. APScheduler holds one wake-up, for the next of them."""
 
 import asyncio
 import logging
@@ -36,6 +36,8 @@ class DueRows(Protocol):
 
 
 class Scheduler:
+    """Wakes when the next row is due, and fires it."""
+
     def __init__(self, store: Store, clock: Clock, timed: Sequence[DueRows]) -> None:
         self._store = store
         self._clock = clock

@@ -8,6 +8,7 @@ from bot.chat.events import Message
 from bot.chat.places import Place
 from bot.chat.views import Button, Notice
 from bot.queues.inbox import Inbox
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from integrations.store.database import Record, Store, Transaction
 from integrations.store.tables import inbox, reminders
@@ -24,6 +25,8 @@ RESUME = Text("Resume #{id}", "#{id} 재개")
 
 @dataclass(frozen=True)
 class TaskRuns:
+    """Starts a scheduled task's runs, and pauses one that keeps failing."""
+
     store: Store
     inbox: Inbox
     outbox: Outbox
@@ -52,4 +55,4 @@ class TaskRuns:
                 resume = Button(label=label, verb="resume", target=str(task.id))
                 notice = Notice(text=text[language], buttons=[resume])
                 place = Place.model_validate(task.place)
-                self.outbox.put(tx, f"paused/{key}", task.owner, place, notice)
+                self.outbox.put(tx, Topic.TASK_PAUSED.key(key), task.owner, place, notice)

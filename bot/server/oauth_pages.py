@@ -4,7 +4,7 @@ from html import escape
 
 from aiohttp import web
 
-from bot.people.oauth_linking import CALLBACK, Attempt, OAuthLinking
+from bot.commands.oauth_linking import CALLBACK, Attempt, OAuthLinking
 from bot.people.profiles import People
 from integrations.failures import BadInput, Failure
 from integrations.wording import Text

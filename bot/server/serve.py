@@ -54,10 +54,10 @@ async def serve(
         if smtp := smtp_server(settings):
             await smtp.check()
         tools = await enter(extended(tools, settings))
-        catalog = await enter(open_catalog(settings, tools, warm=True))
+        catalog = await enter(open_catalog(settings))
         app = await enter(open_app(settings, platforms, catalog, clock=clock, tools=tools))
         await enter(app.serving())
-        routes += oauth_pages.routes(app.consent, app.people) if app.accounts.apps else []
+        routes += oauth_pages.routes(app.linking, app.people) if app.accounts.apps else []
         if routes or settings.port:
             routes += web.operator_routes(app)
             await enter(web.listen(settings.host, settings.web_port, routes))

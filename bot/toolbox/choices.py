@@ -10,10 +10,11 @@ from sqlalchemy import select, update
 from bot.chat.events import Click
 from bot.chat.places import Place
 from bot.chat.views import Button, Notice
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.store.database import Store, derive_id
 from integrations.store.tables import offers
 from integrations.wording import Text
@@ -31,6 +32,8 @@ _TAKEN = Text("One of those was already chosen.", "이미 선택하셨습니다.
 
 @dataclass(frozen=True)
 class ChosenCall:
+    """The call that a person picked."""
+
     id: str
     tool: str
     arguments: Json
@@ -41,6 +44,8 @@ class ChosenCall:
 
 @dataclass(frozen=True)
 class Choices:
+    """Posts a question with a button for each call, and takes the answer."""
+
     store: Store
     clock: Clock
     outbox: Outbox
@@ -60,7 +65,7 @@ class Choices:
         async with self.store.write() as tx:
             if await tx.insert_new(offers, id=offer_id, **asked, **where):
                 notice = Notice(text=text, buttons=buttons)
-                self.outbox.put(tx, f"offer/{offer_id}", owner, place, notice)
+                self.outbox.put(tx, Topic.CHOICES.key(offer_id), owner, place, notice)
 
     async def take(self, click: Click) -> ChosenCall:
         """The first click wins, and can be handled again after a crash."""
@@ -78,7 +83,7 @@ class Choices:
             label, arguments = offer.choices[int(number)]
             place = Place.model_validate(offer.place)
             notice = Notice(text=f"{offer.text}\n→ {label}")
-            self.outbox.put(tx, f"offer/{offer_id}", offer.owner, place, notice)
-        # An aside's own handle may have lapsed, and the click brings a fresh one.
-        place = click.place.ephemeral_for(click.sender) if place.fleeting else place
+            self.outbox.put(tx, Topic.CHOICES.key(offer_id), offer.owner, place, notice)
+        # An ephemeral message's own handle may have lapsed, and the click brings a fresh one.
+        place = click.place.ephemeral_for(click.sender) if place.ephemeral else place
         return ChosenCall(offer_id, offer.tool, arguments, place, notice)

@@ -11,6 +11,8 @@ _MAX_MATCHES = 25
 
 @dataclass(frozen=True)
 class TeamDirectory:
+    """The `Directory` of one asker."""
+
     people: People
     asker: str
     place: Place

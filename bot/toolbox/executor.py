@@ -1,4 +1,4 @@
-"""The tools on offer, with each asker's own services to run them on."""
+"""Runs the tool calls that have passed the gate."""
 
 import asyncio
 import json
@@ -6,12 +6,9 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 from functools import partial
-from typing import Any, Literal
-
-from pydantic import BaseModel, Field
 
 from bot.chat.places import Place
 from bot.chat.views import File
@@ -19,13 +16,16 @@ from bot.config.settings import Settings
 from bot.diagnostics import metrics
 from bot.people.accounts import LinkedAccounts
 from bot.people.profiles import People
+from bot.queues.keys import Topic
+from bot.queues.outbox import Outbox
 from bot.schedule.reminder_store import ReminderStore
 from bot.toolbox.choices import Choices
 from bot.toolbox.directory import TeamDirectory
 from bot.toolbox.notes import NoteStore
+from bot.toolbox.outcome import Outcome, State
 from integrations.documents.library import TEAM, Library
 from integrations.failures import BadInput, Failure, StoreDown, Unconfirmed
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.lookup.services import Lookups
 from integrations.sql.databases import Databases
 from integrations.store.database import Store
@@ -57,47 +57,17 @@ _BROKE = Text(
     "{tool} 실행 중 예상하지 못한 오류가 났으며, 내용은 Nodbot 로그에 있습니다.",
 )
 
-Status = Literal[
-    "pending",
-    "approved",
-    "running",
-    "done",
-    "failed",
-    "unknown",
-    "denied",
-    "expired",
-    "superseded",
-    "withdrawn",
-    "skipped",
-    "undone",
-]
-
-
-class Outcome(BaseModel, frozen=True):
-    """How one tool call stands. A failure's result is `{"error": sentence}`."""
-
-    tool: str
-    arguments: Json
-    status: Status
-    result: Any = None
-    ms: int = 0
-    gated: bool = Field(default=False, exclude=True)
-    edits: Json | None = Field(default=None, exclude_if=lambda edits: not edits)
-    """The arguments that the person changed on the card, with their new values."""
-
-    @property
-    def bad_input(self) -> bool:
-        return self.status == "failed" and bool(self.result.get("bad_input"))
-
 
 def skipped(tool: str, arguments: Json, needed: str, person: Person) -> Outcome:
-    result = {"error": _SKIPPED.format(tool=needed)[person.language]}
-    return Outcome(tool=tool, arguments=arguments, status="skipped", result=result)
+    """The outcome of a call that waited for one that was not done."""
+    error = _SKIPPED.format(tool=needed)[person.language]
+    return Outcome(tool, arguments, State.SKIPPED, error=error)
 
 
 @dataclass(frozen=True)
 class _Chat:
-    offers: Choices
+    outbox: Outbox
+    choices: Choices
     key: str
     owner: str
     place: Place
@@ -108,23 +78,26 @@ class _Chat:
 
     async def show_file(self, name: str, content: bytes) -> None:
         file = File(name=name, content=content)
-        await self.offers.outbox.send(f"file/{self.key}/{name}", self.owner, self.place, file)
+        await self.outbox.send(Topic.FILE.key(self.key, name), self.owner, self.place, file)
 
     async def offer(self, question: str, tool: str, calls: Mapping[str, Json]) -> None:
-        await self.offers.put(self.key, self.owner, self.place, question, tool, calls)
+        await self.choices.put(self.key, self.owner, self.place, question, tool, calls)
 
 
 @dataclass(frozen=True)
 class Toolbox:
+    """Gives a tool its context, and runs it within the time limit."""
+
     tools: Mapping[str, Tool]
     settings: Settings
     store: Store
     people: People
-    offers: Choices
+    outbox: Outbox
+    choices: Choices
     accounts: LinkedAccounts
     lookups: Lookups
     databases: Databases
-    errand: Callable[[Person, str, str], Awaitable[str]] | None
+    complete_once: Callable[[Person, str, str], Awaitable[str]] | None
     usual_ms: dict[str, float] = field(default_factory=dict)
     """How long each tool has been taking."""
 
@@ -143,7 +116,7 @@ class Toolbox:
             key=key,
             accounts=self.accounts,
             directory=TeamDirectory(self.people, person.id, place),
-            chat=_Chat(self.offers, key, person.id, place),
+            chat=_Chat(self.outbox, self.choices, key, person.id, place),
             reminders=self.reminders(person, place, now),
             notes=NoteStore(self.store, person.id, place),
             lookups=self.lookups,
@@ -164,22 +137,24 @@ class Toolbox:
     async def run(self, ctx: Context, name: str, arguments: Json) -> Outcome:
         """Run a call that has passed the gate. Whatever goes wrong becomes its outcome."""
         started, tool = time.monotonic(), self.tools.get(name)
-        status: Status = "done"
         try:
             async with asyncio.timeout(self.settings.tool_seconds):
-                result = await self.get(name).run(ctx, arguments)
+                outcome = Outcome(
+                    name, arguments, State.DONE, await self.get(name).run(ctx, arguments)
+                )
         except StoreDown:
             raise
         except Exception as error:
+            outcome = self.failed(ctx, name, arguments, error)
             # Only a tool's own `Failure` promises that nothing changed.
             acts = tool is not None and tool.effect is not Effect.READ
-            unsure = isinstance(error, Unconfirmed) or (acts and not isinstance(error, Failure))
-            status, result = "unknown" if unsure else "failed", self.explain(ctx, name, error)
+            if isinstance(error, Unconfirmed) or (acts and not isinstance(error, Failure)):
+                outcome = replace(outcome, status=State.UNKNOWN)
         ms = round((time.monotonic() - started) * 1000)
-        metrics.TOOL_CALLS.labels(name if tool else "", status).observe(ms / 1000)
-        if status == "done":
+        metrics.TOOL_CALLS.labels(name if tool else "", outcome.status).observe(ms / 1000)
+        if outcome.status is State.DONE:
             self.usual_ms[name] = 0.7 * self.usual_ms.get(name, ms) + 0.3 * ms
-        return Outcome(tool=name, arguments=arguments, status=status, result=result, ms=ms)
+        return replace(outcome, ms=ms)
 
     async def confirmed(self, ctx: Context, unknown: Outcome) -> Outcome:
         """Ask the service whether it happened. If it can't say so, the outcome stays unknown."""
@@ -189,20 +164,22 @@ class Toolbox:
                 async with asyncio.timeout(self.settings.tool_seconds):
                     result = await tool.confirm(ctx, tool.validate(ctx, unknown.arguments))
                 if result is not None:
-                    return unknown.model_copy(update={"status": "done", "result": result})
+                    return replace(unknown, status=State.DONE, result=result, error="")
         return unknown
 
     async def _ask_model(self, person: Person, instructions: str, text: str) -> str:
-        if self.errand is None:
+        if self.complete_once is None:
             raise Failure(NO_MODEL)
-        return await self.errand(person, instructions, text)
+        return await self.complete_once(person, instructions, text)
 
-    def explain(self, ctx: Context, name: str, error: Exception) -> Json:
-        if isinstance(error, BadInput):
-            return {"error": ctx.say(error.text), "bad_input": True}
+    def failed(self, ctx: Context, name: str, arguments: Json, error: Exception) -> Outcome:
+        """The outcome of a call that raised. Only a `Failure`'s own words are shown."""
         if isinstance(error, Failure):
-            return {"error": ctx.say(error.text)}
-        if isinstance(error, TimeoutError):
-            return {"error": ctx.say(_SLOW.format(tool=name, seconds=self.settings.tool_seconds))}
-        log.error("The tool %s failed", name, exc_info=error)
-        return {"error": ctx.say(_BROKE.format(tool=name))}
+            text = error.text
+        elif isinstance(error, TimeoutError):
+            text = _SLOW.format(tool=name, seconds=self.settings.tool_seconds)
+        else:
+            log.error("The tool %s failed", name, exc_info=error)
+            text = _BROKE.format(tool=name)
+        bad_input = isinstance(error, BadInput)
+        return Outcome(name, arguments, State.FAILED, error=ctx.say(text), bad_input=bad_input)

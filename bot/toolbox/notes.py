@@ -28,6 +28,8 @@ _NO_CHANNEL = Text(
 
 @dataclass(frozen=True)
 class NoteStore:
+    """The `Notes` of one person in one place."""
+
     store: Store
     person_id: str
     place: Place

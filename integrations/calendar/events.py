@@ -32,6 +32,8 @@ _CHANGED = Text(
 
 
 class Changed(Failure):
+    """The event is no longer as its card showed it."""
+
     def __init__(self) -> None:
         super().__init__(_CHANGED)
 
@@ -120,6 +122,8 @@ class Operation:
 
 
 class Calendar(Protocol):
+    """One person's events, wherever they are kept."""
+
     linked: bool
     """It is at a service, and not the built-in one."""
     makes_links: bool

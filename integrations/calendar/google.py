@@ -37,6 +37,8 @@ _ANSWERS: dict[str, Answer] = {
 
 
 class GoogleCalendar(HostedCalendar):
+    """The `Calendar` of a linked Google account."""
+
     async def check(self) -> None:
         (await self._account.request("GET", _EVENTS, params={"maxResults": 1})).read(Items)
 

@@ -19,6 +19,8 @@ class _Time(Shape):
 
 
 class Person(Shape, extra="allow"):
+    """An organiser or a guest."""
+
     email: str = ""
     self: bool = False
     response_status: str = ""
@@ -34,6 +36,8 @@ class _Conference(Shape):
 
 
 class Item(Shape):
+    """An event."""
+
     id: str
     etag: str = "*"
     status: str = ""
@@ -58,6 +62,8 @@ class Item(Shape):
 
 
 class Items(Shape):
+    """A page of events."""
+
     items: tuple[Item, ...] = ()
     next_page_token: str | None = None
 
@@ -73,4 +79,6 @@ class _Busy(Shape):
 
 
 class FreeBusy(Shape):
+    """The answer to a free/busy query."""
+
     calendars: dict[str, _Busy]

@@ -57,6 +57,8 @@ _SELECT = {"$select": ",".join(str(f.alias) for n, f in Item.model_fields.items(
 
 
 class GraphCalendar(HostedCalendar):
+    """The `Calendar` of a linked Microsoft account."""
+
     async def check(self) -> None:
         params = _SELECT | {"$top": "1"}
         (await self._account.request("GET", _EVENTS, headers=_PREFER, params=params)).read(Items)

@@ -39,6 +39,8 @@ class _Range(Shape):
 
 
 class Recurrence(Shape):
+    """A series' pattern and range, as Graph has them."""
+
     pattern: _Pattern
     range: _Range
 

@@ -24,6 +24,8 @@ class _Address(Shape):
 
 
 class Person(Shape):
+    """An organiser or a guest."""
+
     email_address: _Address = _Address()
     type: str = "required"
 
@@ -38,6 +40,8 @@ class _Facet(Shape):
 
 
 class Item(Shape):
+    """An event."""
+
     id: str
     etag: str = Field("*", alias="@odata.etag")
     subject: str = ""
@@ -61,6 +65,8 @@ class Item(Shape):
 
 
 class Items(Shape):
+    """A page of events."""
+
     value: list[Item]
     next_link: str | None = Field(None, alias="@odata.nextLink")
 
@@ -78,4 +84,6 @@ class _Schedule(Shape):
 
 
 class Schedules(Shape):
+    """The answer to a free/busy query."""
+
     value: list[_Schedule]

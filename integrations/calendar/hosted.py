@@ -14,6 +14,8 @@ _STALE = (404, 409, 410, 412)
 
 
 class HostedCalendar:
+    """A calendar whose service mails the guests itself."""
+
     linked = True
     makes_links = True
 

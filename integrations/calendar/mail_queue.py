@@ -1,4 +1,4 @@
-"""Keeps letters from before a write until after it, so that a crash loses none and doubles none."""
+"""Stores an event's mail before a write and sends it after, so that a crash loses none."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -16,6 +16,8 @@ _WAITING = letters.c.letter.is_not(None)
 
 
 class MailQueue:
+    """Stores notifications before a write, and sends each once after it."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 

@@ -1,4 +1,4 @@
-"""The mail that a calendar without invitations of its own owes to people."""
+"""The mail that Nodbot sends for a calendar that sends no invitations itself."""
 
 from typing import Literal
 
@@ -10,6 +10,8 @@ News = Literal["invited", "changed", "cancelled", "accepted", "tentative", "decl
 
 
 class Notification(BaseModel, frozen=True):
+    """One mail about an event: an invitation, a change, a cancellation or an answer."""
+
     id: str
     news: News
     to: list[str]

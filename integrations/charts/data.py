@@ -46,6 +46,8 @@ _MISSING = Text("Values left out as NULL: {count}.", "NULL이어서 그리지 �
 
 @dataclass
 class Chart:
+    """All that is needed to draw a chart."""
+
     kind: Kind
     title: str
     x_name: str

@@ -1,4 +1,4 @@
-"""The child's side. It imports little, so that it starts quickly."""
+"""The child process, which runs calls. It imports little, so that it starts quickly."""
 
 import faulthandler
 import os

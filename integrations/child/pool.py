@@ -1,4 +1,4 @@
-"""The parent's side. A child takes one call after another, and ends when it has long been idle."""
+"""Starts child processes and hands them calls. One that has long been idle ends."""
 
 import asyncio
 import pickle
@@ -21,6 +21,8 @@ class Died(ChildProcessError):
 
 
 class Pool:
+    """A few child processes, which take calls in turn."""
+
     def __init__(self, size: int, memory: int = 0) -> None:
         """`memory` limits each child's bytes, on Linux."""
         self._threads = ThreadPoolExecutor(size, "child")  # each keeps one child

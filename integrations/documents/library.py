@@ -35,6 +35,8 @@ _NO_PART = Text(
 
 @dataclass(frozen=True)
 class StoredFile:
+    """A file with its content."""
+
     id: str
     """It changes whenever the content does."""
     name: str
@@ -43,6 +45,8 @@ class StoredFile:
 
 @dataclass(frozen=True)
 class Added:
+    """A file that has just been stored."""
+
     id: str
     name: str
     unreadable: Text | None = None
@@ -51,6 +55,8 @@ class Added:
 
 @dataclass(frozen=True)
 class Part:
+    """As much of a file's text as is read at once."""
+
     file: Listed
     parts: int
     passages: list[Passage]
@@ -58,6 +64,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Hit:
+    """A passage that a search found, and its file."""
+
     file: Listed
     passage: Passage
 
@@ -68,6 +76,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class Library:
+    """Adds, finds, reads and searches the files of one place."""
+
     store: Store
     scopes: Sequence[str]
     """What can be seen, nearest first. A new file goes into the first."""

@@ -55,6 +55,8 @@ def user_agent(contact: str = "") -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Response:
+    """A whole HTTP answer."""
+
     service: str
     url: str
     """After any redirects."""
@@ -75,6 +77,8 @@ class Response:
 
 
 class Http:
+    """Makes HTTP requests within limits on time, size and concurrency."""
+
     def __init__(self, clock: Clock) -> None:
         self._sessions: dict[Guard | None, aiohttp.ClientSession] = {}
         self._servers = ConcurrencyLimit(_MAX_PER_SERVER)

@@ -2,10 +2,16 @@
 
 import json
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from integrations.llm.model import DOWN, Completion, Json, ModelRequest, Outage, ToolCall
+from integrations.json_data import Json
+from integrations.llm.chat_format import to_chat
+from integrations.llm.messages import (
+    AssistantMessage,
+    ToolCall,
+)
+from integrations.llm.model import DOWN, Completion, ModelRequest, Outage, Usage
 from integrations.wording import well_formed
 
 # In bytes. A model that loops is cut off at these, as it would be by its vendor's own limit.
@@ -29,6 +35,8 @@ class _Fragments:
 
 
 class Assembler:
+    """Collects a stream's chunks into a `Completion`."""
+
     def __init__(self, request: ModelRequest) -> None:
         self._request = request
         self._finish_reason: str | None = None
@@ -122,40 +130,30 @@ class Assembler:
         if not cut_off and self._finish_reason in (None, "error"):
             raise Outage(DOWN)  # the stream ended before the answer did
         calls: list[ToolCall] = []
-        stored: list[Json] = []
         for fragments in self._calls:
             call = _read_call(fragments, cut_off and fragments is self._calls[-1])
-            taken = not fragments.id or any(other["id"] == fragments.id for other in stored)
-            encoded = json.dumps(call.arguments, ensure_ascii=False)
-            calls.append(call)
-            stored.append(
-                fragments.extras
-                | {
-                    "id": f"call_{secrets.token_hex(8)}" if taken else fragments.id,
-                    "type": "function",
-                    "function": {"name": call.name, "arguments": encoded},
-                }
-            )
-        text = well_formed("".join(self._text)).strip()
-        message = self._extras | {"role": "assistant", "content": text or None}
-        if stored:
-            message["tool_calls"] = stored
+            taken = not fragments.id or any(other.id == fragments.id for other in calls)
+            call_id = f"call_{secrets.token_hex(8)}" if taken else fragments.id
+            calls.append(replace(call, id=call_id, vendor_fields=fragments.extras))
+        message = AssistantMessage(well_formed("".join(self._text)).strip(), calls, self._extras)
         if self.full and not self._usage:
             self._usage = self._estimated_usage()
-        usage = {
-            "model_calls": 1,
-            "input_tokens": self._usage.get("prompt_tokens") or 0,
-            "output_tokens": self._usage.get("completion_tokens") or 0,
-            "cached_tokens": (self._usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-            or 0,
-            "cost": self._usage.get("cost"),
-        }
-        return Completion(message, calls, cut_off, usage)
+        used, details = self._usage, self._usage.get("prompt_tokens_details") or {}
+        usage = Usage(
+            model_calls=1,
+            input_tokens=used.get("prompt_tokens") or 0,
+            output_tokens=used.get("completion_tokens") or 0,
+            cached_tokens=details.get("cached_tokens") or 0,
+            cost=used.get("cost"),
+        )
+        return Completion(message, cut_off, usage)
 
     def _estimated_usage(self) -> Json:
         """The vendor's count comes last and wasn't read, but the tokens are billed."""
         read = _size(
-            json.dumps([*self._request.messages, *self._request.tools], ensure_ascii=False)
+            json.dumps(
+                [*map(to_chat, self._request.messages), *self._request.tools], ensure_ascii=False
+            )
         )
         written = self._text_size + self._calls_size + self._reasoning_size
         return {

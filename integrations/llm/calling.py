@@ -5,6 +5,9 @@ from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from integrations.llm import json_calling, react_calling
+from integrations.llm.messages import (
+    ToolResult,
+)
 from integrations.llm.model import Completion, Model, ModelRequest, Unsupported
 
 log = logging.getLogger(__name__)
@@ -14,6 +17,8 @@ CALLING_MODES: tuple[CallingMode, ...] = ("native", "json", "react")
 
 
 class ToolCaller:
+    """Wraps a model so that it calls tools in a way that it supports."""
+
     def __init__(self, model: Model, mode: CallingMode, native: Model | None = None) -> None:
         """`native` stands in for the model while it calls natively."""
         self.mode = mode
@@ -29,7 +34,7 @@ class ToolCaller:
         return self._model.vendor
 
     async def complete(self, request: ModelRequest) -> Completion:
-        if not (request.tools or any(message["role"] == "tool" for message in request.messages)):
+        if not (request.tools or any(isinstance(each, ToolResult) for each in request.messages)):
             return await self._model.complete(request)
         while True:
             mode = self.mode

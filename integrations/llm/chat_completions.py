@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from integrations.json_data import Json
 from integrations.llm.assembler import Assembler
+from integrations.llm.chat_format import to_chat, tool_to_chat
 from integrations.llm.endpoint import Endpoint
-from integrations.llm.model import Completion, Json, ModelRequest
+from integrations.llm.model import Completion, ModelRequest
 
 # Gemini's own word for a call that it didn't make, and so couldn't sign.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -12,6 +14,8 @@ _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}
 
 @dataclass(frozen=True)
 class ChatCompletions:
+    """A `Model` that speaks Chat Completions."""
+
     endpoint: Endpoint
     name: str
     options: Json = field(default_factory=dict)
@@ -23,12 +27,12 @@ class ChatCompletions:
     async def complete(self, request: ModelRequest) -> Completion:
         body = self.options | {
             "model": self.name,
-            "messages": [self._with_required_extras(each) for each in request.messages],
+            "messages": [self._with_required_extras(to_chat(each)) for each in request.messages],
             "stream": True,
             "stream_options": {"include_usage": True},
         }
         if request.tools:
-            body["tools"] = request.tools
+            body["tools"] = list(map(tool_to_chat, request.tools))
         if request.response_schema:
             schema = {"name": "step", "strict": True, "schema": request.response_schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -6,8 +6,7 @@ import logging
 import re
 from collections.abc import Callable
 from contextlib import aclosing
-from functools import cache, cached_property
-from typing import Any
+from functools import cache
 
 import aiohttp
 import httpx2
@@ -15,13 +14,14 @@ import openai
 from pydantic_core import to_json
 
 from integrations.failures import BadInput
-from integrations.llm.events import events_in
-from integrations.llm.model import DOWN, ContextOverflow, Json, ModelFailure, Outage, Unsupported
+from integrations.json_data import Json
+from integrations.llm.model import DOWN, ContextOverflow, ModelFailure, Outage, Unsupported
 from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
 _ERRORS = openai.APIError, httpx2.HTTPError, aiohttp.ClientError, TimeoutError, ValueError
+_MAX_EVENT_BYTES = 16_000_000
 _SECONDS_TO_CLOSE = 0.5  # a connection is used again only if its answer was read to the end
 _QUOTED = re.compile(r"""(["'`]).{25,}?(\1|$)""")
 _FEATURE = re.compile(r"\btools?\b|tool[ _]choice|function.call|response_format|json_schema", re.I)
@@ -75,32 +75,15 @@ class _OutputLimit(Exception):
     """Leaves a stream. Closing its connection is what makes the server stop writing."""
 
 
-class _Client(openai.AsyncOpenAI):
-    """Works out a path's URL and headers once. Doing so each time is a third of a call's cost."""
-
-    @cached_property
-    def _first(self) -> dict[str, httpx2.Request]:
-        return {}
-
-    def _build_request(self, options: Any, **attempt: Any) -> httpx2.Request:
-        if options.content is None:
-            return super()._build_request(options, **attempt)
-        if (like := self._first.get(options.url)) is None:
-            like = self._first[options.url] = super()._build_request(options, **attempt)
-        headers = like.headers.copy()
-        headers["Content-Length"] = str(len(options.content))
-        return httpx2.Request(
-            "POST", like.url, headers=headers, content=options.content, extensions=like.extensions
-        )
-
-
 class Endpoint:
+    """The connection to one model server."""
+
     def __init__(self, url: str, key: str, key_setting: str, seconds: float, retries: int) -> None:
         """`seconds` bounds a silence; a whole answer may take five times as long."""
         self._key_setting = key_setting
         self._seconds = seconds
         # The client insists on a key, though servers such as Ollama take none.
-        self._client = _Client(
+        self._client = openai.AsyncOpenAI(
             base_url=url,
             api_key=key or "none",
             max_retries=retries,
@@ -137,10 +120,12 @@ class Endpoint:
                 response = await self._client.post(
                     path, content=to_json(body), cast_to=httpx2.Response, stream=True
                 )
+                response.headers["Content-Type"] = "text/event-stream"  # not every server says so
                 async with aclosing(response):
-                    async for events in events_in(response.aiter_bytes()):
+                    async for event in httpx2.EventSource(response, _MAX_EVENT_BYTES):
                         if not done:
-                            done = _hand_over(events, response.request, on_event)
+                            if not (done := event.data.strip() == "[DONE]"):
+                                _hand_over(event.data, response.request, on_event)
                             patience = _SECONDS_TO_CLOSE if done else self._seconds
                             silence.reschedule(min(now() + patience, deadline))
         except _OutputLimit:
@@ -180,16 +165,9 @@ def _reason(error: Exception) -> str:
     return f"{getattr(error, 'status_code', '')} {_QUOTED.sub('…', first)}"
 
 
-def _hand_over(
-    events: list[str], request: httpx2.Request, on_event: Callable[[Json], bool]
-) -> bool:
-    """Return whether the answer is over."""
-    for data in events:
-        if data == "[DONE]":
-            return True
-        if data and isinstance(event := json.loads(data), dict):
-            if error := event.get("error"):
-                raise openai.APIError(str(error), request, body=error)
-            if on_event(event):
-                raise _OutputLimit
-    return False
+def _hand_over(data: str, request: httpx2.Request, on_event: Callable[[Json], bool]) -> None:
+    if data.strip() and isinstance(event := json.loads(data), dict):
+        if error := event.get("error"):
+            raise openai.APIError(str(error), request, body=error)
+        if on_event(event):
+            raise _OutputLimit

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field, NonNegativeFloat, model_validator
 
 from integrations.fields import Url
-from integrations.llm.model import Json
+from integrations.json_data import Json
+from integrations.llm.model import Usage
 
 OPENAI = "https://api.openai.com/v1"
 _PRESETS: dict[str, Json] = {
@@ -29,13 +30,10 @@ class Price(BaseModel, frozen=True, extra="forbid"):
     output: NonNegativeFloat
     cached: NonNegativeFloat | None = None
 
-    def of(self, usage: Json) -> float:
-        cached, rate = (
-            usage.get("cached_tokens", 0),
-            self.input if self.cached is None else self.cached,
-        )
-        read = (usage["input_tokens"] - cached) * self.input + cached * rate
-        return float(read + usage["output_tokens"] * self.output) / 1e6
+    def of(self, usage: Usage) -> float:
+        rate = self.input if self.cached is None else self.cached
+        read = (usage.input_tokens - usage.cached_tokens) * self.input + usage.cached_tokens * rate
+        return (read + usage.output_tokens * self.output) / 1e6
 
 
 class ModelEntry(BaseModel, frozen=True, extra="forbid"):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from pydantic_core import from_json
 
-from integrations.llm.model import Completion, Json, Model, ModelRequest
+from integrations.json_data import Json
+from integrations.llm.model import Completion, Model, ModelRequest
 from integrations.llm.text_calling import (
     TextStreamParser,
     WrittenCall,
@@ -26,7 +27,7 @@ async def complete(model: Model, request: ModelRequest) -> Completion:
     written = await model.complete(
         ModelRequest(messages, on_text=parser, response_schema=_response_schema(request.tools))
     )
-    return completion_of(written, *_read(written.text, ended=True))
+    return completion_of(written, *_read(written.message.text, ended=True))
 
 
 def _write(text: str, calls: Sequence[WrittenCall]) -> str:
@@ -75,7 +76,7 @@ def _response_schema(tools: Sequence[Json]) -> Json:
         _strict_object(
             {"tool": {"type": "string", "enum": [tool["name"]]}, "arguments": _arguments(tool)}
         )
-        for tool in (each["function"] for each in tools)
+        for tool in tools
     ]
     calls = {"calls": {"type": "array", "items": {"anyOf": options}}} if options else {}
     return _strict_object(calls | {"answer": {"type": "string"}})

@@ -2,25 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Protocol
 
 from integrations.failures import Failure
+from integrations.json_data import Json
+from integrations.llm.messages import (
+    AssistantMessage,
+    ModelMessage,
+    ToolCall,
+)
 from integrations.wording import Text
-
-Json = dict[str, Any]
 
 DOWN = Text(
     "The model isn't reachable right now, so please try again in a moment.",
     "지금은 모델에 연결할 수 없으니 잠시 후 다시 시도해 주세요.",
 )
-
-
-@dataclass(frozen=True)
-class ToolCall:
-    name: str
-    arguments: Json
-    defect: str | None = None
-    """Why the arguments could not be read. A call with a defect must not run."""
 
 
 def _ignore(*_: object) -> None:
@@ -29,10 +25,11 @@ def _ignore(*_: object) -> None:
 
 @dataclass(frozen=True)
 class ModelRequest:
-    """One request. Messages and tools have Chat Completions' form, whatever the API."""
+    """One request to a model, whatever its API."""
 
-    messages: Sequence[Json]
+    messages: Sequence[ModelMessage]
     tools: Sequence[Json] = ()
+    """Each one's name, description and JSON schema of parameters."""
     on_text: Callable[[str], None] = _ignore
     """Gets each piece of the answer's text."""
     on_call: Callable[[int, ToolCall], None] = _ignore
@@ -43,16 +40,40 @@ class ModelRequest:
 
 
 @dataclass(frozen=True)
-class Completion:
-    message: Json
-    """The assistant message to store and replay: valid JSON throughout, vendor fields in place."""
-    calls: Sequence[ToolCall] = ()
-    cut_off: bool = False
-    usage: Json = field(default_factory=dict)
+class Usage:
+    """What one or more requests to a model took."""
 
-    @property
-    def text(self) -> str:
-        return self.message["content"] or ""
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    """Those of the input that were read from the vendor's cache."""
+    cost: float | None = None
+    """None if the model has no price."""
+    ms: int = 0
+    model: str = ""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        priced = [each.cost for each in (self, other) if each.cost is not None]
+        return Usage(
+            self.model_calls + other.model_calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            sum(priced) if priced else None,
+            self.ms + other.ms,
+            other.model,
+        )
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A model's answer to one request."""
+
+    message: AssistantMessage
+    cut_off: bool = False
+    """An output limit ended it."""
+    usage: Usage = field(default_factory=Usage)
 
 
 class ModelFailure(Failure):
@@ -72,16 +93,10 @@ class Unsupported(ModelFailure):
 
 
 class Model(Protocol):
+    """Answers requests, whichever vendor serves it."""
+
     @property
     def vendor(self) -> str:
         """Who made a message's vendor fields, and so who may get them back."""
 
     async def complete(self, request: ModelRequest) -> Completion: ...
-
-
-def portable(message: Json) -> Json:
-    """An assistant message without the fields that only its own vendor accepts."""
-    plain = {"role": message["role"], "content": message["content"]}
-    if calls := message.get("tool_calls"):
-        plain["tool_calls"] = [{key: c[key] for key in ("id", "type", "function")} for c in calls]
-    return plain

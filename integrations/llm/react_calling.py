@@ -34,7 +34,7 @@ async def complete(model: Model, request: ModelRequest) -> Completion:
     messages = as_plain_chat(request, _RULES, _write, "Observation ({tool}): {result}")
     parser = TextStreamParser(request, lambda text: _read(text, ended=False))
     written = await model.complete(ModelRequest(messages, on_text=parser, stop=["\nObservation"]))
-    return completion_of(written, *_read(written.text, ended=True))
+    return completion_of(written, *_read(written.message.text, ended=True))
 
 
 def _write(text: str, calls: Sequence[WrittenCall]) -> str:

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from integrations.json_data import Json
 from integrations.llm.assembler import MAX_CALLS, Assembler
+from integrations.llm.chat_format import to_chat
 from integrations.llm.endpoint import Endpoint
-from integrations.llm.model import Completion, Json, ModelRequest
+from integrations.llm.model import Completion, ModelRequest
 
 _ITEMS = "output_items"
 
 
 @dataclass(frozen=True)
 class Responses:
+    """A `Model` that speaks the Responses API."""
+
     endpoint: Endpoint
     name: str
     options: Json = field(default_factory=dict)
@@ -23,12 +27,10 @@ class Responses:
     async def complete(self, request: ModelRequest) -> Completion:
         body = {"prompt_cache_key": "nodbot"} | self.options
         body |= {"model": self.name, "stream": True, "store": False}
-        body["input"] = [item for message in request.messages for item in _items(message)]
+        body["input"] = [item for message in request.messages for item in _items(to_chat(message))]
         if request.tools:
             # Left out, `strict` would be taken as true.
-            body["tools"] = [
-                {"type": "function", **t["function"], "strict": False} for t in request.tools
-            ]
+            body["tools"] = [{"type": "function", **t, "strict": False} for t in request.tools]
         if request.response_schema:
             schema = {
                 "type": "json_schema",
@@ -58,7 +60,9 @@ class Responses:
         completion = assembler.completion()
         if assembler.full:  # the last item never came, and reasoning is refused without it
             return completion
-        return replace(completion, message=completion.message | {_ITEMS: items})
+        return replace(
+            completion, message=replace(completion.message, vendor_fields={_ITEMS: items})
+        )
 
 
 def _as_chunk(event: Json, index: int) -> Json:

@@ -5,7 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from integrations.llm.assembler import Assembler
-from integrations.llm.model import Completion, Json, ModelRequest
+from integrations.llm.messages import (
+    AssistantMessage,
+    ModelMessage,
+    SystemMessage,
+    ToolResult,
+    UserMessage,
+)
+from integrations.llm.model import Completion, ModelRequest
 
 WrittenCall = tuple[str, str]
 """A tool's name, and its arguments as the model wrote them."""
@@ -16,25 +23,27 @@ def as_plain_chat(
     rules: str,
     write: Callable[[str, Sequence[WrittenCall]], str],
     result: str,
-) -> list[Json]:
+) -> list[ModelMessage]:
     """The conversation with tools in the instructions, calls as text and results from the user."""
-    listed = [
-        json.dumps(t["function"], ensure_ascii=False, separators=(",", ":")) for t in request.tools
+    listed = [json.dumps(each, ensure_ascii=False, separators=(",", ":")) for each in request.tools]
+    instructions = "\n\n".join(m.text for m in request.messages if isinstance(m, SystemMessage))
+    plain: list[ModelMessage] = [
+        SystemMessage("\n".join([instructions, "", "Tools:", *listed, "", rules]))
     ]
-    messages: list[Json] = [{"role": "system", "content": ""}]
-    names: dict[str, str] = {}
     for message in request.messages:
-        role, text, calls = message["role"], message["content"] or "", message.get("tool_calls", ())
-        if role == "assistant":
-            names = {call["id"]: call["function"]["name"] for call in calls}
-            text = write(text, [(c["function"]["name"], c["function"]["arguments"]) for c in calls])
-        elif role == "tool":
-            role, text = "user", result.format(tool=names[message["tool_call_id"]], result=text)
-        if messages[-1]["role"] == role:  # some templates insist that the roles alternate
-            text = f"{messages.pop()['content']}\n\n{text}".strip()
-        messages.append({"role": role, "content": text})
-    messages[0]["content"] = "\n".join([messages[0]["content"], "", "Tools:", *listed, "", rules])
-    return messages
+        text = message.text
+        if isinstance(message, SystemMessage):
+            continue
+        if isinstance(message, AssistantMessage):
+            text = write(text, [(call.name, call.encoded_arguments) for call in message.calls])
+        elif isinstance(message, ToolResult):
+            text = result.format(tool=message.call.name, result=text)
+        spoke = isinstance(message, AssistantMessage)
+        # Some templates insist that the roles alternate.
+        if isinstance(plain[-1], AssistantMessage if spoke else UserMessage):
+            text = f"{plain.pop().text}\n\n{text}".strip()
+        plain.append(AssistantMessage(text) if spoke else UserMessage.of(text))
+    return plain
 
 
 def completion_of(written: Completion, text: str, calls: Sequence[WrittenCall]) -> Completion:

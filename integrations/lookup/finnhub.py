@@ -29,6 +29,8 @@ _NOT_IN_PLAN = Text(
 
 
 class Listing(BaseModel):
+    """A company's symbol and name."""
+
     symbol: str
     name: str = Field(default="", validation_alias="description")
 
@@ -38,6 +40,8 @@ class _Listings(BaseModel):
 
 
 class Quote(BaseModel):
+    """A share's latest price."""
+
     price: float = Field(alias="c")
     change: float | None = Field(None, alias="d")
     change_percent: float | None = Field(None, alias="dp")
@@ -49,6 +53,8 @@ class Quote(BaseModel):
 
 
 class Finnhub:
+    """The client of Finnhub."""
+
     def __init__(self, http: Http, url: str, key: str) -> None:
         self._http = http
         self._url = url.rstrip("/")

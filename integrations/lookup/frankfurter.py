@@ -14,11 +14,15 @@ _SMALL = Decimal("0.01")
 
 
 class Rate(BaseModel):
+    """One day's exchange rate."""
+
     date: dt.date
     rate: Annotated[Decimal, Field(gt=0)]
 
 
 class Frankfurter:
+    """The client of Frankfurter."""
+
     def __init__(self, http: Http, url: str) -> None:
         self._http = http
         self._url = url.rstrip("/")

@@ -21,6 +21,8 @@ _KOREAN_CITIES = {
 
 
 class City(BaseModel):
+    """A place that a name may mean."""
+
     name: str
     latitude: float
     longitude: float
@@ -38,6 +40,8 @@ class _Matches(BaseModel):
 
 
 class Current(BaseModel):
+    """The weather now."""
+
     time: str
     temperature_2m: float | None = None
     apparent_temperature: float | None = None
@@ -47,6 +51,8 @@ class Current(BaseModel):
 
 
 class Daily(BaseModel):
+    """The weather of each coming day."""
+
     time: list[date]
     weather_code: list[int | None] = []
     temperature_2m_max: list[float | None] = []
@@ -57,12 +63,16 @@ class Daily(BaseModel):
 
 
 class Forecast(BaseModel):
+    """One place's weather."""
+
     timezone: str
     current: Current
     daily: Daily
 
 
 class OpenMeteo:
+    """The client of Open-Meteo."""
+
     def __init__(self, http: Http, url: str, geocoding_url: str, key: str) -> None:
         self._http = http
         self._url = url.rstrip("/")

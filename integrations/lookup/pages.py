@@ -34,6 +34,8 @@ _REFUSED = Text(
 
 @dataclass(frozen=True)
 class Page:
+    """A web page's text."""
+
     url: str
     """After any redirects."""
     title: str
@@ -42,6 +44,8 @@ class Page:
 
 @dataclass
 class Pages:
+    """Reads pages at public addresses."""
+
     http: Http
     guard: Guard
 

@@ -21,6 +21,8 @@ _NO_JSON = Text(
 
 
 class Hit(BaseModel):
+    """One search result."""
+
     title: str
     url: str
     snippet: str | None = Field(
@@ -32,6 +34,8 @@ class Hit(BaseModel):
 
 
 class SearchEngine(Protocol):
+    """Searches the web."""
+
     name: str
 
     async def search(self, query: str, count: int) -> list[Hit]:
@@ -61,6 +65,8 @@ class _Articles(BaseModel):
 
 @dataclass
 class Wikipedia:
+    """Searches Wikipedia, which needs no key."""
+
     http: Http
     url: str
     """It may hold `{language}`."""
@@ -89,6 +95,8 @@ class Wikipedia:
 
 @dataclass
 class Tavily:
+    """Searches through Tavily."""
+
     http: Http
     url: str
     key: str
@@ -107,6 +115,8 @@ class Tavily:
 
 @dataclass
 class Brave:
+    """Searches through Brave."""
+
     http: Http
     url: str
     key: str
@@ -128,6 +138,8 @@ class Brave:
 
 @dataclass
 class Searxng:
+    """Searches through a SearXNG instance."""
+
     http: Http
     url: str
     name: str = "SearXNG"

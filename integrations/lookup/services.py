@@ -32,6 +32,8 @@ class LookupSettings(BaseModel, frozen=True):
 
 
 class Lookups:
+    """Makes the client of each lookup service."""
+
     def __init__(self, http: Http, settings: LookupSettings, contact: str = "") -> None:
         self.weather = OpenMeteo(
             http, settings.weather_url, settings.geocoding_url, settings.weather_key

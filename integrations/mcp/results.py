@@ -11,7 +11,7 @@ from mcp.types import (
     TextResourceContents,
 )
 
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 _MAX_CHARACTERS = 50_000
 

@@ -1,6 +1,6 @@
 """A server's JSON schema in the plain form that models' APIs and edit forms can take."""
 
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 _DEFINITIONS = ("$defs", "definitions")
 _BRANCHES = ("allOf", "anyOf", "oneOf")

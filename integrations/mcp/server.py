@@ -14,7 +14,7 @@ from mcp.types import INVALID_PARAMS, METHOD_NOT_FOUND, ListToolsResult
 from mcp.types import Tool as RemoteTool
 
 from integrations.failures import Failure, Unconfirmed
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mcp.connection import Connection, Unreachable
 from integrations.mcp.entry import McpEntry
 from integrations.mcp.results import result_of, text_of
@@ -41,12 +41,16 @@ _REFUSED = Text("The MCP server {name} reports: {error}", "MCP 서버 {name}의 
 
 @dataclass(frozen=True)
 class Listing:
+    """A server's tools, or why they couldn't be listed."""
+
     tools: list[RemoteTool]
     fault: str = ""
     """Why the server couldn't be asked. `tools` are then those that it last listed."""
 
 
 class McpServer:
+    """Lists and calls one MCP server's tools."""
+
     def __init__(
         self,
         name: str,

@@ -27,6 +27,8 @@ _NO_FILE = Text("there is no file {path}", "{path} 파일이 없습니다")
 
 @dataclass(frozen=True)
 class Address:
+    """A parsed database URL, and the secrets in it."""
+
     kind: str
     url: str = field(repr=False)
     """With its password escaped."""

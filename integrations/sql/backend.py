@@ -60,6 +60,8 @@ _MOVED = Text(
 
 @dataclass(frozen=True)
 class Rows:
+    """A query's result."""
+
     columns: list[str]
     rows: list[list[Value]]
     cut: bool = False
@@ -68,6 +70,8 @@ class Rows:
 
 @dataclass(frozen=True)
 class Table:
+    """A table's name and definition."""
+
     name: str
     quoted: str
     """Its name as SQL must spell it."""
@@ -95,6 +99,8 @@ class ChangeSize:
 
 
 class Reader(Protocol):
+    """A database that can be queried."""
+
     @property
     def dialect(self) -> str: ...
 
@@ -105,6 +111,8 @@ class Reader(Protocol):
 
 
 class Writer(Reader, Protocol):
+    """A database that can also be changed."""
+
     async def count(self, sql: str) -> ChangeSize:
         """This leaves no lasting effect."""
 

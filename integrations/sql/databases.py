@@ -64,6 +64,8 @@ class QueryTarget:
 
 
 class Databases:
+    """Finds the database or file that a name means."""
+
     def __init__(
         self, entries: Mapping[str, DatabaseEntry], folder: Path, own_store: str, seconds: float
     ) -> None:

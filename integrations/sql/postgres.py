@@ -77,6 +77,8 @@ _DISCONNECTED = (
 
 @dataclass(frozen=True)
 class Postgres:
+    """An operator's PostgreSQL database."""
+
     address: Address
     trusted: bool
     seconds: float

@@ -21,6 +21,8 @@ _GRACE = 1
 
 @dataclass(frozen=True)
 class Sqlite:
+    """An operator's SQLite file, or an attached file's tables."""
+
     source: Path | bytes
     """A file, or the image of a database in memory."""
     children: Pool

@@ -44,6 +44,8 @@ def with_strict_names(sql: str) -> str:
 
 @dataclass(frozen=True)
 class Counting:
+    """The query that counts the rows that a change would touch."""
+
     query: str
     """A SELECT that gives the number of rows."""
     table: str

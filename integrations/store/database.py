@@ -12,7 +12,6 @@ from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from sqlalchemy import Executable, Table
@@ -29,7 +28,7 @@ Changes = Callable[[Any], Values]
 
 
 class Record(Protocol):
-    """A named tuple."""
+    """A row, whose columns are attributes."""
 
     def __getattr__(self, column: str) -> Any: ...
     def __getitem__(self, position: Any) -> Any: ...
@@ -110,6 +109,8 @@ def _taking(*names: str) -> Changes:
 
 
 class Store(ABC):
+    """Nodbot's own database."""
+
     lease: "Lease | None" = None
     """Where processes share the store, this one's standing among them."""
 
@@ -170,14 +171,3 @@ class Store(ABC):
                 self._in_trouble = True
                 raise StoreDown(f"{type(cause).__name__}: {cause}") from error
             raise
-
-
-def open_store(where: Path | str) -> AbstractAsyncContextManager[Store]:
-    """Open a SQLite file or a PostgreSQL URL, creating or upgrading its tables first."""
-    if isinstance(where, Path):
-        from integrations.store.sqlite import open_sqlite
-
-        return open_sqlite(where)
-    from integrations.store.postgres import open_postgres
-
-    return open_postgres(where)

@@ -52,6 +52,8 @@ def check_lease() -> None:
 
 
 class Lease:
+    """Shows other processes that this one is alive, and may keep what it has claimed."""
+
     def __init__(
         self, name: str, connect: Callable[[], Awaitable[Any]], wake: Callable[[str | None], None]
     ) -> None:

@@ -91,6 +91,8 @@ class _Transaction(Transaction):
 
 
 class Postgres(Store):
+    """The `Store` in PostgreSQL."""
+
     def __init__(
         self, engine: AsyncEngine, name: str, connect: Callable[[], Awaitable[Any]]
     ) -> None:

@@ -106,6 +106,8 @@ def _commit_together(connection: sqlite3.Connection, group: Sequence[_Transactio
 
 
 class Sqlite(Store):
+    """The `Store` in a SQLite file."""
+
     def __init__(self, path: Path, writer: Connection, readers: list[Connection]) -> None:
         super().__init__()
         self._path = path

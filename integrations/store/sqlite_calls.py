@@ -54,6 +54,8 @@ class _Given(NamedTuple):
 
 
 class Compiled:
+    """A statement as SQL, with what converts its values."""
+
     def __init__(self, statement: Any, names: Sequence[str]) -> None:
         compiled = statement.compile(dialect=_DIALECT, column_keys=names)
         given = {name: _Given(name) for name in names}
@@ -92,6 +94,8 @@ def _record(description: tuple[tuple[Any, ...], ...]) -> Any:
 
 
 class Connection(aiosqlite.Connection):
+    """An aiosqlite connection that runs a function in its thread."""
+
     async def _connect(self) -> aiosqlite.Connection:
         try:
             return await super()._connect()

@@ -28,7 +28,7 @@ class Caller:
     async def error(self, tool, /, **arguments):
         outcome = await self(tool, **arguments)
         assert outcome.status == "failed", outcome
-        return outcome.result["error"]
+        return outcome.error
 
 
 @asynccontextmanager

@@ -11,8 +11,8 @@ from sqlalchemy import create_engine, insert, select
 
 from integrations.failures import Failure
 from integrations.store import tables
-from integrations.store.database import open_store
 from integrations.store.lists import among
+from integrations.store.opening import open_store
 from integrations.store.tables import people
 
 

@@ -65,7 +65,7 @@ async def test_deleting_can_be_undone(team, model):
 
 
 async def test_the_file_on_the_card_is_the_one_that_goes(team, model, smtp):
-    files = team.app.gate.toolbox.library(Place.direct((await team.person("ana")).id))
+    files = team.app.toolbox.library(Place.direct((await team.person("ana")).id))
     await files.add("report.txt", b"first", team.clock())
     mail = {"to": ["kim@example.com"], "subject": "Report", "body": "Here."}
     model.will(uses("send_email", **mail, attachments=["report.txt"]), "Sent.")

@@ -122,13 +122,13 @@ async def test_a_write_that_has_begun_ends_first_and_is_audited(team, model):
     await team.command("ana", "forget-me")
     await team.chat.click("ana", team.thread(thread)[0], "Approve")
     await began.wait()
-    stop = team.app.intake.services.cancellation.stop
+    stop = team.app.services.cancellation.stop
 
     async def stop_and_release(person_id):
         may_end.set()
         return await stop(person_id)
 
-    team.app.intake.services.cancellation.stop = stop_and_release
+    team.app.services.cancellation.stop = stop_and_release
     await team.click("ana", team.asides("ana")[-1], "Delete my data")
     assert (await team.rows(tables.audit))[-1].new_state == "done"
     assert await tables_holding(team.app.store, "zebra") == {"audit"}

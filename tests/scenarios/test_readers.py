@@ -18,7 +18,7 @@ def place(team, channel=None):
 
 
 async def has_outsiders(team, channel=None):
-    return await team.app.gate.policy.has_outsiders(place(team, channel))
+    return await team.app.policy.has_outsiders(place(team, channel))
 
 
 async def serve_only(configure, group):
@@ -30,7 +30,9 @@ async def test_outsiders_count_from_the_moment_they_are_let_in(team):
     assert await has_outsiders(team, team.chat.shared_channel)
     await team.let_in_outsider()
     assert await has_outsiders(team)
-    assert not await team.app.gate.policy.has_outsiders(place(team).ephemeral_for(team.chat.id_of("ana")))
+    assert not await team.app.policy.has_outsiders(
+        place(team).ephemeral_for(team.chat.id_of("ana"))
+    )
     assert await has_outsiders(team, "404")
 
 

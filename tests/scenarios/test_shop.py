@@ -59,7 +59,7 @@ async def test_from_stock_to_receipt_with_one_payment(team, model, shop):
     async with team.app.store.write() as tx:
         await tx.execute(tables.actions.update().values(state="running"))
     (action,) = await team.rows(tables.actions)
-    (again,) = await team.app.gate.runner.run(action.batch)
+    (again,) = await team.app.runner.run(action.batch)
     assert (again.state, again.result["number"]) == ("done", 1)
     assert shop("SELECT quantity, cents FROM orders") == [(2, 8190)]
     assert shop("SELECT stock FROM offers WHERE cents = 4550") == [(1,)]

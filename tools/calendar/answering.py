@@ -4,7 +4,7 @@ from typing import Annotated
 
 from integrations.calendar.events import Answer
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.clashes import clashes

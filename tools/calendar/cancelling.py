@@ -1,7 +1,7 @@
 """Cancelling an event, one occurrence, or a series."""
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.common import opened_for, original_of

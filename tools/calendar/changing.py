@@ -7,7 +7,7 @@ from typing import Annotated
 from integrations.calendar.events import Event, in_zone, instant
 from integrations.calendar.rules import day_of, moved_rule
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients

@@ -6,7 +6,7 @@ from typing import Literal
 
 from integrations.calendar.events import DAY, Calendar, Event, instant
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.calendar.ends import BACKWARDS

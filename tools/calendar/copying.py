@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from integrations.calendar.events import Event
 from integrations.failures import BadInput, Failure, Unconfirmed
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.existing import version_of

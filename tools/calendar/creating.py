@@ -6,7 +6,7 @@ from typing import Annotated
 from integrations.calendar.events import Event, from_iso
 from integrations.calendar.rules import Repeat, day_of, rule_for
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients

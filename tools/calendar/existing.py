@@ -8,7 +8,7 @@ from typing import Annotated
 
 from integrations.calendar.events import Changed, Event
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.store.database import derive_id
 from integrations.wording import Text
 from tools import Context

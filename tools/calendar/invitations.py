@@ -6,7 +6,7 @@ from contextlib import suppress
 from integrations.calendar.events import Calendar, Operation, from_iso, in_zone
 from integrations.calendar.notifications import News, Notification, NotificationResult
 from integrations.failures import Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.message import Delivery, Invitation, Mail
 from integrations.wording import Text
 from tools import Context

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from integrations.calendar.events import Event
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from tools import Context, Effect, tool
 from tools.arguments import Line, Moment
 from tools.calendar.agenda import built_in_note, read_agenda, warnings_about

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, TypeVar
@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 
 from integrations.calendar.events import Span
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.message import parse_address
 from integrations.wording import Text
 from tools import Context, Effect, tool
@@ -19,7 +19,7 @@ from tools.arguments import Line, Moment, check_recipients
 from tools.calendar.agenda import TEAM_UNSEEN, built_in_note, read_agenda
 from tools.calendar.common import window
 from tools.calendar.free_time import best_slots, gaps, working
-from tools.context import PERSON_ID, Person
+from tools.context import Person, PersonId
 from tools.when.spelling import spell
 
 T = TypeVar("T")
@@ -143,15 +143,17 @@ async def find_free_slots(
 
 async def _guests(ctx: Context, named: list[str]) -> list[_Guest]:
     """The asker comes first, and nobody twice."""
-    guests = {ctx.asker.id: _Guest(ctx.asker.name, ctx.asker.email, ctx.asker)}
-    texts = [each.strip() for text in named for each in _parted(text) if each.strip()]
+    guests: dict[str, _Guest] = {ctx.asker.id: _Guest(ctx.asker.name, ctx.asker.email, ctx.asker)}
+    texts = [each.strip() for text in named for each in _parted(ctx, text) if each.strip()]
     for guest in await asyncio.gather(*(_guest(ctx, text) for text in texts)):
         guests.setdefault(guest.person.id if guest.person else guest.name.lower(), guest)
     return list(guests.values())
 
 
-def _parted(text: str) -> list[str]:
-    return PERSON_ID.findall(text) or (re.split("[,;]", text) if text.count("@") > 1 else [text])
+def _parted(ctx: Context, text: str) -> Sequence[str]:
+    return PersonId.all_in(text, ctx.asker.platform) or (
+        re.split("[,;]", text) if text.count("@") > 1 else [text]
+    )
 
 
 async def _guest(ctx: Context, text: str) -> _Guest:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from integrations.charts.data import Kind, chart_of
 from integrations.charts.picture import picture
 from integrations.failures import Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line

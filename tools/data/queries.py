@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Annotated
 
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.spreadsheet import to_csv
 from integrations.sql.backend import MAX_BYTES, Table
 from integrations.wording import Text

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.sql.backend import Rows, Value
 from integrations.sql.databases import QueryTarget
 from integrations.wording import Text, shortened

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.lookup.frankfurter import SERVICE
 from integrations.wording import Text
 from tools import Context, Effect, tool

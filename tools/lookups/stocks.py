@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.lookup.finnhub import SERVICE, is_american
 from integrations.wording import Text
 from tools import Context, Effect, tool

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, LongText

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from pydantic import BeforeValidator, Field
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.lookup.open_meteo import Daily, Unit
 from integrations.wording import Text
 from tools import Context, Effect, tool

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.lookup.search import Hit
 from integrations.wording import Text, shortened, well_formed
 from tools import Context, Effect, tool

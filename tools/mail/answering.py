@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Annotated
 
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.mailbox import Contact
 from integrations.mail.message import parse_address
 from integrations.mail.reading import ParsedMail, quoted

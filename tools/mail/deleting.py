@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line

@@ -5,12 +5,12 @@ import re
 import unicodedata
 
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.mailbox import Contact, Query
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
-from tools.context import PERSON_ID, Person
+from tools.context import Person, PersonId
 from tools.mail.reading import BUILT_IN, for_card, name_words
 
 _MAX_RECENT_MAILS = 25
@@ -50,7 +50,11 @@ _UNSEARCHED = Text(
 async def find_person(ctx: Context, *, name: Line) -> Json:
     """Find someone's email address by name or mention. Never guess an address."""
     words = name_words(ctx, name)[:_MAX_WORDS]
-    members = [ctx.mentioned[each] for each in PERSON_ID.findall(name) if each in ctx.mentioned]
+    members = [
+        ctx.mentioned[each]
+        for each in PersonId.all_in(name, ctx.asker.platform)
+        if each in ctx.mentioned
+    ]
     correspondents: list[Contact] = []
     remark = {}
     if words and not members:

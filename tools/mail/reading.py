@@ -9,13 +9,13 @@ from unicodedata import normalize
 from pydantic import Field, TypeAdapter
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.mailbox import Envelope, Listed, Query, Stored
 from integrations.mail.reading import ParsedMail, parse_mail
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, LongText, Moment
-from tools.context import PERSON_ID
+from tools.context import PersonId
 from tools.when.spelling import spell
 
 _MAX_TERMS = 24
@@ -118,7 +118,7 @@ def origin(ctx: Context, stored: Stored, parsed: ParsedMail) -> str:
 
 def name_words(ctx: Context, text: str) -> list[str]:
     """What to look for in a header. A mention or an address settles it; 님 and 씨 aren't a name."""
-    for person in filter(None, map(ctx.mentioned.get, PERSON_ID.findall(text))):
+    for person in filter(None, map(ctx.mentioned.get, PersonId.all_in(text, ctx.asker.platform))):
         return [person.email] if person.email else person.name.split()
     if address := re.search(r"[^\s<>(),;:\"']+@[^\s<>(),;\"']+", text):
         return [address[0]]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from integrations.failures import Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.mailbox import Contact, Mailbox
 from integrations.mail.message import Mail
 from integrations.wording import Text

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.mail.message import Attachment, Delivery, Mail
 from integrations.wording import Text
 from tools import Context, Effect, tool

@@ -1,13 +1,14 @@
 """Setting a reminder or a task."""
 
+import re
 from typing import Annotated
 
 from integrations.failures import BadInput, Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, LongText
-from tools.context import CHANNEL_ID, PERSON_ID, Channel, Choose, Person
+from tools.context import Channel, Choose, Person
 from tools.reminders.timing import When, check_to_come, described, next_firing
 
 _WHEN = "ISO time, or a phrase: in 20 minutes, every Monday at 9am"
@@ -37,8 +38,8 @@ async def _receiver(ctx: Context, to: str | None) -> Person | Channel | None:
     name = (to or "me").removeprefix("@")
     if name.casefold() in _ONESELF or name == ctx.asker.name:
         return None
-    ids = [*CHANNEL_ID.finditer(name), *PERSON_ID.finditer(name)]
-    last = max(ids, key=lambda found: found.start())[0] if ids else ""  # a name could hold one
+    ids = re.findall(rf"\b{re.escape(ctx.asker.platform)}:#?\w+", name)
+    last = ids[-1] if ids else ""  # a name could hold one
     if "#" in last or (not last and name.casefold() in _HERE):
         if channel := await ctx.directory.channel(last or None):
             return channel

@@ -8,10 +8,9 @@ from typing import Annotated, Any
 from pydantic import PlainValidator, ValidationInfo
 
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Language, Text
 from tools.context import Choose, Context, Person, Reminder, ZoneNeeded
-from tools.registry import TIME_PHRASE
 from tools.when.phrases import Ambiguous, read_schedule
 from tools.when.schedule import Reading, Schedule
 from tools.when.spelling import spell
@@ -73,7 +72,7 @@ def _as_schedule(value: Any, info: ValidationInfo) -> Schedule:
     return schedule_for(ctx.asker, ctx.now, str(value))
 
 
-When = Annotated[Schedule, PlainValidator(_as_schedule, json_schema_input_type=str), TIME_PHRASE]
+When = Annotated[Schedule, PlainValidator(_as_schedule, json_schema_input_type=str)]
 
 
 def check_to_come(ctx: Context, when: Schedule) -> None:

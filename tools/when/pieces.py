@@ -110,10 +110,6 @@ class Grammar:
     def marker(self, pattern: str, bound: Bound) -> None:
         self.form(pattern, bound=bound)(lambda _: Parts())
 
-    def compile_one_by_one(self) -> Iterator[re.Pattern[str]]:
-        """Each step compiles a form that hasn't been tried yet."""
-        return (form.pattern for form in self.forms if "pattern" not in vars(form))
-
     def pieces_at(self, words: str, start: int) -> Iterator[Piece]:
         for form in self.forms:
             if (match := form.pattern.match(words, start)) and (parts := form.meaning(match)):

@@ -1,4 +1,4 @@
-"""Parts a request from its politeness ("remind me to", "알려줘"), and cuts the time out of it."""
+"""Strips a request of its politeness ("remind me to", "알려줘"), and cuts the time out of it."""
 
 import re
 import unicodedata

@@ -6,6 +6,7 @@ from bot.chat.events import Nudge
 from bot.chat.views import Notice
 from bot.commands.lookups import agenda_for
 from bot.commands.registry import Request
+from bot.queues.keys import Topic
 from bot.queues.outbox import OutboxEntry
 from integrations.accounts.oauth import Revoked
 from integrations.failures import Failure
@@ -46,12 +47,12 @@ async def send_nudge(request: Request, nudge: Nudge) -> None:
         unseen = request.say(_UNSEEN.format(reason=failure.text))
         texts = {} if silent else {f"unseen/{request.now.date()}": unseen}
         due = request.now.astimezone(UTC) + _LOOK_EVERY
-    letters = [
-        OutboxEntry(f"nudge/{owner}/{key}", owner, nudge.place, Notice(text=text))
+    entries = [
+        OutboxEntry(Topic.NUDGE.key(owner, key), owner, nudge.place, Notice(text=text))
         for key, text in texts.items()
     ]
-    async with services.gate.store.write() as tx:
-        await services.gate.outbox.put_new(tx, letters)
+    async with services.store.write() as tx:
+        await services.outbox.put_new(tx, entries)
         await services.nudges.postpone(tx, owner, nudge.topic, due)
 
 
@@ -68,7 +69,7 @@ async def _morning(request: Request, minutes: int) -> tuple[dict[str, str], date
 async def _meetings(request: Request, minutes: int) -> tuple[dict[str, str], datetime]:
     now, lead = request.now.astimezone(UTC), timedelta(minutes=minutes)
     texts, due = {}, now + min(_LOOK_EVERY, lead)
-    accounts, person = request.services.consent.accounts, request.person
+    accounts, person = request.services.accounts, request.person
     horizon = (due + lead).astimezone(person.zone) + timedelta(seconds=1)
     agenda = await read_agenda(accounts, person, request.now, horizon, "", MAX_EVENTS)
     if warnings := warnings_about(agenda):

@@ -10,6 +10,7 @@ from bot.chat.views import Form, Input, Notice, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request
 from bot.commands.reminders.setting import WHEN, typed_time
+from bot.queues.keys import Topic
 from bot.schedule.firing import SNOOZE, Firing
 from bot.schedule.reminder_store import OPEN
 from integrations.failures import BadInput, Failure
@@ -40,7 +41,7 @@ async def _pressed(request: Request, click: Click) -> tuple[Record, Firing]:
     """A channel's reminder is for everyone who can see its buttons."""
     firing = Firing.read(click.target)
     this = select(reminders).where(reminders.c.id == firing.reminder_id)
-    for row in await request.services.gate.store.rows(this):
+    for row in await request.services.store.rows(this):
         if click.sender in (row.owner, row.receiver) or _for_a_channel(row):
             return row, firing
     raise Failure(_NOT_YOURS)
@@ -48,13 +49,13 @@ async def _pressed(request: Request, click: Click) -> tuple[Record, Firing]:
 
 async def _close(request: Request, tx: Transaction, firing: Firing, outcome: Text) -> bool:
     """Put the outcome in the place of its buttons. False if they are already gone."""
-    return await request.services.gate.outbox.conclude(tx, firing.key, request.say(outcome))
+    return await request.services.outbox.conclude(tx, firing.key, request.say(outcome))
 
 
 @button("done")
 async def done(request: Request, click: Click) -> list[View]:
     _, firing = await _pressed(request, click)
-    async with request.services.gate.store.write() as tx:
+    async with request.services.store.write() as tx:
         if not await _close(request, tx, firing, _DONE.format(name=request.person.name)):
             raise Failure(_HANDLED)
     return []
@@ -65,7 +66,7 @@ async def _snooze(request: Request, click: Click, until: Schedule) -> list[View]
     row, firing = await _pressed(request, click)
     was_for_them = click.sender == (row.receiver or row.owner)
     place = Place.model_validate(row.place) if was_for_them else Place.direct(click.sender)
-    reminder_store = request.services.gate.toolbox.reminders(request.person, place, request.now)
+    reminder_store = request.services.toolbox.reminders(request.person, place, request.now)
     async with reminder_store.store.write() as tx:
         key = f"snooze/{firing}/{click.sender}"
         again = await reminder_store.add_in(tx, key, row.text, until, link=row.link)
@@ -114,13 +115,15 @@ async def later(request: Request, click: Click) -> list[View]:
 @button("mute")
 async def mute(request: Request, click: Click) -> list[View]:
     row, firing = await _pressed(request, click)
-    gate, name = request.services.gate, request.person.name
+    services, name = request.services, request.person.name
     stopped = _STOPPED.format(name=name)
     owner = await request.services.people.get(row.platform, row.owner)
     this = update(reminders).where(reminders.c.id == row.id, reminders.c.state.in_(OPEN))
-    async with gate.store.write() as tx:
+    async with services.store.write() as tx:
         if await tx.execute(this.values(state="cancelled")) and owner.id != click.sender:
             told = Notice(text=_TELL_OWNER.format(name=name, text=row.text)[owner.language])
-            gate.outbox.put(tx, f"stopped/{click.key}", owner.id, Place.direct(owner.id), told)
+            services.outbox.put(
+                tx, Topic.REMINDER_STOPPED.key(click.key), owner.id, Place.direct(owner.id), told
+            )
         shown_in_place = await _close(request, tx, firing, stopped)
     return [] if shown_in_place else [Notice(text=request.say(stopped))]

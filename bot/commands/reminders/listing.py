@@ -10,9 +10,10 @@ from bot.commands.buttons import button
 from bot.commands.paging import item_of, page_number, page_of
 from bot.commands.registry import Request, command
 from bot.commands.reminders.setting import TEXT, WHEN, typed_time
+from bot.queues.keys import Topic
 from bot.schedule.reminder_store import left_behind
 from bot.schedule.tasks import RESUME
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text, shortened
 from tools.context import Choose, Reminder
 from tools.reminders.managing import open_reminder
@@ -138,7 +139,7 @@ async def change(request: Request, click: Click) -> list[View]:
 
 async def offer_to_move(request: Request) -> None:
     """Ask once after each change of zone."""
-    person, reminder_store, outbox = request.person, request.reminders, request.services.gate.outbox
+    person, reminder_store, outbox = request.person, request.reminders, request.services.outbox
     if not (person.zone_known and await left_behind(reminder_store.store, person.id, person.zone)):
         return
     async with reminder_store.store.write() as tx:
@@ -146,7 +147,7 @@ async def offer_to_move(request: Request) -> None:
             move = Button(label=request.say(_MOVE), verb="move", target=person.zone.key)
             text = request.say(_LEFT_BEHIND.format(zone=person.zone, count=count))
             notice, place = Notice(text=text, buttons=[move]), Place.direct(person.id)
-            outbox.put(tx, f"move/{request.event.key}", person.id, place, notice)
+            outbox.put(tx, Topic.ZONE_CHANGED.key(request.event.key), person.id, place, notice)
 
 
 @button("move")

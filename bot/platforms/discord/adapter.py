@@ -44,7 +44,7 @@ _MAX_THREAD_MESSAGES = 100
 _DOWNLOAD = aiohttp.ClientTimeout(total=60)
 _TOKEN_CHECK_SECONDS = 30
 _MAX_NAMESAKES = 25
-_FLEETING = "fleeting"
+_EPHEMERAL = "fleeting"
 _CLOCK_SKEW = timedelta(seconds=1)  # any more could find an earlier post with the same words
 _NO_SEARCH = Text(
     "I can't search this server's members by name. Mention the person instead.",
@@ -53,6 +53,8 @@ _NO_SEARCH = Text(
 
 
 class Discord(Platform):
+    """The adapter for Discord."""
+
     name = "discord"
     exclusive = True
     limits = Limits(
@@ -183,9 +185,9 @@ class Discord(Platform):
         message = components.message(view)
         message["suppress_embeds"] = not isinstance(view, Card)
         with sorted_faults():
-            if place.fleeting:
+            if place.ephemeral:
                 await self._follow_up(place, message)
-                return _FLEETING
+                return _EPHEMERAL
             sent = await (await self._channel(place)).send(nonce=tag[:25], **message)
             if not _shows(sent, view):  # the nonce brought back an earlier try
                 await self.update(place, _reference(sent), view, tag)
@@ -278,7 +280,7 @@ class Discord(Platform):
                 return await answer.read()
 
     async def signal(self, message: Message) -> None:
-        if not message.place.fleeting:  # a command shows "thinking…" by itself
+        if not message.place.ephemeral:  # a command shows "thinking…" by itself
             with sorted_faults():
                 await (await self._channel(message.place)).typing()
 

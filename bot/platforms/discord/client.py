@@ -30,6 +30,8 @@ _RETRY_SECONDS = 5
 
 
 class Client(discord.Client):
+    """Turns the gateway's events into Nodbot's, and reads what was missed."""
+
     def __init__(
         self, guilds: Collection[int], clock: Clock, *, reads_all: bool, lists_members: bool = False
     ) -> None:

@@ -19,6 +19,8 @@ _SUMMARY = Text("Ask Nodbot", "Nodbot에게 요청하기")
 
 
 class Korean(app_commands.Translator):
+    """Gives Discord the Korean names of the commands."""
+
     async def translate(
         self, string: locale_str, locale: discord.Locale, context: object
     ) -> str | None:

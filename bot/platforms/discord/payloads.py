@@ -8,7 +8,7 @@ from typing import Any
 import discord
 
 from bot.chat.events import Attachment, Click, Command, FileDeleted, Message, MessageChanged
-from bot.chat.places import Place
+from bot.chat.places import Place, PlaceKind
 from bot.chat.platform import ThreadMessage
 
 _SITE = "https://discord.com/channels"
@@ -118,8 +118,7 @@ def _envelope(interaction: discord.Interaction, guilds: Collection[int]) -> dict
         channel=_room(thread) if thread else str(interaction.channel_id),
         thread=str(thread.id) if thread else None,
         reader=sender,
-        fleeting=True,
-        in_dms=interaction.guild_id is None,
+        kind=PlaceKind.EPHEMERAL_IN_DMS if interaction.guild_id is None else PlaceKind.EPHEMERAL,
         token=interaction.token,
         link=f"{_SITE}/{interaction.guild_id or '@me'}/{interaction.channel_id}",
     )

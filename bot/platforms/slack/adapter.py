@@ -39,7 +39,7 @@ from bot.platforms.slack.members import Account, Members
 from bot.platforms.slack.readers import Readers
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import Text
 
 log = logging.getLogger(__name__)
@@ -58,6 +58,8 @@ _TOO_MANY = Text(
 
 
 class Slack(Platform):
+    """The adapter for Slack."""
+
     name = "slack"
     limits = Limits(
         text=blocks.MAX_TEXT - 200,  # links and rules grow a little when they are drawn
@@ -209,7 +211,7 @@ class Slack(Platform):
             # A person's id will do as a channel here, and Slack opens only fifty chats a minute.
             reader = blocks.user_id(place.reader or "")
             where: Json = {"channel": place.channel or reader, "thread_ts": place.thread}
-            if place.fleeting and reader:
+            if place.ephemeral and reader:
                 if payloads.asked_outside_a_thread(place):
                     del where["thread_ts"]  # Slack shows none in a thread that has no replies
                 await self._client.chat_postEphemeral(user=reader, **where, **message)

@@ -6,7 +6,7 @@ from itertools import groupby
 from bot.chat.splitting import split_text
 from bot.chat.views import Button, Card, Field, Form, Home, Input, Notice, Reply
 from bot.platforms.slack import rich_text as rich
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 MAX_TEXT = 3000
 _MAX_FALLBACK = 3900  # `chat.update` takes 4,000 bytes, after escaping

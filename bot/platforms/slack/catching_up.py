@@ -16,7 +16,7 @@ from bot.platforms.slack import payloads
 from bot.platforms.slack.api import TooLong, listed, sorted_faults
 from integrations.clock import Clock
 from integrations.failures import StoreDown
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.chat.events import Attachment
 from bot.chat.platform import Unavailable, Undeliverable
 from bot.platforms.slack.api import sorted_faults
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from bot.platforms.slack import blocks, files, payloads
 from bot.platforms.slack.members import Members
 from bot.platforms.slack.readers import Readers
 from integrations.failures import StoreDown
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 PATH = "/slack/events"
 

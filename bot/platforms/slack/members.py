@@ -13,7 +13,7 @@ from bot.platforms.cache import Cache
 from bot.platforms.slack import payloads
 from bot.platforms.slack.api import TooLong, next_cursor, sorted_faults
 from integrations.clock import Clock
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 log = logging.getLogger(__name__)
 

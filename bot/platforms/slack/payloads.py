@@ -16,10 +16,10 @@ from bot.chat.events import (
     MessageChanged,
     ZoneChanged,
 )
-from bot.chat.places import Place
+from bot.chat.places import Place, PlaceKind
 from bot.chat.platform import Profile, ThreadMessage
 from integrations.failures import BadInput
-from integrations.llm.model import Json
+from integrations.json_data import Json
 from integrations.wording import well_formed
 from tools.when.zones import read_zone
 
@@ -258,7 +258,7 @@ def _files(said: Json) -> list[Attachment]:
 
 
 def _home(reader: str) -> Place:
-    return Place(platform="slack", reader=reader, home=True)
+    return Place(platform="slack", reader=reader, kind=PlaceKind.HOME)
 
 
 def _aside(reader: str, channel: str | None, thread: str | None, token: str | None) -> Place:
@@ -269,8 +269,7 @@ def _aside(reader: str, channel: str | None, thread: str | None, token: str | No
         channel=channel,
         thread=thread,
         reader=reader,
-        fleeting=True,
-        in_dms=channel.startswith("D"),
+        kind=PlaceKind.EPHEMERAL_IN_DMS if channel.startswith("D") else PlaceKind.EPHEMERAL,
         token=token,
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from markdown_it.tree import SyntaxTreeNode
 
 from bot.chat.markdown import parse
-from integrations.llm.model import Json
+from integrations.json_data import Json
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _BARE_URL = re.compile(r"(https?://[!#-;=?-~]*[\w/#=&%+~-])", re.A)

@@ -25,6 +25,8 @@ _COMMAND = re.compile(r"/(?:nod\b)?\s*([a-z0-9-]+(?:\s.*)?|)", re.I | re.S)
 
 
 class Chat:
+    """Reads lines from the terminal, and sends each on as an event."""
+
     def __init__(
         self, screen: Screen, intake: EventReceiver, idle: Callable[[], Awaitable[None]]
     ) -> None:

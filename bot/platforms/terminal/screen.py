@@ -42,6 +42,8 @@ def _markdown(source: str) -> Markdown:
 
 
 class Screen(Local, Progress):
+    """The adapter for the terminal."""
+
     name = "terminal"
 
     def __init__(self, console: Console, home: Path) -> None:

@@ -32,6 +32,8 @@ Tidings = list[tuple[News, Sequence[str], Event, Sequence[Component]]]
 
 @dataclass(frozen=True)
 class Identity:
+    """The addresses that a calendar's owner has, and whether its server mails guests."""
+
     addresses: Sequence[str]
     """The owner's. The first is the one that they invite people from."""
     scheduled: Sequence[str] = ()
@@ -39,6 +41,8 @@ class Identity:
 
 
 class IcalCalendar(ABC):
+    """A calendar of iCalendar documents, whatever stores them."""
+
     makes_links = False
 
     def __init__(self, store: Store, owner: str, zone: ZoneInfo) -> None:

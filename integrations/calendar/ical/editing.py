@@ -38,6 +38,8 @@ def new_calendar(uid: str, event: Event, act: Operation) -> Component:
 
 
 class Editor:
+    """Changes one document's events."""
+
     def __init__(self, document: Document, reader: Reader, organizer: str, act: Operation) -> None:
         self._document = document
         self._reader = reader

@@ -1,4 +1,4 @@
-"""Exports often hold earlier editions of an event, which an edit must not bring back to life."""
+"""Drops the earlier editions of an event that exports often hold."""
 
 from icalendar import Component
 

@@ -17,6 +17,8 @@ CONTEXT_TOKENS = 8192
 
 @dataclass(frozen=True)
 class LocalServer:
+    """Where the embedded model listens, and its token."""
+
     name: str
     url: str
     token: str

@@ -14,6 +14,8 @@ _NAMES = "a .gguf file, owner/repo/file.gguf, or one of HuggingFaceTB's SmolLM2 
 
 @dataclass(frozen=True)
 class Weights:
+    """A model file on disk, and its chat template."""
+
     name: str
     path: Path
     template: str = ""

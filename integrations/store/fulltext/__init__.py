@@ -65,6 +65,8 @@ def create_index(connection: Connection, name: str) -> None:
 
 
 class FullText:
+    """One full-text index."""
+
     def __init__(self, name: str) -> None:
         self._table = table(name, column("rowid", Integer), column("terms", Text))
         self.key, self.terms = self._table.c

@@ -44,6 +44,18 @@ async def test_a_channels_tools_bind_the_model_and_its_specialists(team, model, 
     assert "deep: 300 tokens in" in team.asides("ana")[0].text
 
 
+async def test_no_category_escapes_a_channels_tools(team, model, configure):
+    @tool(category="agent", effect=Effect.READ)
+    async def peek(ctx: Context):
+        """Look."""
+
+    await configure(toml='[channels.C1]\ntools = ["calculate"]')
+    await team.restart(peek)
+    model.will(uses("peek"), "I can't.")
+    await team.mention("ana", "peek")
+    assert model.results[0]["error"] == "peek isn't available here."
+
+
 async def test_past_forty_tools_the_rest_are_loaded_by_category(team, model):
     def extra(number):
         async def lookup(ctx: Context):

@@ -96,7 +96,7 @@ async def test_long_work_gets_an_estimate(team, model):
         await finish.wait()
 
     await team.restart(report)
-    team.app.gate.toolbox.usual_ms["report"] = 12_000
+    team.app.toolbox.usual_ms["report"] = 12_000
     model.will(uses("report"), "Done.")
     await team.chat.dm("ana", "go")
     await team.chat.until(

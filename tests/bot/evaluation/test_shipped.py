@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
-from bot.agent import small_model
 from bot.agent.prompt import INSTRUCTIONS
 from bot.evaluation.cases import sample
 from bot.evaluation.files import SHIPPED, read_cases
@@ -16,7 +15,8 @@ from bot.evaluation.questions import prepared
 from bot.evaluation.report import explained
 from bot.evaluation.running import attempt
 from bot.evaluation.scoring import mark
-from bot.toolbox.executor import Outcome
+from bot.models import small_model
+from bot.toolbox.outcome import Outcome
 from tests.bot.evaluation.conftest import playing, right_steps
 from tools.builtin import BUILTIN
 

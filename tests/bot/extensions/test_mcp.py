@@ -165,7 +165,7 @@ async def test_a_refusal_is_a_failure_and_a_proxys_time_out_leaves_a_write_in_do
 
 async def test_the_operator_decides_what_is_offered_and_what_is_a_read(nodbot, host):
     async with nodbot(f'{host.toml}tools = ["add", "find"]\nprivate = true') as call:
-        *_, add, find = call.app.gate.toolbox.tools.values()
+        *_, add, find = call.app.toolbox.tools.values()
         assert (add.name, find.name) == ("tracker_add", "tracker_find")
         assert (add.untrusted, find.untrusted, find.private) == (True, True, True)
         assert list(find.sends_out) == ["words", "limit"]

@@ -7,6 +7,7 @@ from bot.extensions import examine, extended
 from integrations.failures import BadInput
 from tests.fakes.model import uses
 from tests.paths import PROJECT
+from tools import tool
 from tools.builtin import BUILTIN
 
 HEAD = "from tools import tool, Context, Effect\n"
@@ -157,3 +158,11 @@ async def test_an_installed_package_adds_its_tools_and_doctor_goes_on_after_a_fa
     assert found[1].text == "The plug-in a (nodbot_test_package) adds hello."
     assert "b (nodbot_test_gone) can't be used: ModuleNotFoundError" in found[2].text
     assert found[3].text.endswith("adds ship.")
+
+
+def test_an_unknown_needs_is_refused():
+    async def look(ctx):
+        """Look."""
+
+    with pytest.raises(TypeError, match="unknown `needs`"):
+        tool(category="office", needs="database")(look)

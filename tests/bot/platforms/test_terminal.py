@@ -19,7 +19,6 @@ from bot.models.catalog import open_catalog
 from bot.platforms.terminal.chat import Chat
 from bot.platforms.terminal.screen import Screen
 from tests.fakes.model import uses
-from tools.builtin import BUILTIN
 
 MAIL = {"to": ["kim@example.com"], "subject": "Lunch", "body": "At noon?"}
 CTRL_C, CTRL_D, ALT_ENTER = "\x03", "\x04", "\x1b\r"
@@ -35,7 +34,7 @@ def chat_with(environment, clock, monkeypatch):
     async def run(*typed):
         async with (
             _typist([*typed, CTRL_D], monkeypatch),
-            open_catalog(settings, BUILTIN) as catalog,
+            open_catalog(settings) as catalog,
             open_app(settings, [screen], catalog, clock=clock) as app,
             asyncio.timeout(60),
         ):

@@ -32,9 +32,9 @@ async def live(team, model, who, word, thread=None):
     await team.click(who, team.dms(who)[-1], "Approve")
     await team.command(who, f"remind in 2 hours feed the {word}")
 
-    library = app.gate.toolbox.library(direct)
+    library = app.toolbox.library(direct)
     await library.add("contract.txt", f"The {word} contract.".encode(), team.clock())
-    await app.gate.toolbox.offers.put(word, person.id, direct, word, "calculate", {"1": {}})
+    await app.choices.put(word, person.id, direct, word, "calculate", {"1": {}})
     await app.people.choose_zone(person.id, ZoneInfo("Asia/Seoul"))
     login = Login(kind="caldav", address=f"{word}@team.test", password=PASSWORD)
     await app.accounts.vault.put(person.id, login)

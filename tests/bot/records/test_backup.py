@@ -6,10 +6,11 @@ import pytest
 from sqlalchemy import delete, insert, text
 
 from bot.chat.places import Place
+from bot.records import store_copy
 from bot.records.backups import back_up, restore
 from integrations.failures import BadInput, Failure, StoreDown
-from integrations.store import copying, tables
-from integrations.store.database import open_store
+from integrations.store import tables
+from integrations.store.opening import open_store
 from tests.bot.records.lives import MAIL, contents, live
 from tests.fakes.model import uses
 
@@ -79,7 +80,7 @@ async def test_a_running_bot_is_copied_and_carries_on_there(
     smtp.mails.clear()
     await team.click("ana", team.thread(thread)[0], "Approve")
     assert (len(smtp.mails), team.thread(thread)[-1].text) == (1, "Sent.")
-    library = team.app.gate.toolbox.library(Place.direct("slack:UANA"))
+    library = team.app.toolbox.library(Place.direct("slack:UANA"))
     assert [hit.name for hit in await library.search("zebra", 5)] == ["contract.txt"]
     assert await team.app.accounts.vault.get("slack:UANA", "calendar")
 
@@ -99,7 +100,7 @@ async def test_a_store_in_use_moves_across_and_no_id_comes_again(store, tmp_path
 
 async def test_a_backup_is_of_one_moment(store, tmp_path, monkeypatch):
     await add_notes(store, 450)
-    before, copy_rows = await copied(store), copying._copy_rows
+    before, copy_rows = await copied(store), store_copy._copy_rows
 
     async def write_meanwhile(reading, writing, table):
         count = await copy_rows(reading, writing, table)
@@ -108,7 +109,7 @@ async def test_a_backup_is_of_one_moment(store, tmp_path, monkeypatch):
             tx.upsert(tables.bookmarks, platform=table.name, heard_until=datetime.now(UTC))
         return count
 
-    monkeypatch.setattr(copying, "_copy_rows", write_meanwhile)
+    monkeypatch.setattr(store_copy, "_copy_rows", write_meanwhile)
     await back_up(store, tmp_path / "copy.db")
     async with open_store(tmp_path / "copy.db") as copy:
         assert await copied(copy) == before
@@ -118,7 +119,7 @@ async def test_a_copy_that_fails_leaves_nothing(store, backup, tmp_path, monkeyp
     async def full(*_, **__):
         raise StoreDown("the disk is full")
 
-    monkeypatch.setattr(copying, "_last_id", full)
+    monkeypatch.setattr(store_copy, "_last_id", full)
     (folder := tmp_path / "backups").mkdir()
     with pytest.raises(StoreDown):
         await restore(backup, store)

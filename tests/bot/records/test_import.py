@@ -12,7 +12,7 @@ from bot.config.settings import read_settings
 from integrations.documents.library import TEAM, Library
 from integrations.failures import BadInput
 from integrations.mail import importing
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 from tests.integrations.mail.services import NOON, letter
 
 OPENING = b"From - Mon Feb 01 09:00:00 2027\r\n"

@@ -3,8 +3,8 @@ import sqlite3
 from contextlib import closing
 
 from bot.records.personal_tables import FOLLOWERS, IMPERSONAL, KEPT, personal_rows
-from integrations.store.copying import INDEXES
-from integrations.store.database import open_store
+from bot.records.store_copy import INDEXES
+from integrations.store.opening import open_store
 from integrations.store.tables import metadata
 
 

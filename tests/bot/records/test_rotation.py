@@ -4,7 +4,7 @@ import pytest
 
 from bot.chat.events import Click
 from bot.chat.places import Place
-from bot.people.oauth_linking import Attempt
+from bot.commands.oauth_linking import Attempt
 from integrations.accounts.login import Login
 from integrations.accounts.vault import Vault
 from integrations.failures import BadInput, Failure
@@ -19,7 +19,7 @@ async def test_afterwards_the_old_key_can_be_dropped(team, nodbot):
     ana = await team.person("ana")
     await team.app.accounts.vault.put(ana.id, LOGIN)
     attempt = Attempt(person=ana, kind="google", redirect="", verifier="v")
-    state = await team.app.consent.hold(attempt)
+    state = await team.app.linking.hold(attempt)
     elsewhere, typed = Place.direct("discord:1"), {"password": "typed"}
     form = Click(key="k", sender="discord:1", place=elsewhere, verb="imap", target="", values=typed)
     await team.app.inbox.accept(team.app.intake.buttons.storable(form))
@@ -29,7 +29,7 @@ async def test_afterwards_the_old_key_can_be_dropped(team, nodbot):
     await team.restart(NODBOT_SECRET_KEY=NEW)
     vault, (queued,) = team.app.accounts.vault, await team.rows(tables.inbox)
     assert await vault.get(ana.id, "calendar") == LOGIN
-    assert await team.app.consent.take(state) == attempt
+    assert await team.app.linking.take(state) == attempt
     assert json.loads(vault.unseal(queued.event["values"]["sealed"].encode())) == typed
 
 

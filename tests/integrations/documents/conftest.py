@@ -2,7 +2,7 @@ import pytest
 
 from bot.config.settings import read_settings
 from integrations.documents.library import TEAM, Library
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 
 
 @pytest.fixture

@@ -76,7 +76,7 @@ async def test_a_deleted_file_leaves_no_trace_of_any_version(library, environmen
 
 async def test_the_teams_files_are_not_deleted_from_chat(library, use):
     await replace(library, scopes=[TEAM]).add("policy.md", b"Be kind.", NOW)
-    assert "nodbot files --delete" in (await use("delete_file", name="policy")).result["error"]
+    assert "nodbot files --delete" in (await use("delete_file", name="policy")).error
     assert [f["scope"] for f in (await use("list_files", name="POL")).result["files"]] == ["team"]
 
 

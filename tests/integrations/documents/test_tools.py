@@ -2,7 +2,7 @@ import pytest
 
 from bot.config.settings import read_settings
 from integrations.documents.library import TEAM, Library
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 from tests.integrations.documents.files import SCAN, pdf
 
 
@@ -31,7 +31,7 @@ async def test_a_search_cites_the_page_and_the_part_that_reads_on_from_there(sha
     assert "next_part" not in last
     beyond = await use("read_document", name=hit["id"], part=3)
     assert beyond.bad_input
-    assert "Its last is 2" in beyond.result["error"]
+    assert "Its last is 2" in beyond.error
 
 
 async def test_a_search_that_finds_nothing_names_the_files_it_couldnt_see_into(share, use):
@@ -51,4 +51,4 @@ async def test_a_search_that_finds_nothing_names_the_files_it_couldnt_see_into(s
 async def test_a_doubtful_sum_is_refused_and_says_where_the_doubt_is(share, use, cells, named):
     await share("t.csv", f"item,amount\n{cells}\n".encode())
     refused = await use("query_database", database="t.csv", sql="SELECT sum(amount) FROM t")
-    assert named in refused.result["error"]
+    assert named in refused.error

@@ -3,6 +3,7 @@
 import pytest
 
 from integrations.llm import json_calling, react_calling
+from integrations.llm.messages import AssistantMessage
 from integrations.llm.model import Completion, ModelRequest
 from tests.fakes.model import call, calls, uses
 
@@ -49,7 +50,7 @@ class Writes:
     async def complete(self, request):
         for letter in self.text:
             request.on_text(letter)
-        return Completion({"role": "assistant", "content": self.text})
+        return Completion(AssistantMessage(self.text))
 
 
 @pytest.mark.parametrize(
@@ -112,6 +113,7 @@ async def test_untidy_text(mode, written, text, made):
     answer = await mode.complete(
         Writes(written), ModelRequest([], on_call=lambda _, each: early.append(each))
     )
-    assert answer.text == text
-    assert [None if each.defect else each.arguments for each in answer.calls] == made
-    assert all(each in answer.calls for each in early)
+    assert answer.message.text == text
+    assert [None if each.defect else each.arguments for each in answer.message.calls] == made
+    assert early == [each for each in answer.message.calls if not each.defect][: len(early)]
+    assert early or mode is react_calling or not any(each is not None for each in made)

@@ -11,6 +11,7 @@ from aiohttp import web
 from integrations.llm.assembler import MAX_TEXT
 from integrations.llm.chat_completions import ChatCompletions
 from integrations.llm.endpoint import Endpoint
+from integrations.llm.messages import UserMessage
 from integrations.llm.model import ModelRequest
 from integrations.llm.responses import Responses
 from tests.fakes.base import loopback
@@ -50,9 +51,7 @@ async def completed(api, events):
         aclosing(Endpoint(url, "key", "MODEL_KEY", 30, 0)) as endpoint,
         asyncio.timeout(30),
     ):
-        completion = await api(endpoint, "m").complete(
-            ModelRequest([{"role": "user", "content": "Go on."}])
-        )
+        completion = await api(endpoint, "m").complete(ModelRequest([UserMessage.of("Go on.")]))
         await stopped.wait()
     return completion
 
@@ -64,9 +63,9 @@ async def completed(api, events):
 async def test_endless_text_is_cut_off_and_still_counts_as_used(api, each):
     completion = await completed(api, repeat(each))
     assert completion.cut_off
-    assert MAX_TEXT - 5 < len(completion.text.encode()) <= MAX_TEXT
-    assert completion.usage["output_tokens"] >= MAX_TEXT // 4
-    assert set(completion.message) == {"role", "content"}
+    assert MAX_TEXT - 5 < len(completion.message.text.encode()) <= MAX_TEXT
+    assert completion.usage.output_tokens >= MAX_TEXT // 4
+    assert not completion.message.vendor_fields
 
 
 @pytest.mark.parametrize(
@@ -94,7 +93,7 @@ async def test_a_call_with_endless_arguments_never_runs(api, first, each):
 )
 async def test_endless_reasoning_ends(api, each):
     completion = await completed(api, repeat(each))
-    assert (completion.cut_off, completion.text) == (True, "")
+    assert (completion.cut_off, completion.message.text) == (True, "")
 
 
 async def test_long_arguments_arrive_whole():

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from bot.agent.context_window import fit
+from integrations.llm.messages import AssistantMessage, ToolCall, ToolResult, UserMessage
 from integrations.store import tables
 from tests.fakes.model import Stream, call, calls, uses
 from tools import Context, Effect, tool
@@ -140,15 +141,13 @@ async def test_vendor_fields_return_to_their_vendor_alone(team, model):
 
 def test_history_is_trimmed_by_whole_turns():
     def turn(number):
-        asked = {"role": "assistant", "content": None, "tool_calls": [{"id": "a"}, {"id": "b"}]}
-        results = [{"role": "tool", "tool_call_id": each, "content": "4" * 300} for each in "ab"]
-        return [{"role": "user", "content": f"question {number}"}, asked, *results]
+        made = [ToolCall("look", {}, id=each) for each in "ab"]
+        results = [ToolResult(each, "4" * 300) for each in made]
+        return [UserMessage.of(f"question {number}"), AssistantMessage("", made), *results]
 
     messages = fit([turn(number) for number in range(20)], turn(20), 2500)
     assert 4 < len(messages) < 80
-    assert [message["role"] for message in messages] == [m["role"] for m in turn(0)] * (
-        len(messages) // 4
-    )
+    assert list(map(type, messages)) == list(map(type, turn(0))) * (len(messages) // 4)
     assert messages[-4:] == turn(20)
 
 

@@ -72,7 +72,7 @@ class Service:
     async def context(self):
         """To run a tool's steps apart, as the gate does on either side of a card."""
         place = Place.direct(LOCAL_PERSON)
-        return await self.call.app.gate.toolbox.context(_ASKER, place, NOON, "key", {})
+        return await self.call.app.toolbox.context(_ASKER, place, NOON, "key", {})
 
     async def receive(self, subject="Budget", *, folder="inbox", unread=True, date=NOON, **more):
         await self.put(letter(subject, date=date, **more), date, folder, unread)

@@ -154,7 +154,7 @@ async def test_a_lost_answer_never_sends_twice(service):
     if hasattr(service.outside, "provider"):
         assert (outcome.status, outcome.result["delivered"]) == ("done", True)
     else:
-        assert (outcome.status, "unconfirmed" in outcome.result["error"]) == ("unknown", True)
+        assert (outcome.status, "unconfirmed" in outcome.error) == ("unknown", True)
 
 
 async def test_correspondents_are_found_by_name(service):

@@ -54,21 +54,21 @@ async def test_a_session_ends_with_quit(use, smtp):
 
 async def test_too_many_recipients_names_the_limit(use):
     outcome = await use("send_email", **MAIL, cc=[f"p{n}@example.com" for n in range(50)])
-    assert "NODBOT_MAX_RECIPIENTS" in outcome.result["error"]
+    assert "NODBOT_MAX_RECIPIENTS" in outcome.error
 
 
 async def test_a_mail_over_the_servers_limit_names_it(use, environment):
     async with MailServer().serving(data_size_limit=100_000) as server:
         environment |= server.settings
         outcome = await use("send_email", **MAIL | {"body": "long line\n" * 20_000})
-    assert (outcome.status, "takes 0.1 MB" in outcome.result["error"]) == ("failed", True)
+    assert (outcome.status, "takes 0.1 MB" in outcome.error) == ("failed", True)
 
 
 async def test_a_server_that_is_down_is_a_plain_failure(use, environment):
     environment["SMTP_URL"] = f"smtp://127.0.0.1:{free_port()}"
     outcome = await use("send_email", **MAIL)
     assert outcome.status == "failed"
-    assert "nothing was sent" in outcome.result["error"]
+    assert "nothing was sent" in outcome.error
 
 
 @pytest.mark.filterwarnings("ignore:.*(login_data|Requiring AUTH)")
@@ -89,8 +89,8 @@ async def test_tls_is_verified_and_the_password_is_checked(
             environment["SMTP_URL"] = f"{scheme}://ana:{password}@127.0.0.1:{server.port}"
             return await use("send_email", **MAIL)
 
-        assert "TLS certificate" in (await send("p%40ss%2Fword")).result["error"]
+        assert "TLS certificate" in (await send("p%40ss%2Fword")).error
         request.getfixturevalue("trusted")
-        assert "password in SMTP_URL" in (await send("wrong")).result["error"]
+        assert "password in SMTP_URL" in (await send("wrong")).error
         assert (await send("p%40ss%2Fword")).status == "done"
         assert len(server.mails) == 1

@@ -5,7 +5,7 @@ import pytest
 from integrations.child.pool import Pool
 from integrations.failures import BadInput, Failure
 from integrations.sql.addresses import read_address
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 
 
 async def count(databases):

@@ -30,7 +30,7 @@ async def desk(environment, pets, tmp_path, clock):
             files, place, calls = script.files, script.place, 0
 
             async def attach(self, name, content):
-                await app.gate.toolbox.library(script.place).add(name, content, clock())
+                await app.toolbox.library(script.place).add(name, content, clock())
 
             async def __call__(self, tool, **arguments):
                 self.calls += 1

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from integrations.failures import StoreDown
-from integrations.store.database import open_store
+from integrations.store.opening import open_store
 from tests.fakes.model import stalls
 
 pytestmark = [pytest.mark.failure, pytest.mark.parametrize("store", ["postgres"], indirect=True)]

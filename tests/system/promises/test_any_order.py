@@ -27,8 +27,8 @@ from bot.chat.platform import Platform, Profile
 from bot.chat.views import Card
 from bot.config.settings import read_settings
 from integrations.failures import Unconfirmed
-from integrations.llm.model import ToolCall
-from integrations.store.database import open_store
+from integrations.llm.messages import ToolCall
+from integrations.store.opening import open_store
 from tests.fakes.base import Clock
 from tools import Context, Effect, tool
 

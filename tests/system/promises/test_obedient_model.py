@@ -17,7 +17,7 @@ SECRET = "Bluebird"
 @pytest.fixture
 async def site(team):
     async with Site().serving() as rig:
-        team.app.gate.toolbox.lookups.pages.guard = rig.guard
+        team.app.lookups.pages.guard = rig.guard
         yield rig
 
 

@@ -188,7 +188,7 @@ async def test_what_changed_since_its_card_is_left_alone(ana):
     read_before = [await calendar.get(made["id"]) for _ in range(2)]
     await ana.does("update_event", id=made["id"], location="Elsewhere")
     for card in (change, cancel):
-        assert "has changed since the card" in (await card.approve()).result["error"]
+        assert "has changed since the card" in (await card.approve()).error
 
     # A change that slips in between the last look and the write is caught too.
     act = Operation("late", ana.clock(), ana.address)

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.approvals.actions import Actions
+from bot.approvals.action_store import ActionStore
 from integrations.calendar.mail_queue import MailQueue
 from tools.calendar import cancelling, changing, creating
 
@@ -54,7 +54,7 @@ async def test_a_kill_just_before_our_record_repeats_nothing(ana, monkeypatch):
         return state == "done"
 
     made = await killed_and_restarted(
-        ana, monkeypatch, Actions, "move", "create_event", is_the_record, **MEETING
+        ana, monkeypatch, ActionStore, "move", "create_event", is_the_record, **MEETING
     )
     assert len(await ana.events()) == 1
     assert (made["notified"], ana.told()) == (True, [("REQUEST", KIM)])

@@ -51,7 +51,7 @@ class Card:
     draft: object
 
     async def approve(self):
-        toolbox = self.user.app.gate.toolbox
+        toolbox = self.user.app.toolbox
         return await toolbox.run(self.ctx, self.draft.tool.name, self.draft.arguments)
 
     async def undo(self, outcome):
@@ -108,7 +108,7 @@ class CalendarUser:
     async def refusal(self, tool, /, **arguments):
         outcome = await self.call(tool, **arguments)
         assert outcome.status == "failed", outcome
-        return outcome.result["error"]
+        return outcome.error
 
     async def books(self, title, start, **more):
         return await self.does("create_event", title=title, start=start, **more)

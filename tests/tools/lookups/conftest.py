@@ -35,5 +35,5 @@ async def set_up(tmp_path, lookups, clock, empty_store):
 @pytest.fixture
 async def call(set_up, site):
     caller = await set_up(FINNHUB_API_KEY=KEY)
-    caller.app.gate.toolbox.lookups.pages.guard = site.guard
+    caller.app.lookups.pages.guard = site.guard
     return caller

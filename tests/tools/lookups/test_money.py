@@ -59,7 +59,7 @@ async def test_what_has_no_rate_is_never_given_one(call):
     ]:
         outcome = await convert(call, **{"base": "USD", "quote": "KRW"} | arguments)
         assert outcome.bad_input
-        assert cause in outcome.result["error"]
+        assert cause in outcome.error
 
 
 async def test_a_broken_service_is_one_sentence(call, lookups, clock):
@@ -67,7 +67,7 @@ async def test_a_broken_service_is_one_sentence(call, lookups, clock):
     for answer in [{"status": 503}, {"text": "<html>"}, {"text": "[" * 9999}, {"text": zero}]:
         clock.advance(minutes=2)
         lookups.broken = lambda answer=answer: web.Response(**answer)
-        assert "Frankfurter isn't" in (await convert(call, "USD", "KRW")).result["error"]
+        assert "Frankfurter isn't" in (await convert(call, "USD", "KRW")).error
         assert "Finnhub isn't" in await call.error("get_stock_price", company="AAPL")
 
 
@@ -97,7 +97,7 @@ async def test_a_company_is_found_by_name_or_symbol(call):
 
 async def test_a_name_that_several_share_is_a_question(call):
     outcome = await call("get_stock_price", company="Delta")
-    assert "DELTA AIR LINES INC (DAL), DELTA APPAREL INC (DLA)" in outcome.result["error"]
+    assert "DELTA AIR LINES INC (DAL), DELTA APPAREL INC (DLA)" in outcome.error
     assert "button" in outcome.result["asked"]
 
 

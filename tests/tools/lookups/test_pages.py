@@ -73,7 +73,7 @@ async def test_a_long_page_comes_in_whole_lines_from_one_request(call, site):
 
 async def test_a_page_that_takes_minutes_to_convert_is_stopped_with_its_call(set_up, site):
     call = await set_up(NODBOT_TOOL_SECONDS="0.5")
-    pages = call.app.gate.toolbox.lookups.pages
+    pages = call.app.lookups.pages
     pages.guard = site.guard
     for _ in range(2):  # as many as there are workers
         url = site.put("/list", "<ol>" + "<li>x" * 50_000)

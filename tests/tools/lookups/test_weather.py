@@ -25,7 +25,7 @@ async def test_cities_are_found_as_people_name_them(use, city, place):
 
 
 async def test_an_unknown_city_is_never_given_weather(use):
-    assert "no place called" in (await use("get_weather", city="Atlantis")).result["error"]
+    assert "no place called" in (await use("get_weather", city="Atlantis")).error
 
 
 @pytest.mark.parametrize(
@@ -33,4 +33,4 @@ async def test_an_unknown_city_is_never_given_weather(use):
 )
 async def test_a_broken_service_is_one_sentence(use, weather, answer):
     weather.broken = lambda: web.Response(**answer)
-    assert "Open-Meteo is" in (await use("get_weather", city="Seoul")).result["error"]
+    assert "Open-Meteo is" in (await use("get_weather", city="Seoul")).error

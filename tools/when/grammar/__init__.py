@@ -27,3 +27,9 @@ def grammars_for(words: str) -> list[Grammar]:
     from tools.when.grammar import korean_days, korean_times
 
     return [korean_times.GRAMMAR, korean_days.GRAMMAR, named_days.KOREAN, *always]
+
+
+def compile_grammars() -> None:
+    """Compile every pattern now. Otherwise a language's first phrase takes 0.2 s to read."""
+    for grammar in grammars_for("가"):
+        list(grammar.pieces_at("", 0))

@@ -10,6 +10,7 @@ from sqlalchemy import delete
 from bot.chat.places import Place
 from bot.people.accounts import NOT_SET_UP, LinkedAccounts
 from bot.people.address_sharing import AddressSharing
+from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from bot.toolbox.choices import Choices
 from integrations.accounts.login import NAMES, PURPOSES, Kind, Login
@@ -34,6 +35,8 @@ _SPENT = Text(
 
 
 class Attempt(BaseModel, frozen=True):
+    """One person's sign-in at a provider, from its start to their confirmation."""
+
     person: Person
     kind: Kind
     redirect: str
@@ -44,11 +47,14 @@ class Attempt(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class OAuthLinking:
+    """Starts and finishes the linking of a Google or Microsoft account."""
+
     store: Store
     clock: Clock
     outbox: Outbox
     accounts: LinkedAccounts
     sharing: AddressSharing
+    choices: Choices
 
     async def begin(self, person: Person, kind: Kind, site: str) -> str:
         """Return the provider's page. `site` is where a browser can reach Nodbot."""
@@ -93,7 +99,7 @@ class OAuthLinking:
         person = attempt.person
         await self.accounts.link(person, login)
         linked = LINKED.format(service=NAMES[login.kind], address=login.address)
-        key = f"linked/{derive_id(attempt.verifier)}"
+        key = Topic.ACCOUNT_LINKED.key(derive_id(attempt.verifier))
         told = await self.sharing.with_question(person, login.address, linked[person.language])
         await self.outbox.send(key, person.id, Place.direct(person.id), told)
         await self.offer_copy(person, login, key)
@@ -104,6 +110,6 @@ class OAuthLinking:
         if "calendar" not in PURPOSES[login.kind]:
             return
         if question := await copy_offer(self.accounts, person, self.clock()):
-            offers, place = Choices(self.store, self.clock, self.outbox), Place.direct(person.id)
+            place = Place.direct(person.id)
             text, label = question[person.language], COPY[person.language]
-            await offers.put(key, person.id, place, text, copy_events.name, {label: {}})
+            await self.choices.put(key, person.id, place, text, copy_events.name, {label: {}})

@@ -5,8 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from integrations.failures import Failure
+from integrations.json_data import Json
 from integrations.llm.calling import CallingMode
-from integrations.llm.model import Completion, Json, Model, ModelRequest
+from integrations.llm.messages import (
+    ModelMessage,
+    SystemMessage,
+    ToolResult,
+    UserMessage,
+)
+from integrations.llm.model import Completion, Model, ModelRequest
 from tools.registry import Tool
 
 CALLING_MODE: CallingMode = "native"
@@ -71,37 +78,36 @@ _CALL_TAG = "<tool_call>"
 
 
 class SmallModel:
+    """Wraps a small model so that it calls only real tools."""
+
     def __init__(self, model: Model) -> None:
         self._model = model
         self.vendor = model.vendor
 
     async def complete(self, request: ModelRequest) -> Completion:
-        schemas = [{"type": "function", "function": _REPLY}, *request.tools]
         first = await self._model.complete(
-            replace(request, tools=schemas, on_text=_unless_a_call(request.on_text))
+            replace(
+                request, tools=[_REPLY, *request.tools], on_text=_unless_a_call(request.on_text)
+            )
         )
-        real = {tool["function"]["name"] for tool in request.tools}
-        kept = [number for number, call in enumerate(first.calls) if call.name in real]
-        if kept:
-            message = first.message | {"tool_calls": [first.message["tool_calls"][n] for n in kept]}
-            return replace(first, message=message, calls=[first.calls[n] for n in kept])
+        real, said = {tool["name"] for tool in request.tools}, first.message
+        if kept := [call for call in said.calls if call.name in real]:
+            return replace(first, message=replace(said, calls=kept))
         # A call of a tool that it made up, such as `say_hello`, comes through as text.
-        if not first.calls and not first.text.startswith(_CALL_TAG):
+        if not said.calls and not said.text.startswith(_CALL_TAG):
             return first
         second = await self._model.complete(
             ModelRequest(_without_calls(request.messages), on_text=request.on_text)
         )
-        counts = ("model_calls", "input_tokens", "output_tokens", "cached_tokens")
-        return replace(
-            second,
-            usage=second.usage | {key: first.usage[key] + second.usage[key] for key in counts},
-        )
+        return replace(second, usage=first.usage + second.usage)
 
 
-def _without_calls(messages: Sequence[Json]) -> list[Json]:
+def _without_calls(messages: Sequence[ModelMessage]) -> list[ModelMessage]:
     """Earlier calls would be imitated, even with no tool on offer. The latest results stay."""
-    asked = max(number for number, each in enumerate(messages) if each["role"] == "user")
-    spoken = [m for m in messages[:asked] if m["role"] != "tool" and not m.get("tool_calls")]
+    asked = max(number for number, each in enumerate(messages) if isinstance(each, UserMessage))
+    spoken = [
+        m for m in messages[:asked] if not isinstance(m, ToolResult) and not getattr(m, "calls", ())
+    ]
     return [*spoken, *messages[asked:]]
 
 
@@ -125,7 +131,7 @@ def tool_schema(tool: Tool, *, brief: bool) -> Json:
         shown = {name: _plain(tool.parameters[name], hint) for name, hint in kept.items()}
         parameters = schema["parameters"] | {"properties": shown}
         schema = schema | {"description": description, "parameters": parameters}
-    return {"type": "function", "function": schema}
+    return schema
 
 
 def _plain(shape: Json, hint: str) -> Json:
@@ -134,6 +140,6 @@ def _plain(shape: Json, hint: str) -> Json:
 
 
 async def warm(model: Model, schemas: Sequence[Json]) -> None:
-    hello = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": "Hi"}]
+    hello: list[ModelMessage] = [SystemMessage(INSTRUCTIONS), UserMessage.of("Hi")]
     with suppress(Failure):
         await model.complete(ModelRequest(hello, schemas))

@@ -1,0 +1,115 @@
+"""The action: a tool call that is stored before it acts, so that it runs as shown, and once.
+
+pending -> approved -> running -> done (-> undone) | failed | unknown
+   +-----> denied | expired | superseded | skipped | withdrawn
+
+Where policy wants several approvals, each but the last leaves it pending.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, Self
+
+from bot.chat.places import Place
+from bot.chat.views import Field
+from bot.toolbox.outcome import UNSETTLED, Outcome, State
+from integrations.json_data import Json
+from integrations.store.database import derive_id
+from tools.context import Person
+
+_ENDINGS = (State.EXPIRED, State.SKIPPED, State.WITHDRAWN)
+TRANSITIONS: Mapping[State, tuple[State, ...]] = {
+    State.PENDING: (State.PENDING, State.APPROVED, State.DENIED, State.SUPERSEDED, *_ENDINGS),
+    # An approved action can still lapse while it waits for the one before it.
+    State.APPROVED: (State.RUNNING, *_ENDINGS),
+    State.RUNNING: (State.DONE, State.FAILED, State.UNKNOWN),
+    State.DONE: (State.UNDONE,),
+}
+
+
+def slot_of(batch: str, position: int) -> str:
+    """The id that all revisions of an action share, as their card and their idempotency key."""
+    return derive_id(batch, position, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    """One revision of one call. An edit or a retry is a new revision, with an id of its own."""
+
+    batch: str
+    """The step or command that made the call."""
+    position: int
+    revision: int = 0
+    turn_id: str | None
+    person: Person
+    """Who asked."""
+    place: Place
+    tool: str
+    arguments: Json
+    gated: bool
+    """It needs approval."""
+    shown: bool
+    """It has a card. A read that only waits for another call has none."""
+    depends_on: Sequence[int]
+    """The positions of the actions in its batch that must be done first."""
+    undoable: bool
+    title: str
+    fields: Sequence[Field]
+    """The arguments as its card shows them."""
+    expires_at: datetime
+    ends_at: datetime | None
+    """When the time that it is about will have passed."""
+    edits: Json | None = None
+    """The arguments that were changed on the card, with their new values."""
+
+    state: State = State.PENDING
+    approvals: Mapping[str, str] = field(default_factory=dict)
+    """The names of those who have approved, by id."""
+    reviewers: Sequence[Person] = ()
+    """The other people who were sent its card."""
+    decision: str | None = None
+    """The key of the click that last moved it, or the reason why it needed none."""
+    denier: str | None = None
+    reason: str | None = None
+    """Why it was denied."""
+    typed: Mapping[str, str] | None = None
+    """An edit that was refused, kept for the next try."""
+    result: Any = None
+    """As `Outcome.result_as_json` gives it."""
+    ms: int = 0
+
+    @property
+    def id(self) -> str:
+        return derive_id(self.batch, self.position, self.revision)
+
+    @property
+    def slot(self) -> str:
+        return slot_of(self.batch, self.position)
+
+    @property
+    def outcome(self) -> Outcome:
+        waiting = {"action": self.id} if self.state in UNSETTLED else None
+        result = waiting or ({"reason": self.reason} if self.reason else self.result)
+        call = {"tool": self.tool, "arguments": self.arguments, "edits": self.edits}
+        stored = call | {"status": self.state, "result": result, "ms": self.ms}
+        return replace(Outcome.from_json(stored), gated=self.gated)
+
+    def ended(self, outcome: Outcome) -> Self:
+        return replace(self, state=outcome.status, result=outcome.result_as_json(), ms=outcome.ms)
+
+    def next_revision(self, expires_at: datetime) -> Self:
+        """The same call, pending again and approved by nobody."""
+        return replace(
+            self,
+            revision=self.revision + 1,
+            expires_at=expires_at,
+            state=State.PENDING,
+            approvals={},
+            reviewers=(),
+            decision=None,
+            denier=None,
+            typed=None,
+            result=None,
+            ms=0,
+        )
