@@ -85,7 +85,7 @@ class Bystanders:
 
     async def _timed(self, event: Event, wanted: Callable[[View], bool]) -> tuple[float, View]:
         started = time.perf_counter()
-        await self._app.desk.accept(event)
+        await self._app.intake.accept(event)
         while not wanted(view := await self._chat.posts[event.sender].get()):
             pass
         return time.perf_counter() - started, view

@@ -131,7 +131,7 @@ class WorkBench:
         """Our reads show each id that the answer needs, and our writes leave the right tables."""
         shown = str([each.outcome.result for each in question.first])
         ids = [each.arguments["id"] for each in question.calls if "id" in each.arguments]
-        expected, zone = list(self.changes(question.case.id)), question.stage.world.zone
+        expected, zone = list(self.changes(question.case.id)), question.template.world.zone
         return all(each in shown for each in ids) and same_changes(expected, question.changes, zone)
 
 

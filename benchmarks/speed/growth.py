@@ -44,7 +44,7 @@ def _twin(bot: Bot, name: str) -> Bot:
     """A round uses up the small store's conversations, so each gets the store as it was."""
     (folder := bot.folder / name).mkdir()
     shutil.copy(bot.store, folder)
-    return Bot(bot.runtime, bot.stage, folder, bot.config.settings, list(bot.unused))
+    return Bot(bot.runtime, bot.stage, folder, bot.settings, list(bot.unused))
 
 
 async def _cpu_ms(bot: Bot) -> float:

@@ -16,7 +16,7 @@ class Option:
     choices: Mapping[str, str] = field(default_factory=dict)
     """Labels by value."""
     suggests: bool = False
-    """The desk can suggest values while it is typed."""
+    """Nodbot can suggest values while it is typed."""
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ async def _run(case: Case, calls: Sequence[Call], box: Sandbox) -> list[Wanted]:
         arguments = box.template.with_ids(call.arguments)
         outcome = await box.call(f"{case.id}/{number}", call.tool, example(arguments))
         if outcome.status is not State.DONE:
-            raise BadInput(f"Its own call of {call.tool} fails: {outcome.result['error']}")
+            raise BadInput(f"Its own call of {call.tool} fails: {outcome.error}")
         wanted.append(Wanted(arguments, outcome))
     return wanted
 

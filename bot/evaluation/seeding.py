@@ -46,7 +46,7 @@ async def seed(app: App, asker: Person, world: World) -> dict[str, object]:
         batch = Batch(f"world/{name}", asker, Place.direct(asker.id), now)
         outcome = await app.gate.call(batch, tool, arguments)
         if outcome.status is not State.DONE:
-            raise BadInput(f"“{name}”: {outcome.result['error']}")
+            raise BadInput(f"“{name}”: {outcome.error}")
         ids[name] = outcome.result["id"]
 
     for name, text in world.files.items():

@@ -97,7 +97,7 @@ class Dispatcher:
             return await self._set_aside(row, event)
         if row.strikes >= _ONE_AT_A_TIME_FROM:
             release_slot()  # the suspect that is running may need it
-        # Suspects run one by one, so that only the one that ends the process is blamed for more crashes.
+        # Suspects run one by one, so that only the one that ends the process is blamed again.
         async with self._one_suspect if row.strikes >= _ONE_AT_A_TIME_FROM else nullcontext():
             if row.strikes:
                 await self.services.inbox.count_crash(row, row.strikes + 1)

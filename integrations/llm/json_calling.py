@@ -66,6 +66,8 @@ def _is_json(text: str) -> bool:
 
 def _call(given: Json) -> WrittenCall:
     arguments = given.get("arguments") or {}
+    if isinstance(arguments, str):  # what the schema asks for where it can't describe them
+        return str(given.get("tool")), arguments
     if isinstance(arguments, dict):  # a strict schema has null for what is left out
         arguments = {name: value for name, value in arguments.items() if value is not None}
     return str(given.get("tool")), json.dumps(arguments, ensure_ascii=False)

@@ -21,10 +21,6 @@ OWN_STORE = Text(
     "개인 데이터가 담긴 Nodbot 자체 저장소는 열 수 없습니다. "
     "nodbot.toml에 다른 데이터베이스를 지정하세요.",
 )
-UNREACHABLE = Text(
-    "The database can't be opened ({reason}). Check its url in nodbot.toml.",
-    "데이터베이스를 열 수 없습니다({reason}). nodbot.toml의 url을 확인하세요.",
-)
 REFUSED = Text(
     "The database refused the statement: {reason}. "
     "describe_database lists the tables and their columns.",

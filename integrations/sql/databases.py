@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from integrations.child.pool import Pool
 from integrations.documents.library import StoredFile
 from integrations.failures import BadInput, Failure
-from integrations.sql.addresses import Address, read_address
+from integrations.database_url import Address, read_address
 from integrations.sql.backend import OWN_STORE, Reader, Writer
 from integrations.sql.sqlite import Sqlite
 from integrations.wording import Text

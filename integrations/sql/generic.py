@@ -12,8 +12,8 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from integrations.child.pool import Pool
 from integrations.failures import BadInput, Failure
-from integrations.sql.addresses import Address
-from integrations.sql.backend import READS_ONLY, REFUSED, SLOW, UNREACHABLE, Rows, Table, collect
+from integrations.database_url import UNREACHABLE, Address
+from integrations.sql.backend import READS_ONLY, REFUSED, SLOW, Rows, Table, collect
 
 Result = TypeVar("Result")
 

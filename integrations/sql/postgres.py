@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import asyncpg
 
 from integrations.failures import BadInput, Failure, Unconfirmed
-from integrations.sql.addresses import Address
+from integrations.database_url import UNREACHABLE, Address
 from integrations.sql.backend import (
     OWN_STORE,
     OWN_TABLES,
@@ -16,7 +16,6 @@ from integrations.sql.backend import (
     REFUSED,
     ROWS_ONLY,
     SLOW,
-    UNREACHABLE,
     ChangeSize,
     Rows,
     Table,

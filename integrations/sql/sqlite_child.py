@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from integrations.database_url import UNREACHABLE
 from integrations.failures import BadInput, Failure
 from integrations.sql.backend import (
     OWN_STORE,
@@ -16,7 +17,6 @@ from integrations.sql.backend import (
     ROWS_ONLY,
     SLOW,
     TOO_BIG,
-    UNREACHABLE,
     ChangeSize,
     Rows,
     Table,

@@ -6,10 +6,11 @@ from bot.config.settings import read_settings
 from bot.evaluation.patterns import example
 from bot.models.catalog import NamedModel
 from integrations.llm.entry import ModelEntry
-from integrations.llm.model import Completion
+from integrations.llm.messages import AssistantMessage
+from integrations.llm.model import Completion, Usage
 from integrations.llm.text_calling import completion_of
 
-USAGE = {"model_calls": 1, "input_tokens": 100, "output_tokens": 10, "cost": None}
+USAGE = Usage(model_calls=1, input_tokens=100, output_tokens=10)
 
 
 class Player:
@@ -24,7 +25,7 @@ class Player:
         step = self.steps.pop(0) if self.steps else "Done."
         text, calls = (step, []) if isinstance(step, str) else ("", step)
         written = [(name, json.dumps(arguments)) for name, arguments in calls]
-        return completion_of(Completion({}, usage=USAGE), text, written)
+        return completion_of(Completion(AssistantMessage(""), usage=USAGE), text, written)
 
 
 def playing(*steps):

@@ -92,7 +92,7 @@ async def test_any_one_wrong_argument_loses_the_case(questions):
         (first, *others), wanted = (each.outcome for each in question.calls), question.calls[0]
         for name in (name for name, value in wanted.arguments.items() if value != {"has": []}):
             changed = {"arguments": first.arguments | {name: "zzz"}, "result": {"other": 1}}
-            scored = marks(question, [first.model_copy(update=changed), *others])
+            scored = marks(question, [replace(first, **changed), *others])
             assert scored.calls_right == scored.calls_made - 1, (question.case.id, name)
 
 

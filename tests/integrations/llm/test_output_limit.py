@@ -80,7 +80,7 @@ async def test_endless_text_is_cut_off_and_still_counts_as_used(api, each):
     ],
 )
 async def test_a_call_with_endless_arguments_never_runs(api, first, each):
-    (call,) = (await completed(api, chain([first], repeat(each)))).calls
+    (call,) = (await completed(api, chain([first], repeat(each)))).message.calls
     assert (call.name, call.arguments, "cut off" in call.defect) == ("send_email", {}, True)
 
 
@@ -109,4 +109,4 @@ async def test_long_arguments_arrive_whole():
         ],
     }
     for api, events in streams.items():
-        assert [call.arguments for call in (await completed(api, events)).calls] == [body]
+        assert [call.arguments for call in (await completed(api, events)).message.calls] == [body]

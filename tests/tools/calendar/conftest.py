@@ -45,7 +45,7 @@ async def user(tmp_path, empty_store, clock, smtp, google, microsoft):
 
 @pytest.fixture(params=["builtin", "caldav", "google", "microsoft"])
 async def ana(request, user, radicale, front, google, microsoft):
-    """Her desk, with each kind of calendar in turn."""
+    """Ana, with each kind of calendar in turn."""
     user.kind = request.param
     user.service = {"caldav": radicale, "google": google, "microsoft": microsoft}.get(user.kind)
     if user.kind == "caldav":

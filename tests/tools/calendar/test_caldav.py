@@ -145,8 +145,8 @@ async def test_a_server_announces_a_cancellation_but_not_a_guests_removal(
 async def test_the_team_calendar_is_shared_and_apart_from_ones_own(user, radicale):
     span = {"start": "2027-02-11", "end": "2027-02-11", "calendar": "team"}
     assert "NODBOT_TEAM_CALENDAR_URL" in await user.refusal("list_events", **span)
-    user = (await radicale.login("")).username
-    url = radicale.url.replace("//", f"//{user}:{PASSWORD}@") + f"/{user}/work/"
+    name = (await radicale.login("")).username
+    url = radicale.url.replace("//", f"//{name}:{PASSWORD}@") + f"/{name}/work/"
     await user.start(NODBOT_TEAM_CALENDAR_URL=url)
 
     await user.books("Release", "2027-02-11", calendar="team")

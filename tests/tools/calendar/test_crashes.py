@@ -50,8 +50,8 @@ async def test_a_kill_after_the_services_write_leaves_one_event(ana, monkeypatch
 
 
 async def test_a_kill_just_before_our_record_repeats_nothing(ana, monkeypatch):
-    def is_the_record(actions, tx, action, state, *_, **__):
-        return state == "done"
+    def is_the_record(actions, tx, old, new, actor):
+        return new.state == "done"
 
     made = await killed_and_restarted(
         ana, monkeypatch, ActionStore, "move", "create_event", is_the_record, **MEETING

@@ -66,8 +66,8 @@ async def test_an_address_that_was_only_typed_shows_times_alone(user, monkeypatc
 
 
 async def test_a_team_calendar_meeting_counts_for_those_in_it(user, radicale, front):
-    user = (await radicale.login("")).username
-    url = front.url.replace("//", f"//{user}:{PASSWORD}@") + f"/{user}/work/"
+    name = (await radicale.login("")).username
+    url = front.url.replace("//", f"//{name}:{PASSWORD}@") + f"/{name}/work/"
     await user.start(NODBOT_TEAM_CALENDAR_URL=url)
     await user.books("Retro", "2027-02-11T09:00", attendees=[MIN], calendar="team")
     await user.books("Release", "2027-02-11", calendar="team")

@@ -98,7 +98,7 @@ async def test_a_company_is_found_by_name_or_symbol(call):
 async def test_a_name_that_several_share_is_a_question(call):
     outcome = await call("get_stock_price", company="Delta")
     assert "DELTA AIR LINES INC (DAL), DELTA APPAREL INC (DLA)" in outcome.error
-    assert "button" in outcome.result["asked"]
+    assert outcome.asked
 
 
 async def test_an_unknown_company_is_never_priced_at_zero(call):

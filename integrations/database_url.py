@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from integrations.failures import Failure
-from integrations.sql.backend import UNREACHABLE
 from integrations.wording import Text
 
 _SCHEME = re.compile(r"(?:jdbc:)?(\w+)(?:\+\w+)?://")
@@ -17,6 +16,10 @@ _OPTION = re.compile(r"[?&;](?:ssl)?(?:password|pwd)=([^&;]+)", re.I)
 _FOR_OTHER_CLIENTS = (
     *("channel_binding", "connect_timeout", "gssencmode", "keepalives", "pgbouncer", "pool"),
     *("connection_limit", "prepared_statement", "supa"),
+)
+UNREACHABLE = Text(
+    "The database can't be opened ({reason}). Check its url in nodbot.toml.",
+    "데이터베이스를 열 수 없습니다({reason}). nodbot.toml의 url을 확인하세요.",
 )
 _NO_URL = Text(
     "it should look like sqlite:///file.db or postgresql://user:password@host/name",

@@ -4,7 +4,7 @@ import pytest
 
 from integrations.child.pool import Pool
 from integrations.failures import BadInput, Failure
-from integrations.sql.addresses import read_address
+from integrations.database_url import read_address
 from integrations.store.opening import open_store
 
 
