@@ -11,9 +11,9 @@ from cachetools import LRUCache
 from pydantic import BaseModel, Field
 
 from integrations.child.pool import Pool
+from integrations.database_url import Address, read_address
 from integrations.documents.library import StoredFile
 from integrations.failures import BadInput, Failure
-from integrations.database_url import Address, read_address
 from integrations.sql.backend import OWN_STORE, Reader, Writer
 from integrations.sql.sqlite import Sqlite
 from integrations.wording import Text

@@ -11,8 +11,8 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from integrations.child.pool import Pool
-from integrations.failures import BadInput, Failure
 from integrations.database_url import UNREACHABLE, Address
+from integrations.failures import BadInput, Failure
 from integrations.sql.backend import READS_ONLY, REFUSED, SLOW, Rows, Table, collect
 
 Result = TypeVar("Result")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import asyncpg
 
-from integrations.failures import BadInput, Failure, Unconfirmed
 from integrations.database_url import UNREACHABLE, Address
+from integrations.failures import BadInput, Failure, Unconfirmed
 from integrations.sql.backend import (
     OWN_STORE,
     OWN_TABLES,

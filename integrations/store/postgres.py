@@ -23,8 +23,8 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from integrations.failures import BadInput, Failure, StoreDown
 from integrations.database_url import read_address
+from integrations.failures import BadInput, Failure, StoreDown
 from integrations.store.database import Record, Store, Transaction, Values
 from integrations.store.lease import CHANNEL, EPOCH, Lease
 from integrations.store.migrate import is_current, upgrade

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from integrations.child.pool import Pool
-from integrations.failures import BadInput, Failure
 from integrations.database_url import read_address
+from integrations.failures import BadInput, Failure
 from integrations.store.opening import open_store
 
 

@@ -76,7 +76,7 @@ async def test_a_team_calendar_meeting_counts_for_those_in_it(user, radicale, fr
         assert await first_slot(user, who) == "10:00"
     assert await user.events(who="ben") == []
 
-    front.fixed = {f"/{user}/work/": 403}
+    front.fixed = {f"/{name}/work/": 403}
     for tool, more in (("list_events", {}), ("find_free_slots", {"people": []})):
         assert "team calendar" in (await user.does(tool, **THURSDAY, **more))["note"]
 
