@@ -65,21 +65,24 @@ async def measure(options: Options, report: Report) -> None:
 
     lines: list[list[str]] = []
 
-    def add(row: str, name: str, unit: str, by: dict[str, float], target: Target | None) -> None:
+    def add(
+        row: str, name: str, unit: str, by: dict[str, float], target: Target | None, peer: str = ""
+    ) -> None:
+        """Without a `peer`, the target is against the best framework."""
         if row not in options.rows:
             return
         lines.append([name, *(figure(by[bot.runtime], unit) for bot in bots)])
         if target:
             frameworks = [runtime for runtime in by if runtime not in (NODBOT, BARE)]
-            choose = max if row == "throughput" else min
-            best = choose(frameworks, key=by.__getitem__, default="")
+            choose = min if unit else max  # only the rate has no unit
+            best = peer or choose(frameworks, key=by.__getitem__, default="")
             against = RUNTIMES.get(best, "")
             report.rows.append(Row(name, unit, by[NODBOT], against, by.get(best), target))
 
-    add("cpu", "CPU a turn", " ms", _medians(idle, "cpu_ms"), at_most(0.4))
+    add("cpu", "CPU a turn, one at a time", " ms", _medians(idle, "cpu_ms"), at_most(1.3), BARE)
     crowd = f"{AT_ONCE} conversations at once"
     add("throughput", f"Turns a second, {crowd}", "", _medians(busy, "per_second"), at_least(2.5))
-    add("throughput", f"CPU a turn, {crowd}", " ms", _medians(busy, "cpu_ms"), None)
+    add("throughput", f"CPU a turn, {crowd}", " ms", _medians(busy, "cpu_ms"), at_most(0.35))
     for share in (50, 99):
         added = {
             runtime: 1000 * percentile((s for bout in bouts for s in bout.seconds), share)

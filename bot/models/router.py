@@ -85,7 +85,7 @@ class Router:
     async def complete(
         self, person: Person, task: Purpose, preferred: Sequence[str | None], build: Build
     ) -> tuple[Completion, str]:
-        """Return the answer and its vendor. The caller enters its `usage` in the ledger."""
+        """Return the answer and its vendor. The caller records its `usage` as spending."""
         await retake_slot()
         nearly_spent = await self._spending.check(person)
         chain = self._chain("budget" if nearly_spent and self._routing.budget else task, preferred)

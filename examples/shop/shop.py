@@ -9,9 +9,7 @@ from typing import Annotated, Any
 import aiosqlite
 from pydantic import PositiveInt
 
-from integrations.failures import BadInput, Failure
-from integrations.wording import Text
-from tools import Context, Effect, tool
+from tools import BadInput, Context, Effect, Failure, Text, tool
 from tools.registry import PINNED
 
 Json = dict[str, Any]

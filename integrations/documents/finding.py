@@ -105,7 +105,7 @@ class Finder:
         return await self.listed(~shares.c.replaced, *conditions, limit=limit)
 
     async def by_id(self, file_ids: Collection[str]) -> dict[str, Listed]:
-        files = await self.current(shares.c.document.in_(file_ids), limit=None)
+        files = await self.current(documents.c.id.in_(file_ids), limit=None)
         return {file.id: file for file in files}
 
     async def find(self, name_or_id: str) -> Listed:

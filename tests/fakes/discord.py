@@ -81,7 +81,7 @@ class SimulatedDiscord(Observable):
             return answer
 
         async def request(_, *arguments, **options):
-            """simcord reroutes webhooks only in its own tasks, and the courier isn't one."""
+            """simcord reroutes webhooks only in its own tasks, and delivery isn't one."""
             return await FakeWebhookAdapter(self.env.backend).request(*arguments, **options)
 
         def with_locale(interaction, data, read=discord.Interaction._from_data):

@@ -76,7 +76,7 @@ async def _client(settings: Settings) -> AsyncIterator[AsyncWebClient]:
         trust_env=bool(getproxies()),  # or aiohttp would look for one, on a thread, at every call
         trace_configs=[trace] if isinstance(settings.store_url, str) else [],
     ) as session:
-        # The SDK's own retries can double a post. The courier looks before it tries again.
+        # The SDK's own retries can double a post. Delivery looks before it tries again.
         token, url = settings.slack_bot_token, settings.slack_api_url
         yield AsyncWebClient(token, url, SECONDS, session=session, retry_handlers=[])
 
