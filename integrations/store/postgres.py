@@ -1,8 +1,9 @@
 """The store in PostgreSQL, shared by any number of processes."""
 
+import asyncio
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -168,12 +169,21 @@ async def open_postgres(url: str, *, create: bool = True) -> AsyncIterator[Store
     address, name = read_address(url), f"nodbot-{uuid.uuid4().hex}"
 
     async def connect() -> Any:
-        connection = await asyncpg.connect(
-            address.for_asyncpg(),
-            timeout=10,
-            command_timeout=60,
-            server_settings={"application_name": name},
+        opening = asyncio.ensure_future(
+            asyncpg.connect(
+                address.for_asyncpg(),
+                timeout=10,
+                command_timeout=60,
+                server_settings={"application_name": name},
+            )
         )
+        try:
+            connection = await asyncio.shield(opening)
+        except asyncio.CancelledError:
+            # Cancelled just as its socket opens, asyncpg leaves an error for asyncio to log.
+            with suppress(Exception):
+                (await asyncio.wait_for(opening, 0.2)).terminate()
+            raise
         await connection.execute(_IMPATIENT)
         return connection
 

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -101,3 +102,20 @@ async def test_a_list_of_any_length_is_one_value(environment, tmp_path, wanted):
         outside = await store.rows(select(people.c.id).where(~listed), ids=wanted)
     assert {row.id for row in inside} == everyone & set(wanted)
     assert {row.id for row in outside} == everyone - set(wanted)
+
+
+async def test_stopping_while_postgres_connects_logs_no_error(postgres, caplog):
+    async def opened():
+        async with open_store(postgres):
+            await asyncio.Event().wait()
+
+    for turns in range(1, 12):
+        task = asyncio.create_task(opened())
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task])
+    del task
+    await asyncio.sleep(0)
+    gc.collect()
+    assert [each for each in caplog.records if each.levelname == "ERROR"] == []
