@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from contextlib import aclosing
 from functools import cache
+from urllib.parse import urlsplit
 
 import aiohttp
 import httpx2
@@ -89,7 +90,12 @@ class Endpoint:
             max_retries=retries,
             http_client=openai.DefaultAioHttpClient(verify=_trusted_roots()),
         )
+        self._url = urlsplit(url)
         self.host = self._client.base_url.host
+
+    def _address(self, path: str) -> str:
+        """The client would put the path after a query, such as Azure's `?api-version=`."""
+        return self._url._replace(path=self._url.path.rstrip("/") + path).geturl()
 
     async def aclose(self) -> None:
         await self._client.close()
@@ -98,7 +104,7 @@ class Endpoint:
         """Refuse a wrong key. A service that is merely down must not stop start-up."""
         try:
             quick = self._client.with_options(timeout=5, max_retries=0)
-            await quick.get("/models", cast_to=object)
+            await quick.get(self._address("/models"), cast_to=object)
         except openai.APIError as error:
             # Gemini answers a wrong key with 400. A good key may be barred from the list alone, by
             # its scope or because Anthropic's list isn't part of its OpenAI-compatible API.
@@ -118,7 +124,7 @@ class Endpoint:
             async with asyncio.timeout(self._seconds) as silence:
                 # Plain JSON both ways: the typed methods cost more and hide vendor fields.
                 response = await self._client.post(
-                    path, content=to_json(body), cast_to=httpx2.Response, stream=True
+                    self._address(path), content=to_json(body), cast_to=httpx2.Response, stream=True
                 )
                 response.headers["Content-Type"] = "text/event-stream"  # not every server says so
                 async with aclosing(response):

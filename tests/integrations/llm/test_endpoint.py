@@ -50,3 +50,18 @@ async def test_each_request_has_its_own_path_and_body_and_the_key():
             await endpoint.stream(path, body, events.append)
     assert heard == [(path, "Bearer key", body) for path, body in sent]
     assert events == [{"n": 1}] * 3
+
+
+async def test_a_query_in_the_address_stays_a_query():
+    heard = []
+
+    async def answer(request):
+        heard.append(request.path_qs)
+        return web.Response(text="data: [DONE]\n\n")
+
+    async with (
+        loopback(web.post("/d/responses", answer)) as url,
+        aclosing(Endpoint(f"{url}/d/?api-version=2025-04-01", "k", "KEY", 5, 0)) as endpoint,
+    ):
+        await endpoint.stream("/responses", {}, heard.append)
+    assert heard == ["/d/responses?api-version=2025-04-01"]
