@@ -130,6 +130,12 @@ def test_links_resolve(page):
         assert not anchor or anchor in anchors_of(target), target
 
 
+@each_page
+def test_the_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:bot|tools|integrations|tests)/[\w/.]*)`", page.read_text("utf-8"))
+    assert [path for path in named if not (PROJECT / path).exists()] == []
+
+
 def test_the_readme_leads_to_every_page():
     assert set(PROJECT.glob("docs/*.md")) <= {target for target, _ in links_of(PAGES[0])}
 

@@ -75,15 +75,22 @@ class Finder:
 
     async def listed(self, *conditions: ColumnElement[bool], limit: int | None) -> list[Listed]:
         """Each file once: this conversation's first, and then the latest."""
+        return await self._in_any_scope(
+            documents.c.scope.in_(self.scopes), *conditions, limit=limit
+        )
+
+    async def _in_any_scope(
+        self, *conditions: ColumnElement[bool], limit: int | None
+    ) -> list[Listed]:
         here = (shares.c.conversation == self.conversation) & (shares.c.conversation != "")
         columns = select(
             *documents.c["id", "name", "scope", "parts", "unreadable"],
             *shares.c["person_name", "source", "shared_at", "conversation"],
         )
-        visible = columns.join_from(documents, shares).where(documents.c.scope.in_(self.scopes))
+        wanted = columns.join_from(documents, shares).where(*conditions)
         order = here.desc(), shares.c.replaced, shares.c.shared_at.desc(), shares.c.number.desc()
         found: dict[str, Listed] = {}
-        for row in await self.store.rows(visible.where(*conditions).order_by(*order).limit(limit)):
+        for row in await self.store.rows(wanted.order_by(*order).limit(limit)):
             both_known = bool(row.conversation and self.conversation)
             same = row.conversation == self.conversation
             file = Listed(
@@ -105,8 +112,11 @@ class Finder:
         return await self.listed(~shares.c.replaced, *conditions, limit=limit)
 
     async def by_id(self, file_ids: Collection[str]) -> dict[str, Listed]:
-        files = await self.current(documents.c.id.in_(file_ids), limit=None)
-        return {file.id: file for file in files}
+        # Given the scopes too, SQLite would go through every file in them.
+        files = await self._in_any_scope(
+            ~shares.c.replaced, documents.c.id.in_(file_ids), limit=None
+        )
+        return {file.id: file for file in files if file.scope in self.scopes}
 
     async def find(self, name_or_id: str) -> Listed:
         """A name means this conversation's file, and otherwise the only one that it fits.
