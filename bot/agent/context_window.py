@@ -6,11 +6,7 @@ from dataclasses import replace
 from pydantic_core import to_json
 
 from integrations.json_data import Json
-from integrations.llm.messages import (
-    AssistantMessage,
-    ModelMessage,
-    ToolResult,
-)
+from integrations.llm.messages import AssistantMessage, ModelMessage, ToolResult
 
 # Vendors count differently. Three bytes a token is cautious for English and about right for Korean.
 _BYTES_A_TOKEN = 3

@@ -18,11 +18,7 @@ from bot.toolbox.outcome import Outcome
 from integrations.documents.removal import of_attachment, of_message, remove
 from integrations.documents.shares import SHARES
 from integrations.json_data import texts_in
-from integrations.llm.messages import (
-    AssistantMessage,
-    Source,
-    ToolCall,
-)
+from integrations.llm.messages import AssistantMessage, Source, ToolCall
 from integrations.store.database import Record, Store
 
 _REMOVED = "(Removed: it drew on a message or file that has since been edited or deleted.)"

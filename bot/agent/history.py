@@ -27,12 +27,7 @@ from bot.chat.places import Place
 from bot.toolbox.outcome import Outcome, State
 from integrations.json_data import Json
 from integrations.llm.chat_format import assistant_from_chat, to_chat
-from integrations.llm.messages import (
-    AssistantMessage,
-    Source,
-    TextPart,
-    UserMessage,
-)
+from integrations.llm.messages import AssistantMessage, Source, TextPart, UserMessage
 from integrations.llm.model import Usage
 from integrations.store.database import Record, Store, Transaction
 from integrations.store.paging import pages

@@ -26,10 +26,7 @@ from bot.toolbox.executor import Toolbox
 from bot.toolbox.outcome import UNSETTLED, Outcome, State
 from integrations.clock import Clock
 from integrations.failures import Failure, StoreDown
-from integrations.llm.messages import (
-    AssistantMessage,
-    UserMessage,
-)
+from integrations.llm.messages import AssistantMessage, UserMessage
 from integrations.store.database import Store, Transaction
 from integrations.wording import Text, well_formed
 

@@ -21,11 +21,7 @@ from bot.models.preferences import ModelPreferences
 from bot.models.router import Purpose, Router, is_small_talk
 from bot.toolbox.notes import NoteStore
 from bot.toolbox.outcome import Outcome, State
-from integrations.llm.messages import (
-    ModelMessage,
-    SystemMessage,
-    ToolCall,
-)
+from integrations.llm.messages import ModelMessage, SystemMessage, ToolCall
 from integrations.llm.model import Completion, ModelRequest
 from integrations.store.database import Store
 from tools import Effect

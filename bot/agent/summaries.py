@@ -13,11 +13,7 @@ from bot.agent.turns import Turn
 from bot.chat.audience import ANYONE
 from bot.models.router import Router
 from integrations.failures import Failure
-from integrations.llm.messages import (
-    AssistantMessage,
-    ModelMessage,
-    ToolResult,
-)
+from integrations.llm.messages import AssistantMessage, ModelMessage, ToolResult
 from tools.registry import Tool
 
 log = logging.getLogger(__name__)

@@ -8,10 +8,7 @@ from bot.agent.turns import Turn, TurnState
 from bot.approvals.taint import Taint, source_of
 from bot.chat.audience import Audience
 from bot.toolbox.outcome import State
-from integrations.llm.messages import (
-    Source,
-    UserMessage,
-)
+from integrations.llm.messages import Source, UserMessage
 from tools import Effect
 from tools.registry import Tool
 

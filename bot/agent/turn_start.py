@@ -18,11 +18,7 @@ from bot.queues.outbox import Outbox
 from bot.toolbox.executor import Toolbox
 from integrations.documents.shares import Share
 from integrations.failures import BadInput, Failure
-from integrations.llm.messages import (
-    Source,
-    TextPart,
-    UserMessage,
-)
+from integrations.llm.messages import Source, TextPart, UserMessage
 from integrations.store.database import Store
 from integrations.wording import Text
 from tools.context import Person

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 from bot.toolbox.outcome import Outcome, State
 from integrations.json_data import Json
-from integrations.llm.messages import (
-    Source,
-)
+from integrations.llm.messages import Source
 from tools import Effect
 from tools.registry import Tool
 

@@ -17,9 +17,7 @@ from bot.diagnostics.hosting import wipe_warning
 from bot.models.catalog import open_catalog
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import Failure
-from integrations.llm.messages import (
-    UserMessage,
-)
+from integrations.llm.messages import UserMessage
 from integrations.llm.model import ModelRequest
 from tools.builtin import BUILTIN
 from tools.context import Person, PersonId

@@ -11,10 +11,7 @@ from bot.commands.registry import Request, command
 from bot.queues.keys import Topic
 from bot.toolbox.choices import CHOOSE
 from integrations.failures import Failure
-from integrations.llm.messages import (
-    Source,
-    UserMessage,
-)
+from integrations.llm.messages import Source, UserMessage
 from integrations.wording import Text
 
 _MAX_CARDS = 4  # Slack takes five answers to one command

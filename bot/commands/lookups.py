@@ -1,15 +1,17 @@
 """Commands that read something through a tool, and put it into words."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from bot.chat.menu import Option
 from bot.chat.views import Notice
 from bot.commands.registry import Request, command
+from integrations.calendar.events import DAY, from_iso
+from integrations.calendar.rules import day_of
 from integrations.json_data import Json
 from integrations.wording import Text
-from tools.when.phrases import read_moment
-from tools.when.spelling import spell
+from tools.when.phrases import Period, read_period
+from tools.when.spelling import spell, weekday
 
 _FREE = Text("Nothing is on.", "일정이 없습니다.")
 _NONE_FOUND = Text("I found no events.", "찾은 일정이 없습니다.")
@@ -33,34 +35,52 @@ _UNIT_AT_THE_END = re.compile(r"(.+?),?\s+(?:in\s+)?(°?[cf]|celsius|fahrenheit|
 
 @command(
     "agenda",
-    Text("Show your events for a day", "하루 일정 보기"),
+    Text("Show your events for a day or a span", "하루 또는 기간의 일정 보기"),
     Option("day", Text("Today, if left out", "비워 두면 오늘"), required=False),
-    example=Text("tomorrow", "내일"),
+    example=Text("this week", "이번 주"),
 )
 async def agenda(request: Request, day: str = "") -> list[Notice]:
-    moment = read_moment(day, request.now) if day else request.now
-    chosen = moment.date() if isinstance(moment, datetime) else moment
-    text, _ = await agenda_for(request, chosen)
+    period = read_period(day, request.now, request.person.language) if day else Period(request.now)
+    text, _ = await agenda_for(
+        request, period.start if period.end else day_of(period.start), period.end
+    )
     return [Notice(text=text)]
 
 
-async def agenda_for(request: Request, chosen: date) -> tuple[str, bool]:
-    """A day's events in words, and whether it has, or may have, any."""
-    found = await request.read("list_events", start=str(chosen), end=str(chosen + timedelta(1)))
-    lines = [_event_line(request, event, chosen) for event in found["events"]]
+async def agenda_for(request: Request, start: date, end: date | None = None) -> tuple[str, bool]:
+    """A day's or a span's events in words, and whether it has, or may have, any."""
+    end = end or start + DAY
+    found = await request.read("list_events", start=start.isoformat(), end=end.isoformat())
+    last = end if isinstance(end, datetime) else end - DAY
+    one_day = day_of(start) if day_of(start) == day_of(last) else None
+    lines = [_event_line(request, event, one_day) for event in found["events"]]
     lines += [request.say(_MORE)] if found.get("more") else []
-    heading = f"{request.say(spell(chosen))} ({request.person.zone})"
+    edges = dict.fromkeys(_edge(request, each) for each in (start, last))
+    heading = f"{' – '.join(edges)} ({request.person.zone})"
     eventful = bool(lines or found.get("incomplete"))
     if "note" in found:
         lines = [*(lines or [request.say(_NONE_FOUND)]), found["note"]]
     return "\n".join([heading, *(lines or [request.say(_FREE)])]), eventful
 
 
-def _event_line(request: Request, event: Json, day: date) -> str:
-    span = request.say(_ALL_DAY)
-    if "T" in event["start"]:
-        edges = (datetime.fromisoformat(event[edge]) for edge in ("start", "end"))
-        span = "–".join(f"{e:%H:%M}" if e.date() == day else f"{e:%m-%d %H:%M}" for e in edges)
+def _edge(request: Request, moment: date) -> str:
+    clock = f" {moment:%H:%M}" if isinstance(moment, datetime) else ""
+    return request.say(spell(day_of(moment))) + clock
+
+
+def _event_line(request: Request, event: Json, day: date | None) -> str:
+    """Where no one `day` is shown, the line begins with the event's own."""
+    start, end = from_iso(event["start"]), from_iso(event["end"])
+    if isinstance(start, datetime):
+        usual = day or start.date()
+        times = (f"{e:%H:%M}" if day_of(e) == usual else f"{e:%m-%d %H:%M}" for e in (start, end))
+        span = "–".join(times)
+    else:
+        span = request.say(_ALL_DAY) + (
+            "" if day or end - start <= DAY else f" → {end - DAY:%m-%d}"
+        )
+    if not day:
+        span = f"{start:%m-%d} {request.say(weekday(start))} {span}"
     where = f" ({event['location']})" if "location" in event else ""
     return f"• {span} {event['title']}{where}"
 

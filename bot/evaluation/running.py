@@ -14,9 +14,7 @@ from bot.toolbox.outcome import Outcome
 from integrations.failures import Failure
 from integrations.json_data import Json
 from integrations.llm.calling import CallingMode, ToolCaller
-from integrations.llm.messages import (
-    ToolResult,
-)
+from integrations.llm.messages import ToolResult
 from integrations.llm.model import Completion, Model, ModelFailure, ModelRequest, Usage
 
 COUNTS = ("model_calls", "input_tokens", "cached_tokens", "output_tokens")

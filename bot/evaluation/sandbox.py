@@ -24,11 +24,7 @@ from bot.evaluation.state import Inventory
 from bot.models.catalog import ModelCatalog
 from bot.toolbox.outcome import Outcome
 from integrations.json_data import Json
-from integrations.llm.messages import (
-    AssistantMessage,
-    Source,
-    UserMessage,
-)
+from integrations.llm.messages import AssistantMessage, Source, UserMessage
 from integrations.lookup.services import LookupSettings
 from tools.builtin import BUILTIN
 from tools.context import Person

@@ -14,10 +14,7 @@ from bot.models.catalog import ModelCatalog, NamedModel
 from bot.models.spending import Spending
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.llm.messages import (
-    SystemMessage,
-    UserMessage,
-)
+from integrations.llm.messages import SystemMessage, UserMessage
 from integrations.llm.model import Completion, ContextOverflow, ModelFailure, ModelRequest, Outage
 from integrations.slots import retake_slot
 from integrations.store.database import Store

@@ -7,12 +7,7 @@ from dataclasses import replace
 from integrations.failures import Failure
 from integrations.json_data import Json
 from integrations.llm.calling import CallingMode
-from integrations.llm.messages import (
-    ModelMessage,
-    SystemMessage,
-    ToolResult,
-    UserMessage,
-)
+from integrations.llm.messages import ModelMessage, SystemMessage, ToolResult, UserMessage
 from integrations.llm.model import Completion, Model, ModelRequest
 from tools.registry import Tool
 

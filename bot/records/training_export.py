@@ -15,10 +15,7 @@ from bot.records.export_filter import ExportFilter
 from bot.toolbox.outcome import Outcome, State
 from integrations.json_data import Json
 from integrations.llm.chat_format import to_chat, tool_to_chat
-from integrations.llm.messages import (
-    AssistantMessage,
-    ToolCall,
-)
+from integrations.llm.messages import AssistantMessage, ToolCall
 from integrations.store.database import Record, Store
 from integrations.store.paging import pages
 from integrations.store.tables import marks, turns

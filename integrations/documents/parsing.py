@@ -9,7 +9,7 @@ from integrations.documents.formats import EMPTY, Kind, kind_of
 from integrations.documents.readers import read_sections
 from integrations.documents.worker import in_child
 from integrations.failures import BadInput
-from integrations.store.fulltext.terms import terms, with_prominent
+from integrations.store.fulltext.terms import terms
 from integrations.wording import well_formed
 
 PASSAGE_CHARACTERS = 1000
@@ -51,7 +51,7 @@ def passages_of(name: str, content: bytes, kind: Kind, largest: int) -> list[Pas
             if size > PART_BYTES:
                 part, size = part + 1, len(text.encode())
             # The file's name tells of every passage, and most of all of the first.
-            words = with_prominent(" ".join([terms(text), label, *[title] * (1 if found else 3)]))
+            words = " ".join([terms(text), label, *[title] * (1 if found else 3)])
             found.append(Passage(part, section.page, section.sheet, heading, text, words))
     if not found:
         raise BadInput(EMPTY.format(name=name))

@@ -7,10 +7,7 @@ from typing import Any
 
 from integrations.json_data import Json
 from integrations.llm.chat_format import to_chat
-from integrations.llm.messages import (
-    AssistantMessage,
-    ToolCall,
-)
+from integrations.llm.messages import AssistantMessage, ToolCall
 from integrations.llm.model import DOWN, Completion, ModelRequest, Outage, Usage
 from integrations.wording import well_formed
 

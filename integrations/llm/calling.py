@@ -5,9 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from integrations.llm import json_calling, react_calling
-from integrations.llm.messages import (
-    ToolResult,
-)
+from integrations.llm.messages import ToolResult
 from integrations.llm.model import Completion, Model, ModelRequest, Unsupported
 
 log = logging.getLogger(__name__)

@@ -6,11 +6,7 @@ from typing import Protocol
 
 from integrations.failures import Failure
 from integrations.json_data import Json
-from integrations.llm.messages import (
-    AssistantMessage,
-    ModelMessage,
-    ToolCall,
-)
+from integrations.llm.messages import AssistantMessage, ModelMessage, ToolCall
 from integrations.wording import Text
 
 DOWN = Text(

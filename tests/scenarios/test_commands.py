@@ -55,6 +55,30 @@ async def test_agenda_and_reminders_show_ones_own(team, model):
     assert not any("Sync" in each.text or "call" in each.text for each in team.asides("min"))
 
 
+@pytest.mark.parametrize(
+    ("span", "lines"),
+    [
+        ("이번주", ["02-11 목요일 14:00–15:00 Sync", "02-13 토요일 종일 → 02-14 Trip"]),
+        ("this month", ["Sync", "Trip", "02-22 Monday 09:00–10:00 Review"]),
+        ("2월 11일 오후 2시~4시", ["• 14:00–15:00 Sync"]),
+        ("Feb 11 3 to 5pm", ["no events"]),
+        ("Feb 14", ["• All day Trip"]),
+    ],
+)
+async def test_an_agenda_covers_a_span(team, model, span, lines):
+    for title, start, end in (
+        ("Sync", "2027-02-11T14:00", None),
+        ("Trip", "2027-02-13", "2027-02-15"),
+        ("Review", "2027-02-22T09:00", None),
+    ):
+        model.will(uses("create_event", title=title, start=start, end=end), "Ok.")
+        await team.dm("ana", "book it")
+        await team.click("ana", team.dms("ana")[-1], "Approve")
+    await team.command("ana", f"agenda {span}")
+    _, *shown, _ = team.asides("ana")[-1].text.splitlines()
+    assert [want in line for want, line in zip(lines, shown, strict=True)] == [True] * len(lines)
+
+
 async def test_ask_is_answered_privately_and_its_card_waits_in_direct_messages(team, model, smtp):
     model.will("Forty-two.", uses("send_email", **MAIL), "Sent.")
     await team.command("ana", "ask what is it?")

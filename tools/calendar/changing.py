@@ -14,15 +14,7 @@ from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
 from tools.calendar.common import opened_for, original_of
 from tools.calendar.ends import End, end_for, moved_end, read_end
-from tools.calendar.existing import (
-    Id,
-    Series,
-    Version,
-    check_unchanged,
-    meant,
-    stored,
-    with_guests,
-)
+from tools.calendar.existing import Id, Series, Version, check_unchanged, meant, stored, with_guests
 from tools.calendar.invitations import ORIGINAL, notify_all, operation_of
 from tools.registry import EXCLUSIVE
 

@@ -9,6 +9,7 @@ from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
+from tools.arguments import edges_of
 from tools.calendar.ends import BACKWARDS
 
 Which = Literal["own", "team"]
@@ -88,8 +89,9 @@ async def original_of(
     return OpenCalendar(former, BUILT_IN), await former.original_of(event) if maybe_copied else None
 
 
-def window(ctx: Context, start: date, end: date) -> tuple[datetime, datetime]:
+def window(ctx: Context, start: date | str, end: date | str | None) -> tuple[datetime, datetime]:
     """A span to look through. One date twice means that day."""
+    start, end = edges_of(ctx, start, end)
     if start == end and not isinstance(end, datetime):
         end += DAY
     zone = ctx.asker.zone

@@ -8,7 +8,7 @@ from pydantic import Field
 from integrations.calendar.events import Event
 from integrations.json_data import Json
 from tools import Context, Effect, tool
-from tools.arguments import Line, Moment
+from tools.arguments import Line, MomentOrSpan
 from tools.calendar.agenda import built_in_note, read_agenda, warnings_about
 from tools.calendar.common import Which, describe, opened, window
 
@@ -18,8 +18,8 @@ _GLIMPSE = 300
 @tool(category="calendar", effect=Effect.READ, private=True)
 async def list_events(
     ctx: Context,
-    start: Annotated[Moment, "ISO date or time"],
-    end: Annotated[Moment, "ISO date or time, exclusive"],
+    start: Annotated[MomentOrSpan, "ISO date or time, or a span such as this week"],
+    end: Annotated[MomentOrSpan | None, "Exclusive; else all of that day or span"] = None,
     query: Annotated[Line | None, "Words that the event must hold"] = None,
     limit: Annotated[int, Field(ge=1, le=10_000)] = 100,
     calendar: Which | None = None,

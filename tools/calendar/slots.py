@@ -15,7 +15,7 @@ from integrations.json_data import Json
 from integrations.mail.message import parse_address
 from integrations.wording import Text
 from tools import Context, Effect, tool
-from tools.arguments import Line, Moment, check_recipients
+from tools.arguments import Line, MomentOrSpan, check_recipients
 from tools.calendar.agenda import TEAM_UNSEEN, built_in_note, read_agenda
 from tools.calendar.common import window
 from tools.calendar.free_time import best_slots, gaps, working
@@ -92,8 +92,8 @@ def _as_list(value: Any) -> Any:
 async def find_free_slots(
     ctx: Context,
     people: Annotated[list[str], BeforeValidator(_as_list), "Addresses or ids, besides the asker"],
-    start: Annotated[Moment, "ISO date or time"],
-    end: Annotated[Moment, "Exclusive"],
+    start: Annotated[MomentOrSpan, "ISO date or time, or a span such as next week"],
+    end: Annotated[MomentOrSpan | None, "Exclusive; else all of that day or span"] = None,
     minutes: Annotated[int, Field(ge=5, le=1440)] = 30,
     title: Line | None = None,
 ) -> Json:

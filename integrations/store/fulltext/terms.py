@@ -7,14 +7,13 @@ Korean joins particles to words and words to each other, so it is indexed by pai
 import hashlib
 import re
 import unicodedata
-from collections import Counter
 from functools import lru_cache
 
 Phrase = tuple[str, ...]
 """Terms that must stand side by side."""
 
 MAX_WORDS = 24
-_PROMINENT, _TAG = "§", "¶"  # no word holds these
+_TAG = "¶"  # no word holds it
 
 _SYLLABLE = "[가-힣\u3041-\u30fa\u30fc\u3400-\u9fff]"
 _LETTERS = f"[^\\W_{_SYLLABLE[1:-1]}]+"
@@ -53,16 +52,6 @@ def terms(text: str) -> str:
         else:
             found += [syllables[0], *_pairs(syllables)]  # the first, for one-syllable words
     return " ".join(found)
-
-
-def with_prominent(indexed: str) -> str:
-    """Adds a term for each that occurs three times, to find the rows most about a common word."""
-    counts = Counter(indexed.split())
-    return " ".join([indexed, *(_PROMINENT + term for term in counts if counts[term] >= 3)])
-
-
-def prominent(phrase: Phrase) -> list[Phrase]:
-    return [(_PROMINENT + term,) for term in phrase]
 
 
 def tag(label: str) -> str:
