@@ -11,7 +11,7 @@ from integrations.mail.message import parse_address
 from integrations.wording import Text
 from tools.context import Context, PersonId, ZoneNeeded
 from tools.registry import MULTILINE
-from tools.when.phrases import Period, read_moment, read_period
+from tools.when.phrases import read_moment, read_period
 
 _NO_ADDRESS = Text(
     "I don't know {name}'s email address. What is it?",
@@ -83,28 +83,10 @@ def _as_moment(value: Any, info: ValidationInfo) -> datetime | date:
 
 def _as_moment_or_span(value: Any, info: ValidationInfo) -> datetime | date | str:
     assert isinstance(info.context, Context)
-    asker = info.context.asker
-    if asker.zone_known and read_period(str(value), info.context.now, asker.language).end:
-        return str(value)
-    return _as_moment(value, info)
-
-
-def edges_of(ctx: Context, start: date | str, end: date | str | None) -> tuple[date, date]:
-    """From the beginning of `start` to the end of `end`. With no `end`, all of its span or day."""
-
-    def period(value: date | str) -> Period:
-        return (
-            read_period(value, ctx.now, ctx.asker.language)
-            if isinstance(value, str)
-            else Period(value)
-        )
-
-    first = period(start)
-    if end is not None:
-        last = period(end)
-        return first.start, last.end or last.start
-    day = first.start.date() if isinstance(first.start, datetime) else first.start
-    return first.start, first.end or day + timedelta(days=1)
+    if not info.context.asker.zone_known:
+        return _as_moment(value, info)
+    period = read_period(str(value), info.context.now, info.context.asker.language)
+    return str(value) if period.end else period.start
 
 
 def _is_delay(text: str, now: datetime) -> bool:
@@ -129,4 +111,4 @@ MomentOrSpan = Annotated[
     datetime | date | str,
     PlainValidator(_as_moment_or_span, json_schema_input_type=str),
 ]
-"""A `Moment`, or a phrase for a span such as "this week". `edges_of` resolves it."""
+"""A `Moment`, or a phrase for a span such as "this week". A calendar's `window` resolves it."""

@@ -93,7 +93,9 @@ def fields_for(
 def _field(ctx: Context, tool: Tool, name: str, label: str, value: object) -> Field:
     # What `before` adds beside the arguments is an event's, whose end is exclusive.
     exclusive = tool.is_exclusive(name) or (name == "end" and name not in tool.parameters)
-    text = spell_value(ctx, name, last_day(value) if exclusive else value)
+    text = spell_value(
+        ctx, name, last_day(value) if exclusive and isinstance(value, date) else value
+    )
     return Field(label=label, value=text or "–", long=tool.is_long(name))
 
 
@@ -111,8 +113,9 @@ def _outsiders(ctx: Context, arguments: Json, domains: Collection[str]) -> list[
     return [each for each in outsiders(lists, team) if each.lower() not in mine] if team else []
 
 
-def last_day(end: object) -> object:
-    return end - timedelta(days=1) if type(end) is date else end
+def last_day(end: date) -> date:
+    """An exclusive end as people say it: the day before, unless it has a time."""
+    return end if isinstance(end, datetime) else end - timedelta(days=1)
 
 
 def spell_value(ctx: Context, name: str, value: object) -> str:

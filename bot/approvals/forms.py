@@ -99,7 +99,8 @@ def _end_following(ctx: Context, tool: Tool, action: Action, changed: Json) -> J
 
 def _texts(ctx: Context, tool: Tool, action: Action) -> dict[str, str]:
     values = tool.validate(ctx, action.arguments)
-    values |= {name: last_day(values[name]) for name in values if tool.is_exclusive(name)}
+    dates = {name: value for name, value in values.items() if isinstance(value, date)}
+    values |= {name: last_day(end) for name, end in dates.items() if tool.is_exclusive(name)}
     return {name: _text(ctx, values[name], shape) for name, shape in tool.parameters.items()}
 
 

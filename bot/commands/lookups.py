@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime
 
+from bot.approvals.fields import last_day
 from bot.chat.menu import Option
 from bot.chat.views import Notice
 from bot.commands.registry import Request, command
@@ -51,7 +52,7 @@ async def agenda_for(request: Request, start: date, end: date | None = None) -> 
     """A day's or a span's events in words, and whether it has, or may have, any."""
     end = end or start + DAY
     found = await request.read("list_events", start=start.isoformat(), end=end.isoformat())
-    last = end if isinstance(end, datetime) else end - DAY
+    last = last_day(end)
     one_day = day_of(start) if day_of(start) == day_of(last) else None
     lines = [_event_line(request, event, one_day) for event in found["events"]]
     lines += [request.say(_MORE)] if found.get("more") else []

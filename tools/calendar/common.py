@@ -5,12 +5,13 @@ from datetime import date, datetime
 from typing import Literal
 
 from integrations.calendar.events import DAY, Calendar, Event, instant
+from integrations.calendar.rules import day_of
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
-from tools.arguments import edges_of
 from tools.calendar.ends import BACKWARDS
+from tools.when.phrases import Period, read_period
 
 Which = Literal["own", "team"]
 
@@ -91,7 +92,7 @@ async def original_of(
 
 def window(ctx: Context, start: date | str, end: date | str | None) -> tuple[datetime, datetime]:
     """A span to look through. One date twice means that day."""
-    start, end = edges_of(ctx, start, end)
+    start, end = _edges(ctx, start, end)
     if start == end and not isinstance(end, datetime):
         end += DAY
     zone = ctx.asker.zone
@@ -99,3 +100,18 @@ def window(ctx: Context, start: date | str, end: date | str | None) -> tuple[dat
     if last <= first:
         raise BadInput(BACKWARDS)
     return first.astimezone(zone), last.astimezone(zone)
+
+
+def _edges(ctx: Context, start: date | str, end: date | str | None) -> tuple[date, date]:
+    """From the beginning of `start` to the end of `end`. With no `end`, all of its span or day."""
+
+    def period(value: date | str) -> Period:
+        if isinstance(value, str):
+            return read_period(value, ctx.now, ctx.asker.language)
+        return Period(value)
+
+    first = period(start)
+    if end is None:
+        return first.start, first.end or day_of(first.start) + DAY
+    last = period(end)
+    return first.start, last.end or last.start
