@@ -10,7 +10,7 @@ from typing import Any
 
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
-from integrations.llm.calling import CALLING_MODES
+from integrations.llm.entry import CALLING_MODES
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from bot.agent.cancellation import Cancellation
 from bot.agent.edits import Edits
+from bot.agent.guided.guide import Guide
 from bot.agent.history import History
 from bot.agent.loop import Agent
 from bot.agent.preview import PreviewRateLimit
@@ -23,7 +24,7 @@ from bot.approvals.expiry import Expiry
 from bot.approvals.gate import Gate
 from bot.approvals.policy import Policy
 from bot.approvals.runner import Runner
-from bot.chat.platform import Platform
+from bot.chat.platform import Platform, Progress
 from bot.commands.builtin import BUTTONS, COMMANDS
 from bot.commands.button_router import ButtonRouter
 from bot.commands.oauth_linking import OAuthLinking
@@ -61,6 +62,7 @@ from integrations.sql.databases import Databases
 from integrations.store import tables
 from integrations.store.database import Store
 from integrations.store.opening import open_store
+from integrations.wording import Language
 from tools.builtin import BUILTIN
 from tools.registry import Tool, in_a_possible_order
 from tools.when.grammar import compile_grammars
@@ -100,6 +102,7 @@ class App:
             Router(store, catalog, settings.config.routing, spending, clock) if catalog else None
         )
         self._toolset = Toolset(tools, settings)
+        self._guide = Guide(self._toolset.offered)
         self.lookups, self.databases = Lookups(http, settings, _contact(settings)), databases
         self.toolbox = toolbox = Toolbox(
             in_a_possible_order(dict(self._toolset.tools if catalog else tools)),
@@ -183,7 +186,9 @@ class App:
             self.toolbox,
             self.outbox,
             self.services.cancellation,
-            RequestBuilder(self.store, self.history, self._toolset, router, preferences, config),
+            RequestBuilder(
+                self.store, self.history, self._toolset, router, preferences, config, self._guide
+            ),
             Summariser(self.history, router, self._toolset.tools),
             self.services.spending,
             self.settings.max_steps,
@@ -224,10 +229,13 @@ class App:
 
     async def _warm_up(self) -> None:
         await asyncio.to_thread(compile_grammars)
-        if self._catalog:
-            await self._catalog.warm(
-                self._toolset.schemas(self._toolset.everything, (), small=True)
-            )
+
+    async def warm_model(self, language: Language, progress: Progress) -> None:
+        """Have the embedded model read its examples, so that the first request needn't wait."""
+        for each in self._catalog.models.values() if self._catalog else ():
+            if each.entry.vendor == "embedded" and each.entry.calling == "guided":
+                with suppress(Failure):
+                    await self._guide.warm(each.model, language, progress)
 
     async def idle(self) -> None:
         """Do all that is due, and return when there is no more."""

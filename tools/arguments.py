@@ -10,6 +10,7 @@ from integrations.failures import BadInput
 from integrations.mail.message import parse_address
 from integrations.wording import Text
 from tools.context import Context, PersonId, ZoneNeeded
+from tools.examples.markup import PEOPLE, TIME
 from tools.registry import MULTILINE
 from tools.when.phrases import read_moment, read_period
 
@@ -104,11 +105,12 @@ def check_recipients(ctx: Context, addresses: list[str]) -> None:
 
 Line = Annotated[str, AfterValidator(_one_line), AfterValidator(_filled)]
 LongText = Annotated[str, AfterValidator(_printable), MULTILINE]
-Addresses = Annotated[list[str], BeforeValidator(_as_addresses)]
-Moment = Annotated[datetime | date, PlainValidator(_as_moment, json_schema_input_type=str)]
+Addresses = Annotated[list[str], BeforeValidator(_as_addresses), PEOPLE]
+Moment = Annotated[datetime | date, PlainValidator(_as_moment, json_schema_input_type=str), TIME]
 """An instant in the asker's zone, or a whole day."""
 MomentOrSpan = Annotated[
     datetime | date | str,
     PlainValidator(_as_moment_or_span, json_schema_input_type=str),
+    TIME,
 ]
 """A `Moment`, or a phrase for a span such as "this week". A calendar's `window` resolves it."""

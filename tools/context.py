@@ -61,6 +61,10 @@ class Choose(BadInput):
         self.choices = choices
 
 
+class QuotesOutsider(BadInput):
+    """Its text holds an outsider's words, though the tool's results seldom do."""
+
+
 class Hours(BaseModel, frozen=True):
     """When someone works, on their own clock. An end before the start is on the next day."""
 
@@ -85,6 +89,8 @@ class Person(BaseModel, frozen=True):
     """Of their linked accounts, the mailbox's first. They may be private, so never show them."""
     mailbox: str | None = None
     """The linked mailbox's address, or "" for the built-in one. None if it wasn't recorded."""
+    linked: Mapping[str, str] = {}
+    """The kind of account that they have linked for their `mail`, and for their `calendar`."""
     real_name: str = ""
     """The name to sign mail with. `name` may be a nickname."""
     zone_known: bool = True
@@ -255,6 +261,8 @@ class Context:
     """The people whom the arguments name by id."""
     in_task: bool = False
     """A scheduled task is calling, with nobody watching."""
+    said: str | None = None
+    """What people have typed in the conversation, where a model wrote the arguments."""
 
     def say(self, text: Text) -> str:
         return text[self.asker.language]

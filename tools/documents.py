@@ -12,9 +12,11 @@ from integrations.documents.removal import remove_files
 from integrations.documents.tables import documents
 from integrations.failures import BadInput
 from integrations.json_data import Json
-from integrations.wording import Text
+from integrations.wording import Language, Text, shortened
 from tools import Context, Effect, tool
 from tools.arguments import Line
+from tools.examples import memory as examples
+from tools.examples.finders import FILE_NAMES
 
 _RESULTS = 6
 _MAX_LISTED = 50
@@ -31,12 +33,34 @@ _NOTHING = Text(
     "Nothing in the files shared here matches. Try other words, in the files' own language.",
     "이곳에 공유된 파일에서 찾지 못했습니다. 파일에 쓰인 언어의 다른 단어로 검색해 보세요.",
 )
+_NO_FILES = Text("No files are shared here.", "이곳에 공유된 파일이 없습니다.")
 
 
-@tool(category="documents", effect=Effect.READ, untrusted=True)
+def _show_text(language: Language, _: Json, found: Json) -> str:
+    return f"{found['file']}\n\n{shortened(found['text'], 1500)}"
+
+
+def _show_passages(language: Language, _: Json, found: Json) -> str:
+    best = (f"{hit['file']}: {shortened(hit['text'], 700)}" for hit in found["results"][:3])
+    return "\n\n".join(best) or found["note"]
+
+
+def _show_files(language: Language, _: Json, found: Json) -> str:
+    lines = [f"• {each['file']} ({each['origin']})" for each in found["files"]]
+    return "\n".join([*lines, found.get("note", "")]).strip() or _NO_FILES[language]
+
+
+@tool(
+    category="documents",
+    effect=Effect.READ,
+    untrusted=True,
+    needs="files",
+    examples=examples.READ_FILE,
+    show=_show_text,
+)
 async def read_document(
     ctx: Context,
-    name: Annotated[Line, "The file's name or id"],
+    name: Annotated[Line, "The file's name or id", FILE_NAMES],
     part: Annotated[int, Field(ge=1)] = 1,
 ) -> Json:
     """Read a shared file, to summarize it or answer from it. A long one comes in parts."""
@@ -48,7 +72,14 @@ async def read_document(
     return {**named, "part": part, "parts": found.parts, **more, "text": text.strip()}
 
 
-@tool(category="documents", effect=Effect.READ, untrusted=True)
+@tool(
+    category="documents",
+    effect=Effect.READ,
+    untrusted=True,
+    needs="files",
+    examples=examples.SEARCH_FILES,
+    show=_show_passages,
+)
 async def search_documents(
     ctx: Context,
     query: Annotated[Line, "Words likely to be in the text"],
@@ -62,7 +93,13 @@ async def search_documents(
     return {"results": [], "note": ctx.say(_NOTHING), **blind}
 
 
-@tool(category="documents", effect=Effect.READ, untrusted=True)
+@tool(
+    category="documents",
+    effect=Effect.READ,
+    untrusted=True,
+    examples=examples.LIST_FILES,
+    show=_show_files,
+)
 async def list_files(ctx: Context, name: Annotated[Line | None, "Part of a name"] = None) -> Json:
     """List the files shared here, and the team's."""
     named = documents.c.folded_name.contains(folded(name or ""), autoescape=True)
@@ -101,6 +138,7 @@ async def _its_origin(ctx: Context, given: Json) -> dict[Text, str]:
     category="documents",
     effect=Effect.WRITE,
     title=Text("Delete file", "파일 삭제"),
+    needs="files",
     resolve=_pin,
     remarks=_its_origin,
 )

@@ -20,7 +20,7 @@ from integrations.mcp.schemas import plain_schema
 from integrations.mcp.server import McpServer
 from integrations.wording import Text
 from tools import Context, Effect
-from tools.registry import BAD_ARGUMENTS, Tool
+from tools.registry import BAD_ARGUMENTS, MULTILINE, Tool
 
 _MAX_NAME = 64
 _MAX_DESCRIPTION = 1024
@@ -51,8 +51,9 @@ class McpTool(Tool):
             "parameters": plain_schema(self.remote.input_schema),
         }
 
-    def is_long(self, parameter: str) -> bool:
-        return parameter in _PROSE or self.parameters[parameter].get("type") == "object"
+    def is_marked(self, parameter: str, marker: object) -> bool:
+        shape = self.parameters.get(parameter, {})
+        return marker is MULTILINE and (parameter in _PROSE or shape.get("type") == "object")
 
     def validate(self, ctx: Context, given: Json) -> Json:
         required = self.schema["parameters"]["required"]

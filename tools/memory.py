@@ -6,10 +6,12 @@ from pydantic import Field
 
 from integrations.failures import BadInput
 from integrations.json_data import Json
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.context import Note
+from tools.examples import memory as examples
+from tools.examples.markup import ItemOf
 from tools.registry import PINNED
 
 _NO_SUCH = Text(
@@ -20,6 +22,7 @@ _OWN = Text(
     "I'll use it only where you alone can read.", "본인만 볼 수 있는 대화에서만 사용합니다."
 )
 _SHARED = Text("I'll use it only in that channel.", "해당 채널에서만 사용합니다.")
+_NO_NOTES = Text("I keep no notes for you.", "기억하고 있는 메모가 없습니다.")
 
 
 async def _check_scope(ctx: Context, note: Json) -> Json:
@@ -31,6 +34,10 @@ async def _drop(ctx: Context, result: Json) -> None:
     await ctx.notes.keep(result["id"], kept=False)
 
 
+def _show(language: Language, _: Json, found: Json) -> str:
+    return "\n".join(f"• {note['text']}" for note in found["notes"]) or _NO_NOTES[language]
+
+
 @tool(
     category="memory",
     effect=Effect.OWN,
@@ -39,6 +46,7 @@ async def _drop(ctx: Context, result: Json) -> None:
     resolve=_check_scope,
     reaches_others=lambda ctx, note: bool(note["scope"] == "channel"),
     undo=_drop,
+    examples=examples.REMEMBER,
 )
 async def remember(
     ctx: Context,
@@ -50,7 +58,7 @@ async def remember(
     return {"id": note.id, "note": ctx.say(_SHARED if note.for_channel else _OWN)}
 
 
-@tool(category="memory", effect=Effect.READ, private=True)
+@tool(category="memory", effect=Effect.READ, private=True, examples=examples.LIST, show=_show)
 async def list_notes(ctx: Context) -> Json:
     """List what is remembered for the asker and for this channel."""
     return {
@@ -90,10 +98,11 @@ async def _restore(ctx: Context, result: Json) -> None:
     reaches_others=lambda ctx, given: not given["own"],
     before=_its_text,
     undo=_restore,
+    examples=examples.FORGET,
 )
 async def forget(
     ctx: Context,
-    id: Annotated[int, "The note's number"],  # noqa: A002
+    id: Annotated[int, "The note's number", ItemOf("list_notes")],  # noqa: A002
     own: Annotated[bool, PINNED] = False,
 ) -> Json:
     """Delete a remembered note."""

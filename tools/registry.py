@@ -2,14 +2,24 @@
 
 import inspect
 import json
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from types import ModuleType
-from typing import Annotated, Any, Literal, TypedDict, Unpack, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -17,8 +27,9 @@ from pydantic_core import core_schema, to_jsonable_python
 
 from integrations.failures import BadInput
 from integrations.json_data import Json
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools.context import Context
+from tools.examples.markup import Example
 
 Function = Callable[..., Awaitable[object]]
 Resolver = Callable[[Context, Json], Awaitable[Json]]
@@ -26,7 +37,19 @@ Undo = Callable[[Context, Any], Awaitable[None]]
 Remarks = Callable[[Context, Json], Awaitable[Mapping[Text, str]]]
 Confirm = Callable[[Context, Json], Awaitable[Json | None]]
 Test = Callable[[Context, Json], bool]
-Needs = Literal["model", "finnhub", "databases", "charts"]
+Show = Callable[[Language, Json, Any], str]
+Needs = Literal[
+    "model",
+    "finnhub",
+    "databases",
+    "charts",
+    "files",
+    "tables",
+    "team_calendar",
+    "linked_calendar",
+    "video",
+]
+Note = TypeVar("Note")
 
 PINNED = object()
 """Annotates a parameter that only `resolve` sets, such as a version. No model or card sees it."""
@@ -39,6 +62,13 @@ BAD_ARGUMENTS = Text(
     "The arguments don't fit {tool} ({faults}). It takes: {names}.",
     "{tool}의 인수가 올바르지 않습니다({faults}). 사용할 수 있는 인수: {names}.",
 )
+
+
+@dataclass(frozen=True)
+class Only:
+    """Annotates a parameter that the model is offered only where it can work."""
+
+    needs: Needs
 
 
 class Effect(Enum):
@@ -87,6 +117,10 @@ class Tool:
     """Gives further lines for the card, by label, such as a clash."""
     undo: Undo | None = None
     """Reverses it, given its result. Running that twice must act once."""
+    examples: Sequence[str] = ()
+    """Requests for it, which guide a small model: see `tools.examples.markup`."""
+    show: Show | None = None
+    """Puts its arguments and result into words for a person, as plain text."""
 
     @property
     def name(self) -> str:
@@ -104,7 +138,7 @@ class Tool:
 
     @cached_property
     def pinned(self) -> set[str]:
-        return {name for name, hint in self._hints.items() if _holds(hint, PINNED)}
+        return {name for name in self._hints if self.is_marked(name, PINNED)}
 
     @property
     def parameters(self) -> Json:
@@ -116,11 +150,16 @@ class Tool:
         """A `Text` among a parameter's annotations is its name on cards and forms."""
         return next((n for n in get_args(self._hints.get(parameter)) if isinstance(n, Text)), None)
 
-    def is_exclusive(self, parameter: str) -> bool:
-        return _holds(self._hints.get(parameter), EXCLUSIVE)
+    def is_marked(self, parameter: str, marker: object) -> bool:
+        return any(note is marker for note in _notes(self._hints.get(parameter)))
 
-    def is_long(self, parameter: str) -> bool:
-        return _holds(self._hints.get(parameter), MULTILINE)
+    def note_on(self, parameter: str, kind: type[Note]) -> Note | None:
+        """A parameter's annotation of this type."""
+        return next((n for n in _notes(self._hints.get(parameter)) if isinstance(n, kind)), None)
+
+    @cached_property
+    def worked_examples(self) -> list[Example]:
+        return list(map(Example, self.examples))
 
     async def prepare(self, ctx: Context, given: Json) -> Json:
         """Check arguments and pin down their meaning, so that what a card shows is what runs."""
@@ -175,8 +214,11 @@ class Tool:
         return create_model(self.name, __config__=config, **fields)
 
 
-def _holds(hint: object, marker: object) -> bool:
-    return hint is marker or any(_holds(part, marker) for part in get_args(hint))
+def _notes(hint: object) -> Iterator[object]:
+    """A hint's annotations, however deep in it they are."""
+    yield hint
+    for part in get_args(hint):
+        yield from _notes(part)
 
 
 class _PlainSchema(GenerateJsonSchema):
@@ -224,6 +266,8 @@ class _Traits(TypedDict, total=False):
     before: Resolver
     remarks: Remarks
     undo: Undo
+    examples: Sequence[str]
+    show: Show
 
 
 def tool(
@@ -247,7 +291,11 @@ def tool(
                 f"The tool {function.__name__} has an unknown `needs`. Use one of: {known}."
             )
         plain = function.__name__.replace("_", " ").capitalize()
-        return Tool(function, category, Effect(effect), title or Text(plain, plain), **traits)
+        defined = Tool(function, category, Effect(effect), title or Text(plain, plain), **traits)
+        for mark in (mark for each in defined.worked_examples for mark in each.marks):
+            if mark.name not in inspect.signature(function).parameters:
+                raise TypeError(f"An example of {defined.name} marks {mark.name}, which it lacks.")
+        return defined
 
     return define
 

@@ -143,7 +143,9 @@ class History:
         return next(iter(await self._load(_TURN, turn=turn_id)), None)
 
     async def before(self, turn: Turn) -> EarlierTurns:
-        """The rest of its conversation."""
+        """The rest of its conversation. A scheduled task's text stands alone, so it gets none."""
+        if turn.task is not None:
+            return EarlierTurns(None, [])
         others, mark = await asyncio.gather(
             self._load(_OTHERS, here=turn.origin, turn=turn.id),
             self._store.rows(_MARK, here=turn.origin),

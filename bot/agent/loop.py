@@ -16,7 +16,7 @@ from bot.approvals.call_plan import CallPlan
 from bot.approvals.gate import Batch, Draft, Gate
 from bot.approvals.runner import Runner
 from bot.chat.audience import Audience
-from bot.chat.markdown import with_visible_links
+from bot.chat.markdown import escaped, with_visible_links
 from bot.chat.places import Place
 from bot.chat.platform import Unavailable
 from bot.chat.views import Button, Notice, Reply
@@ -27,6 +27,7 @@ from bot.toolbox.outcome import UNSETTLED, Outcome, State
 from integrations.clock import Clock
 from integrations.failures import Failure, StoreDown
 from integrations.llm.messages import AssistantMessage, UserMessage
+from integrations.llm.model import Completion, ModelFailure
 from integrations.store.database import Store, Transaction
 from integrations.wording import Text, well_formed
 
@@ -44,6 +45,11 @@ _NO_ANSWER = Text(
     "The model gave no answer, so please try again or put it another way.",
     "모델이 답을 하지 않았으니 다시 시도하거나 다르게 표현해 주세요.",
 )
+_SO_FAR = Text(
+    "{done}\n\nThe model gave no answer after that. If anything is left, say “continue”.",
+    "{done}\n\n그 뒤로는 모델이 답하지 않았습니다. 남은 일이 있으면 “계속”이라고 말씀해 주세요.",
+)
+_DONE = Text("Done.", "완료했습니다.")
 _SHARE = Text("Share", "채널에 공유")
 _OUTSIDERS_READ = Text(
     "⚠️ People outside the team can read that channel.", "⚠️ 그 채널은 팀 외부인도 볼 수 있습니다."
@@ -85,7 +91,7 @@ class Agent:
                     stopped = _STOPPED.format(text=preview.written)
                     turn = await self._end(turn, preview, stopped, TurnState.DONE)
                 except Failure as failure:
-                    turn = await self._end(turn, preview, failure.text, TurnState.FAILED)
+                    turn = await self._end(turn, preview, *self._explained(turn, failure))
                 except StoreDown:
                     raise  # the step may have been stored, and then its key holds the answer
                 except Exception:
@@ -126,6 +132,21 @@ class Agent:
             self.outbox.put(tx, key, turn.person.id, turn.place, Reply(markdown=text))
         return ended
 
+    def _explained(self, turn: Turn, failure: Failure) -> tuple[Text, TurnState]:
+        """Once something has been done, "try again" would have it done twice."""
+        if not (isinstance(failure, ModelFailure) and (changes := self._changes(turn))):
+            return failure.text, TurnState.FAILED
+        tools, language = self.toolbox.tools, turn.person.language
+        lines = (
+            f"- {tools[o.tool].title[language]}: {escaped(o.note) or _DONE[language]}"
+            for o in changes
+        )
+        return _SO_FAR.format(done="\n".join(lines)), TurnState.DONE
+
+    def _changes(self, turn: Turn) -> list[Outcome]:
+        outcomes = (outcome for step in turn.steps for outcome in step.outcomes)
+        return [o for o in outcomes if o.status is State.DONE and self.gate.shows_a_card(o.tool)]
+
     async def _settled(self, turn: Turn) -> Turn | None:
         """Run what the last step left to run. Return the turn if the model is needed next."""
         if turn.state not in (TurnState.RUNNING, TurnState.WAITING):
@@ -155,8 +176,14 @@ class Agent:
         plan = CallPlan(self.gate, self.toolbox, self._batch(context), context.readers)
         async with self.cancellation.stoppable(turn), plan:
             completion, vendor = await self.requests.ask(context, preview, plan.start)
-            if not (completion.message.calls or completion.message.text):
-                raise Failure(_NO_ANSWER)
+            if _is_empty(completion) and self._changes(turn):
+                spent = completion.usage
+                completion, vendor = await self.requests.ask(context, preview, plan.start)
+                completion = replace(completion, usage=spent + completion.usage)
+            if _is_empty(completion):
+                async with self.store.write(synced=False) as tx:
+                    await self.spending.enter(tx, turn.person, completion.usage)
+                raise ModelFailure(_NO_ANSWER)
             for call in completion.message.calls:
                 preview.tool(call.name, call.arguments)
             preview.expect(plan.seconds_for(completion.message.calls))
@@ -240,6 +267,10 @@ class Agent:
         return _OUT_OF_STEPS.format(
             limit=self.max_steps, tools=", ".join(dict.fromkeys(ran)) or "-"
         )
+
+
+def _is_empty(completion: Completion) -> bool:
+    return not (completion.message.calls or completion.message.text)
 
 
 def _unsettled(turn: Turn) -> bool:

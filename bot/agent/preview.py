@@ -52,6 +52,7 @@ class Preview(Progress):
         self._key = ""
         self._untrusted = False
         self._expected = 0.0
+        self._reason = _THINKING
         self._pieces: list[str] = []
         self._tools: list[str] = []
         self._shown: tuple[str, Reply] | None = None
@@ -77,11 +78,15 @@ class Preview(Progress):
         self._tools.append(name)
         self._own_display.tool(name, arguments)
 
+    def wait(self, reason: Text) -> None:
+        self._reason = reason
+        self._own_display.wait(reason)
+
     def follow(self, turn: Turn, key: str, untrusted: bool) -> None:
         """Begin a step. The last step's tools stay on show until the model writes."""
         self._turn, self._key, self._pieces, self._untrusted = turn, key, [], untrusted
         self._tools = [outcome.tool for outcome in turn.steps[-1].outcomes]
-        self._expected = 0
+        self._expected, self._reason = 0, _THINKING
 
     @asynccontextmanager
     async def settling(self) -> AsyncIterator[None]:
@@ -113,7 +118,7 @@ class Preview(Progress):
 
     def _view(self, turn: Turn) -> Reply:
         language, tools = turn.person.language, ", ".join(dict.fromkeys(self._tools))[:60]
-        status = _USING.format(tools=tools) if tools else _WRITING if self.written else _THINKING
+        status = _USING.format(tools=tools) if tools else _WRITING if self.written else self._reason
         if tools and self._expected >= _LONG_WORK:
             status = _USUALLY.format(status=status, seconds=round(self._expected))
         return Reply(

@@ -84,13 +84,13 @@ def messages_of(
     readers: Audience,
     vendor: str,
     tools: Mapping[str, Tool],
-    notes: Sequence[Note] = (),
+    briefing: Sequence[str] = (),
 ) -> list[ModelMessage]:
     """The turn as far as `readers` may see it, with a result for every call."""
     seen = visible_steps(turn, readers)
     messages = [message for step in seen for message in _messages(step, vendor, tools)]
     if messages and isinstance(messages[0], UserMessage):
-        lines = [_heading(turn.person, turn.asked_at), *map(_note, notes), ""]
+        lines = [_heading(turn.person, turn.asked_at), *briefing, ""]
         messages[0] = UserMessage([TextPart("\n".join(lines)), *_with_warnings(messages[0])])
     moved = seen and turn.steps[-1].audience.person not in (None, readers.person)
     return [*messages, _MOVED] if moved else messages
@@ -101,6 +101,21 @@ def _with_warnings(message: UserMessage) -> Iterator[TextPart]:
         if source is Source.OUTSIDE:
             yield TextPart(_OUTSIDE)
         yield from parts
+
+
+def briefing_for(turn: Turn, readers: Audience, notes: Sequence[Note]) -> list[str]:
+    """Lines for the current turn alone: where it is, who reads, what is linked, and the notes."""
+    person, place = turn.person, turn.place
+    if readers.person:
+        where = "Only they can read your answer."
+    else:
+        others = "People outside the team read here too" if readers.outsiders else "The team reads"
+        where = f"Channel {place.platform}:#{place.channel}. {others}."
+    accounts = ", ".join(
+        f"{purpose}: {person.linked.get(purpose, 'built-in (/nod connect links their own)')}"
+        for purpose in ("mail", "calendar")
+    )
+    return [f"[{place.platform.title()}. {where} Their {accounts}]", *map(_note, notes)]
 
 
 def _note(note: Note) -> str:

@@ -5,9 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from bot.agent.context_window import fit, tokens_in
+from bot.agent.context_window import fit, lean, tokens_in
+from bot.agent.guided.guide import Guide
 from bot.agent.history import EarlierTurns, History
-from bot.agent.prompt import INSTRUCTIONS, messages_of, summary_messages, visible_steps
+from bot.agent.prompt import (
+    INSTRUCTIONS,
+    briefing_for,
+    messages_of,
+    summary_messages,
+    visible_steps,
+)
 from bot.agent.taint import taint_of
 from bot.agent.toolset import HAND_BACK, HAND_OFF, MORE, Toolset
 from bot.agent.turns import Step, Turn
@@ -15,17 +22,19 @@ from bot.approvals.taint import Taint
 from bot.chat.audience import Audience
 from bot.chat.platform import Progress
 from bot.config.toml_file import ChannelEntry, Config, Specialist
-from bot.models import small_model
 from bot.models.catalog import NamedModel
 from bot.models.preferences import ModelPreferences
 from bot.models.router import Purpose, Router, is_small_talk
 from bot.toolbox.notes import NoteStore
 from bot.toolbox.outcome import Outcome, State
+from integrations.documents.finding import any_files
+from integrations.documents.library import TEAM
 from integrations.llm.messages import ModelMessage, SystemMessage, ToolCall
 from integrations.llm.model import Completion, ModelRequest
 from integrations.store.database import Store
 from tools import Effect
 from tools.context import Note
+from tools.registry import Needs
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class StepContext:
     earlier: Callable[[Audience, str], Sequence[list[ModelMessage]]]
     """The messages of each past turn, for some readers and a vendor. They are worked out once."""
     notes: Sequence[Note]
+    available: frozenset[Needs]
     taint: Taint
     allowed: frozenset[str]
     asked_for: Sequence[str]
@@ -57,15 +67,21 @@ class RequestBuilder:
     router: Router
     preferences: ModelPreferences
     config: Config
+    guide: Guide
 
     async def context(self, turn: Turn, readers: Audience, last: StepContext | None) -> StepContext:
         """`last` is that of the step before. If it only read, what was recalled still holds."""
         toolset = self.toolset
         if last and last.turn.place == turn.place and self._only_read(turn.steps[-1]):
-            past, earlier, notes = last.past, last.earlier, last.notes
+            past, earlier, notes, available = last.past, last.earlier, last.notes, last.available
         else:
             note_store = NoteStore(self.store, turn.person.id, turn.place)
-            past, notes = await asyncio.gather(self.history.before(turn), note_store.visible())
+            past, notes, files = await asyncio.gather(
+                self.history.before(turn),
+                note_store.visible(),
+                any_files(self.store, [*turn.place.rooms, TEAM]),
+            )
+            available = toolset.available_to(turn.person, files=files)
             earlier = cache(partial(self._messages, past))
         turns = [*past.turns, turn]
         steps = [step for each in turns for step in visible_steps(each, readers)]
@@ -83,6 +99,7 @@ class RequestBuilder:
             past,
             earlier,
             notes,
+            available,
             taint_of(turns, past.summary_for(readers), readers, toolset.tools, notes=bool(notes)),
             toolset.chosen(channel.tools, turn.tools, own),
             [outcome.arguments["category"] for outcome in done if outcome.tool == MORE],
@@ -99,21 +116,29 @@ class RequestBuilder:
             self.toolset,
         )
         readers, tools = context.readers, toolset.tools
+        guide = partial(
+            self.guide.step, turn, context.past.turns, readers, context.allowed, progress
+        )
 
         def build(named: NamedModel, tokens: int) -> ModelRequest:
             progress.start_again()
-            small, vendor = named.entry.small, named.model.vendor
-            rules = [small_model.INSTRUCTIONS if small else INSTRUCTIONS]
-            rules += [specialist.instructions] if specialist else []
+            vendor = named.model.vendor
+            rules = [INSTRUCTIONS, *([specialist.instructions] if specialist else [])]
             system = SystemMessage("\n\n".join(rules))
             schemas = toolset.schemas(
-                context.allowed, context.asked_for, small=small, specialist=bool(specialist)
+                context.allowed,
+                context.asked_for,
+                context.available,
+                small=named.entry.small,
+                specialist=bool(specialist),
             )
-            current = messages_of(turn, readers, vendor, tools, context.notes)
+            current = messages_of(
+                turn, readers, vendor, tools, briefing_for(turn, readers, context.notes)
+            )
             opening = [system, *summary_messages(context.past.summary_for(readers))]
             room = tokens - tokens_in(opening, schemas)
             fitting = fit(context.earlier(readers, vendor), current, room)
-            return ModelRequest([*opening, *fitting], schemas, progress.text, on_call)
+            return ModelRequest([*opening, *fitting], schemas, progress.text, on_call, guide=guide)
 
         return await self.router.complete(
             turn.person, self._purpose(context), context.preferred, build
@@ -123,7 +148,7 @@ class RequestBuilder:
         self, past: EarlierTurns, readers: Audience, vendor: str
     ) -> list[list[ModelMessage]]:
         tools = self.toolset.tools
-        return [messages_of(each, readers, vendor, tools) for each in past.turns]
+        return lean([messages_of(each, readers, vendor, tools) for each in past.turns])
 
     def _only_read(self, step: Step) -> bool:
         tools = self.toolset.tools

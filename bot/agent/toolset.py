@@ -1,21 +1,30 @@
 """Which tools a model is offered, and the tools by which it changes that."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from importlib.util import find_spec
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from bot.approvals.gate import tool_schema
 from bot.config.settings import Settings
-from bot.models import small_model
 from integrations.json_data import Json
 from tools import Context, Effect, tool
-from tools.registry import Tool
+from tools.context import Person
+from tools.registry import Needs, Only, Tool
 
 MORE, HAND_OFF, HAND_BACK = "more_tools", "hand_off", "hand_back"
 OWN_TOOLS = frozenset({MORE, HAND_OFF, HAND_BACK})
 """Those by which the model steers its own turn. They are allowed everywhere."""
 MAX_TOOLS = 40
 _CORE_CATEGORIES = ("math", "calendar", "mail", "reminders", "lookup")
+_SMALL_CORE: tuple[str, ...] = (
+    "calculate",
+    "get_exchange_rate",
+    "get_weather",
+    "send_email",
+    "search_email",
+)
+_SMALL_CORE += ("create_event", "list_events", "set_reminder", "list_reminders", "cancel_reminder")
 
 
 class Toolset:
@@ -23,10 +32,11 @@ class Toolset:
 
     def __init__(self, tools: Mapping[str, Tool], settings: Settings) -> None:
         tools = {name: each for name, each in tools.items() if name not in OWN_TOOLS}
-        self._offered = _set_up(tools, settings)
+        self._set_up = _set_up(settings)
+        self._schema = cache(self._usable_schema)
+        self.offered = {name: t for name, t in tools.items() if t.needs in (None, *self._set_up)}
         self._specialists = settings.config.specialists
-        self.everything = frozenset(self._offered)
-        self.tools = {**tools, MORE: _more_tools(self._offered)}
+        self.tools = {**tools, MORE: _more_tools(self.offered)}
         """All that can be called. One that isn't set up says what it lacks."""
         if self._specialists:
             roles = {name: each.description for name, each in self._specialists.items()}
@@ -39,31 +49,46 @@ class Toolset:
             names = frozenset(n for n in names if {n, self.tools[n].category} & wanted)
         return names | OWN_TOOLS
 
+    def available_to(self, person: Person, *, files: bool) -> frozenset[Needs]:
+        """What is set up for everyone, and what this person and place have besides."""
+        here: dict[Needs, bool] = {
+            "files": files,
+            "tables": files or "databases" in self._set_up,
+            "charts": "charts" in self._set_up and (files or "databases" in self._set_up),
+            "linked_calendar": "calendar" in person.linked,
+            "video": person.linked.get("calendar") in ("google", "microsoft"),
+        }
+        return frozenset(need for need in self._set_up if here.get(need, True))
+
     def schemas(
         self,
         allowed: Collection[str],
         asked_for: Sequence[str],
+        available: frozenset[Needs],
         *,
-        small: bool,
+        small: bool = False,
         specialist: bool = False,
     ) -> list[Json]:
         """The order is fixed, and what was asked for comes last, so that a cache stays good."""
-        names = [name for name in self._offered if name in allowed]
+        usable = (name for name, t in self.offered.items() if t.needs in (None, *available))
+        names = [name for name in usable if name in allowed]
         handing = [HAND_BACK if specialist else HAND_OFF] if self._specialists else []
-        if len(names) <= (len(small_model.TOOLS) if small else MAX_TOOLS):
+        if len(names) <= (len(_SMALL_CORE) if small else MAX_TOOLS):
             names += handing
         else:
-            core = small_model.TOOLS if small else filter(self._is_core, names)
+            core = _SMALL_CORE if small else filter(self._is_core, names)
             more = [n for c in asked_for for n in names if self.tools[n].category == c]
             names = [*(name for name in core if name in names), MORE, *handing, *more]
-        tools = [self.tools[name] for name in dict.fromkeys(names)]
-        if not small:
-            return [tool_schema(each) for each in tools]
-        # Loading a category also brings the rest of its core tools' parameters.
-        return [
-            small_model.tool_schema(each, brief=MORE in names and each.category not in asked_for)
-            for each in tools
-        ]
+        return [self._schema(name, available) for name in dict.fromkeys(names)]
+
+    def _usable_schema(self, name: str, available: frozenset[Needs]) -> Json:
+        each = self.tools[name]
+        schema, conditions = tool_schema(each), {p: each.note_on(p, Only) for p in each.parameters}
+        idle = {p for p, only in conditions.items() if only and only.needs not in available}
+        shown = {
+            p: shape for p, shape in schema["parameters"]["properties"].items() if p not in idle
+        }
+        return schema | {"parameters": schema["parameters"] | {"properties": shown}}
 
     def _is_core(self, name: str) -> bool:
         each = self.tools[name]
@@ -71,15 +96,15 @@ class Toolset:
         return built_in and each.category in _CORE_CATEGORIES
 
 
-def _set_up(tools: Mapping[str, Tool], settings: Settings) -> dict[str, Tool]:
-    there = {
-        None: True,
-        "model": True,
-        "finnhub": bool(settings.finnhub_key),
-        "databases": bool(settings.config.databases),
-        "charts": find_spec("matplotlib") is not None,
+def _set_up(settings: Settings) -> frozenset[Needs]:
+    """What the install has, or may have for some people and places."""
+    lacking: dict[Needs, bool] = {
+        "finnhub": not settings.finnhub_key,
+        "databases": not settings.config.databases,
+        "charts": find_spec("matplotlib") is None,
+        "team_calendar": not settings.team_calendar,
     }
-    return {name: each for name, each in tools.items() if there.get(each.needs)}
+    return frozenset(need for need in get_args(Needs) if not lacking.get(need))
 
 
 def _more_tools(tools: Mapping[str, Tool]) -> Tool:

@@ -15,7 +15,7 @@ from bot.toolbox.outcome import UNSETTLED, State
 from integrations.json_data import Json
 from integrations.store.database import Transaction
 from integrations.store.tables import actions
-from tools.registry import Tool
+from tools.registry import EXCLUSIVE, Tool
 from tools.when.schedule import Schedule
 
 _AT_ONCE = 200
@@ -35,7 +35,7 @@ def end_of(tool: Tool, shown: Json, now: datetime) -> datetime | None:
             case datetime():
                 moments.append(value if value.tzinfo else value.replace(tzinfo=now.tzinfo))
             case date() if value < date.max:
-                over = value if tool.is_exclusive(name) else value + timedelta(days=1)
+                over = value if tool.is_marked(name, EXCLUSIVE) else value + timedelta(days=1)
                 moments.append(datetime.combine(over, time(), now.tzinfo))
     last = max(moments, key=datetime.timestamp, default=now)
     return last if now.timestamp() < last.timestamp() and last.year < date.max.year else None

@@ -12,7 +12,7 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.arguments import HIDDEN
-from tools.registry import Tool
+from tools.registry import EXCLUSIVE, MULTILINE, Tool
 from tools.when.schedule import Schedule
 from tools.when.spelling import spell
 
@@ -72,7 +72,7 @@ def fields_for(
     fields = []
     for name in (each for each in dict.fromkeys([*before, *arguments]) if each not in tool.pinned):
         old, new = before.get(name, arguments.get(name)), arguments.get(name, before.get(name))
-        label = label_for(ctx, tool, name)
+        label = ctx.say(label_of(tool, name))
         if old != new:
             fields.append(_field(ctx, tool, name, ctx.say(_BEFORE.format(label=label)), old))
             fields.append(_field(ctx, tool, name, ctx.say(_AFTER.format(label=label)), new))
@@ -92,16 +92,16 @@ def fields_for(
 
 def _field(ctx: Context, tool: Tool, name: str, label: str, value: object) -> Field:
     # What `before` adds beside the arguments is an event's, whose end is exclusive.
-    exclusive = tool.is_exclusive(name) or (name == "end" and name not in tool.parameters)
+    exclusive = tool.is_marked(name, EXCLUSIVE) or (name == "end" and name not in tool.parameters)
     text = spell_value(
         ctx, name, last_day(value) if exclusive and isinstance(value, date) else value
     )
-    return Field(label=label, value=text or "–", long=tool.is_long(name))
+    return Field(label=label, value=text or "–", long=tool.is_marked(name, MULTILINE))
 
 
-def label_for(ctx: Context, tool: Tool, name: str) -> str:
-    label = tool.label(name) or _LABELS.get(name)
-    return ctx.say(label) if label else name.replace("_", " ").capitalize()
+def label_of(tool: Tool, name: str) -> Text:
+    plain = name.replace("_", " ").capitalize()
+    return tool.label(name) or _LABELS.get(name) or Text(plain, plain)
 
 
 def _outsiders(ctx: Context, arguments: Json, domains: Collection[str]) -> list[str]:

@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from bot.approvals.action import Action
 from bot.approvals.cards import LABELS
-from bot.approvals.fields import YES_OR_NO, label_for, last_day, spell_value
+from bot.approvals.fields import YES_OR_NO, label_of, last_day, spell_value
 from bot.approvals.gate import Draft, Gate
 from bot.chat.platform import Limits
 from bot.chat.splitting import size
@@ -20,7 +20,7 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.calendar.ends import moved_end
-from tools.registry import Tool
+from tools.registry import EXCLUSIVE, MULTILINE, Tool
 from tools.reminders.timing import typeable
 from tools.when.schedule import Schedule
 
@@ -45,9 +45,9 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
     inputs = [
         Input(
             name=name,
-            label=label_for(ctx, tool, name),
+            label=ctx.say(label_of(tool, name)),
             value=texts[name],
-            long=tool.is_long(name) or "\n" in texts[name],
+            long=tool.is_marked(name, MULTILINE) or "\n" in texts[name],
             required=name in required,
             choices=_choices(ctx, name, shape),
         )
@@ -68,7 +68,7 @@ async def read_edit(
     """What wasn't touched keeps its stored value, which its text may only approximate."""
     texts, required = _texts(ctx, tool, action), tool.schema["parameters"].get("required", ())
     changed = {
-        name: _value(text, tool.parameters[name], exclusive=tool.is_exclusive(name))
+        name: _value(text, tool.parameters[name], exclusive=tool.is_marked(name, EXCLUSIVE))
         for name, text in typed.items()
         if name in texts and text.strip().splitlines() != texts[name].strip().splitlines()
     }
@@ -82,13 +82,13 @@ async def read_edit(
         return await gate.draft(ctx, tool, action.arguments | changed)
     except Failure as failure:
         return FormError(
-            input=blamed, text=f"{label_for(ctx, tool, blamed)}: {ctx.say(failure.text)}"
+            input=blamed, text=f"{ctx.say(label_of(tool, blamed))}: {ctx.say(failure.text)}"
         )
 
 
 def _end_following(ctx: Context, tool: Tool, action: Action, changed: Json) -> Json:
     """A start that is moved takes the end with it."""
-    if not (changed.get("start") and tool.is_exclusive("end")):
+    if not (changed.get("start") and tool.is_marked("end", EXCLUSIVE)):
         return {}
     old = tool.validate(ctx, action.arguments)
     start = tool.validate(ctx, action.arguments | {"start": changed["start"]})["start"]
@@ -100,7 +100,9 @@ def _end_following(ctx: Context, tool: Tool, action: Action, changed: Json) -> J
 def _texts(ctx: Context, tool: Tool, action: Action) -> dict[str, str]:
     values = tool.validate(ctx, action.arguments)
     dates = {name: value for name, value in values.items() if isinstance(value, date)}
-    values |= {name: last_day(end) for name, end in dates.items() if tool.is_exclusive(name)}
+    values |= {
+        name: last_day(end) for name, end in dates.items() if tool.is_marked(name, EXCLUSIVE)
+    }
     return {name: _text(ctx, values[name], shape) for name, shape in tool.parameters.items()}
 
 

@@ -228,7 +228,7 @@ class Gate:
         key = slot_of(batch.id, position)
         given = dict(call.arguments)
         ctx = await self.toolbox.context(batch.person, batch.place, batch.now, key, given)
-        ctx = replace(ctx, in_task=batch.in_task)
+        ctx = replace(ctx, in_task=batch.in_task, said=batch.taint.typed if batch.turn_id else None)
         try:
             if position >= _MAX_CALLS:
                 raise BadInput(f"One step may make {_MAX_CALLS} calls. Make this one in the next.")

@@ -45,7 +45,7 @@ class Taint:
 def source_of(outcome: Outcome, tools: Mapping[str, Tool]) -> Source:
     """Who wrote a call's result. A tool that has since been removed could have been anything."""
     if outcome.tool not in tools or outcome.untrusted:
-        outside = outcome.status is State.DONE
+        outside = outcome.status is State.DONE or outcome.quotes_outsider
     else:  # an error may quote a server or a table's cell
         ran = outcome.status in (State.DONE, State.FAILED, State.UNKNOWN)
         outside = ran and tools[outcome.tool].untrusted

@@ -62,6 +62,21 @@ def with_visible_links(markdown: str) -> str:
     return _USER_IN_URL.sub(r"\1", _LINK_TARGET.sub("] (", labelled))
 
 
+def escaped(text: str) -> str:
+    """Markdown that shows this plain text, line for line."""
+    text = re.sub(
+        r"[\\*`\[\]<>~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^ *[#=+-]",
+        _with_backslash,
+        text,
+        flags=re.M,
+    )
+    return re.sub(r"(?<=[^\n])\n(?=[^\n])", "  \n", text)
+
+
+def _with_backslash(found: re.Match[str]) -> str:
+    return f"{found[0][:-1]}\\{found[0][-1]}"
+
+
 def flatten(markdown: str) -> str:
     """Chat has no tables and no code inside lists, so both become fences at the margin.
 

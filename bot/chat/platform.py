@@ -105,6 +105,9 @@ class Progress:
     def tool(self, name: str, arguments: object) -> None:
         """A tool is starting."""
 
+    def wait(self, reason: Text) -> None:
+        """The model needs unusually long."""
+
 
 class EventReceiver(Protocol):
     """Takes an adapter's events. Each call returns well within three seconds."""

@@ -16,12 +16,10 @@ from bot.evaluation.questions import Question, prepared
 from bot.evaluation.report import as_json, explained, tables
 from bot.evaluation.running import Result, Run, run
 from bot.extensions.plugins import plugins_of
-from bot.models import small_model
 from bot.models.catalog import NamedModel, configured_models, open_catalog
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import BadInput, Failure
-from integrations.llm.calling import CallingMode
-from integrations.llm.entry import ModelEntry
+from integrations.llm.entry import CallingMode, ModelEntry
 from tools.builtin import BUILTIN
 
 _EMBEDDED = "embedded"
@@ -93,7 +91,7 @@ def _entries(settings: Settings, names: Sequence[str] | None) -> dict[str, Model
         if name in configured:
             entries[name] = configured[name]
         elif name == _EMBEDDED:
-            entries[""] = ModelEntry(vendor="embedded", calling=small_model.CALLING_MODE)
+            entries[""] = ModelEntry(vendor="embedded")
         elif (settings.openai_key or settings.openai_url) and not settings.config.models:
             # Without named models, any name that the one endpoint knows will do.
             entries |= configured_models(settings.model_copy(update={"model": name}))

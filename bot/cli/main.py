@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     score = command("eval", "score models on cases, in a sandbox", "evaluate")
     score.add_argument("files", metavar="FILE", nargs="*", help="your own cases")
     score.add_argument("--model", action="append", metavar="NAME", help="default: every one")
-    score.add_argument("--calling", action="append", choices=("native", "json", "react"))
+    score.add_argument("--calling", action="append", choices=("guided", "native", "json", "react"))
     score.add_argument("--sample", type=int, metavar="N", help="only so many cases")
     score.add_argument("--json", action="store_true", help="print JSON instead of a table")
     score.add_argument("--verbose", action="store_true", help="show each miss")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
@@ -25,6 +25,7 @@ from integrations.accounts.login import Login
 from integrations.failures import BadInput
 from integrations.fields import Seconds, Token, Url
 from integrations.http.guard import Network
+from integrations.llm.entry import Api, CallingMode
 from integrations.lookup.services import LookupSettings
 from integrations.mail.message import parse_address
 
@@ -79,8 +80,8 @@ class Settings(LookupSettings, frozen=True):
     openai_key: Token = Field("", alias="OPENAI_API_KEY", repr=False)
     openai_url: Url = Field("", alias="OPENAI_BASE_URL")
     model: str = ""
-    model_api: Literal["chat", "responses"] | None = None
-    calling: Literal["native", "json", "react"] | None = None
+    model_api: Api | None = None
+    calling: CallingMode | None = None
     local_model: str = ""
     model_seconds: Seconds = 120
     context_tokens: Annotated[int, Field(ge=2000)] = 48_000

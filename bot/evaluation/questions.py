@@ -97,8 +97,8 @@ async def _run(case: Case, calls: Sequence[Call], box: Sandbox) -> list[Wanted]:
 
 
 def _check(call: Call, toolset: Toolset, *, leads: bool) -> None:
-    if call.tool not in toolset.everything:
-        near = get_close_matches(call.tool, toolset.everything, 1)
+    if call.tool not in toolset.offered:
+        near = get_close_matches(call.tool, toolset.offered, 1)
         hint = f"Did you mean {near[0]}?" if near else "Declare it under the case's `tools`."
         raise BadInput(f"The sandbox has no tool called “{call.tool}”. {hint}")
     tool = toolset.tools[call.tool]

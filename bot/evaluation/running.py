@@ -13,7 +13,8 @@ from bot.models.catalog import ModelCatalog, NamedModel
 from bot.toolbox.outcome import Outcome
 from integrations.failures import Failure
 from integrations.json_data import Json
-from integrations.llm.calling import CallingMode, ToolCaller
+from integrations.llm.calling import ToolCaller
+from integrations.llm.entry import CallingMode
 from integrations.llm.messages import ToolResult
 from integrations.llm.model import Completion, Model, ModelFailure, ModelRequest, Usage
 

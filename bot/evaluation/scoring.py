@@ -98,7 +98,9 @@ def _finds_the_same(reference: Outcome, got: Outcome) -> bool:
     """45 * 137 is as good as 137 * 45. Finding nothing proves nothing."""
     found = reference.result
     telling = isinstance(found, dict) and any(found.values()) and "not_run" not in found
-    return telling and not reference.gated and got.result == found
+    # A note is in the language of whoever asked.
+    same = telling and got.result | {"note": ""} == found | {"note": ""}
+    return same and not reference.gated
 
 
 def _comparable(value: Any) -> Any:

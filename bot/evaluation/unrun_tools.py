@@ -37,7 +37,7 @@ def _held(tool: Tool) -> Tool:
     async def not_run(*_: object, **__: object) -> Json:
         return await _not_run()
 
-    return Tool(not_run, tool.category, tool.effect, tool.title)
+    return Tool(not_run, tool.category, tool.effect, tool.title, examples=tool.examples)
 
 
 async def _not_run(ctx: Context | None = None, /, **_: object) -> Json:

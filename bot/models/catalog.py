@@ -1,19 +1,26 @@
 """Opens the models: those in `nodbot.toml`, else the one in the settings, else the embedded one."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+import logging
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from bot.config.settings import Settings
-from bot.models import small_model
 from integrations.failures import BadInput
-from integrations.json_data import Json
 from integrations.llm.calling import ToolCaller
 from integrations.llm.entry import OPENAI, ModelEntry
 from integrations.llm.local import process
 from integrations.llm.model import Model
 
+log = logging.getLogger(__name__)
+
 _DEFAULT_MODEL = "gpt-5.4-mini"
+_EMBEDDED_OPTIONS = {
+    "temperature": 0,
+    "max_tokens": 700,
+    "chat_template_kwargs": {"enable_thinking": False},
+}
 
 
 @dataclass(frozen=True)
@@ -36,12 +43,6 @@ class ModelCatalog:
     def name(self) -> str:
         return ", ".join(self.models)
 
-    async def warm(self, schemas: Sequence[Json]) -> None:
-        """Have an embedded model read its instructions before the first message comes."""
-        for each in self.models.values():
-            if each.entry.vendor == "embedded":
-                await small_model.warm(each.model, schemas)
-
 
 def configured_models(settings: Settings) -> dict[str, ModelEntry]:
     """By name, the default first. The embedded model names itself once it is loaded."""
@@ -56,7 +57,7 @@ def configured_models(settings: Settings) -> dict[str, ModelEntry]:
         return {
             name: ModelEntry.model_validate(given | calling | {"context": settings.context_tokens})
         }
-    embedded = {"vendor": "embedded", "calling": small_model.CALLING_MODE} | calling
+    embedded = {"vendor": "embedded"} | calling
     return {"": ModelEntry.model_validate(embedded)} if process.installed() else {}
 
 
@@ -76,28 +77,47 @@ async def open_catalog(
 async def _open(
     stack: AsyncExitStack, settings: Settings, name: str, entry: ModelEntry, alone: bool
 ) -> NamedModel:
+    from integrations.llm.anthropic_messages import AnthropicMessages
     from integrations.llm.chat_completions import ChatCompletions
     from integrations.llm.endpoint import Endpoint
+    from integrations.llm.local.prefixes import SavedPrefixes
     from integrations.llm.responses import Responses
 
-    url, key, known_as = entry.url, settings.key_named(entry.key), entry.model
-    seconds, options = settings.model_seconds, entry.options
+    url, key, known_as, api = (
+        entry.url,
+        settings.key_named(entry.key),
+        entry.model,
+        entry.chosen_api,
+    )
+    seconds, options, served = settings.model_seconds, entry.options, None
     if entry.vendor == "embedded":
         served = await stack.enter_async_context(_embedded(entry.model or settings.local_model))
         url, key, known_as = served.url, served.token, served.name
         # A CPU reads its first prompt slowly, and sends nothing meanwhile.
-        seconds, options = max(seconds, 300), small_model.OPTIONS | options
+        seconds, options = max(seconds, 900), _EMBEDDED_OPTIONS | options
     elif entry.key and not key:
         raise BadInput(f"{entry.key} is missing, and models.{name} in nodbot.toml needs it.")
+    elif api == "anthropic" and not find_spec("anthropic"):
+        raise BadInput(f"models.{name} needs Nodbot installed with its `anthropic` extra.")
+    elif entry.vendor == "anthropic" and not entry.api and api == "chat":
+        log.warning("Without the `anthropic` extra, the prompts of %s aren't cached.", name)
     setting = entry.key or (f"models.{name}.key" if settings.config.models else "OPENAI_API_KEY")
     # With another model to turn to, waiting for this one helps nobody.
-    endpoint = Endpoint(url, key, setting, seconds, retries=2 * alone)
+    endpoint = Endpoint(
+        url, key, setting, seconds, 2 * alone, "anthropic" if api == "anthropic" else "openai"
+    )
     await stack.enter_async_context(aclosing(endpoint))
-    if entry.vendor != "embedded":
-        await endpoint.check()
-    model = (Responses if entry.speaks_responses else ChatCompletions)(endpoint, known_as, options)
-    coached = small_model.SmallModel(model) if entry.small else None
-    return NamedModel(name or known_as, ToolCaller(model, entry.calling, coached), entry)
+    model: Model
+    if api == "anthropic":
+        model = AnthropicMessages(endpoint, known_as, options)
+    else:
+        speaking = Responses if api == "responses" else ChatCompletions
+        model = speaking(endpoint, known_as, options, entry.service)
+    if served:
+        model = SavedPrefixes(model, served)
+    else:
+        await endpoint.check(known_as)
+    return NamedModel(name or known_as, ToolCaller(model, entry.calling), entry)
 
 
 @asynccontextmanager

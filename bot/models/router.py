@@ -15,7 +15,14 @@ from bot.models.spending import Spending
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.llm.messages import SystemMessage, UserMessage
-from integrations.llm.model import Completion, ContextOverflow, ModelFailure, ModelRequest, Outage
+from integrations.llm.model import (
+    Completion,
+    ContextOverflow,
+    ModelFailure,
+    ModelRequest,
+    Outage,
+    Transient,
+)
 from integrations.slots import retake_slot
 from integrations.store.database import Store
 from integrations.wording import Text
@@ -29,6 +36,7 @@ Build = Callable[[NamedModel, int], ModelRequest]
 
 _FIRST_COOLDOWN, MAX_COOLDOWN = timedelta(seconds=30), timedelta(minutes=10)
 MIN_TOKENS = 500
+_MAX_RETRIES = 2
 _SHORT = 80
 _WORK = re.compile(
     r"[\d@/]|mail|send|repl|forward|remind|remember|forget|meet|book|schedul|calendar|agenda|event"
@@ -129,12 +137,16 @@ class Router:
         return list({each.name: each for each in (*long, *larger) if each not in tried}.values())
 
     async def _ask(self, named: NamedModel, build: Build, *, last: bool) -> tuple[Completion, str]:
-        tokens, started = named.entry.context, time.monotonic()
+        tokens, started, retries = named.entry.context, time.monotonic(), 0
         request = build(named, tokens)
         while True:
             try:
                 answer = await named.model.complete(request)
                 break
+            except Transient:
+                if len(self.models) > 1 or (retries := retries + 1) > _MAX_RETRIES:
+                    raise
+                request = build(named, tokens)
             except ContextOverflow:
                 # It holds less than we were told. Halve until something goes, or nothing can.
                 refused = request.messages

@@ -63,6 +63,7 @@ class People:
             or any(row.kind == "google" and row.address == shared for row in linked),
             linked_addresses=tuple(dict.fromkeys(row.address for row in linked)),
             mailbox=chosen.address if chosen.purpose == "mail" else "",
+            linked={row.purpose: row.kind for row in rows if row.purpose},
             real_name=" ".join(profile.real_name.split()),
             hours=Hours.model_validate(chosen.hours or {}),
         )

@@ -112,7 +112,9 @@ class TrainingExport:
         """What would be offered today, and whatever else was called."""
         toolset = self.toolset
         loaded = [each.arguments["category"] for each in outcomes if each.tool == MORE]
-        offered = toolset.schemas(toolset.chosen(turn.tools), loaded, small=False)
+        offered = toolset.schemas(
+            toolset.chosen(turn.tools), loaded, toolset.available_to(turn.person, files=False)
+        )
         called = [tool_schema(toolset.tools[each.tool]) for each in outcomes]
         return list({each["name"]: tool_to_chat(each) for each in (*offered, *called)}.values())
 

@@ -15,7 +15,7 @@ from integrations.store.tables import inbox, reminders
 from integrations.wording import Text
 
 _STRIKES = 3
-_INTRODUCTION = "(This is a task that I scheduled earlier. Do it now.)\n"
+INTRODUCTION = "(This is a task that I scheduled earlier. Do it now.)\n"
 _PAUSED = Text(
     "Your scheduled task #{id} failed {count} times in a row, so I paused it: {text}",
     "{id}번 예약 작업이 {count}번 연속 실패하여 일시 중지했습니다: {text}",
@@ -36,7 +36,7 @@ class TaskRuns:
         queued = select(inbox.c.id).where(inbox.c.key == task.last_run, inbox.c.state == "waiting")
         if await tx.rows(queued):
             return False
-        place, text = Place.model_validate(task.place), _INTRODUCTION + task.text
+        place, text = Place.model_validate(task.place), INTRODUCTION + task.text
         run = Message(key=key, sender=task.owner, place=place, text=text, task=task.id)
         self.inbox.add(tx, run, place.conversation)
         await tx.execute(update(reminders).where(reminders.c.id == task.id).values(last_run=key))

@@ -31,7 +31,7 @@ from integrations.sql.databases import Databases
 from integrations.store.database import Store
 from integrations.wording import Text
 from tools import Context, Effect
-from tools.context import Person
+from tools.context import Person, QuotesOutsider
 from tools.registry import Tool
 
 log = logging.getLogger(__name__)
@@ -181,5 +181,11 @@ class Toolbox:
         else:
             log.error("The tool %s failed", name, exc_info=error)
             text = _BROKE.format(tool=name)
-        bad_input = isinstance(error, BadInput)
-        return Outcome(name, arguments, State.FAILED, error=ctx.say(text), bad_input=bad_input)
+        return Outcome(
+            name,
+            arguments,
+            State.FAILED,
+            error=ctx.say(text),
+            bad_input=isinstance(error, BadInput),
+            quotes_outsider=isinstance(error, QuotesOutsider),
+        )

@@ -51,6 +51,8 @@ class Outcome:
     """The arguments are to blame, and `error` says how to mend them."""
     asked: bool = False
     """The asker has been given buttons with which to settle the arguments."""
+    quotes_outsider: bool = False
+    """`error` holds outside text."""
     ms: int = 0
     gated: bool = False
     """It needs or needed approval."""
@@ -60,7 +62,9 @@ class Outcome:
     @property
     def untrusted(self) -> bool:
         """The tool says that this result holds outside text."""
-        return isinstance(self.result, dict) and "untrusted" in self.result
+        return self.quotes_outsider or (
+            isinstance(self.result, dict) and "untrusted" in self.result
+        )
 
     @property
     def note(self) -> str:
@@ -73,6 +77,7 @@ class Outcome:
         if not self.error:
             return self.result
         flags = {"bad_input": self.bad_input, "asked": self.asked and _ASKED}
+        flags["untrusted"] = self.quotes_outsider
         return {"error": self.error} | {name: flag for name, flag in flags.items() if flag}
 
     def to_json(self) -> Json:
@@ -92,6 +97,7 @@ class Outcome:
             error=failure.get("error", ""),
             bad_input="bad_input" in failure,
             asked="asked" in failure,
+            quotes_outsider="untrusted" in failure,
             ms=stored["ms"],
             edits=stored.get("edits"),
         )

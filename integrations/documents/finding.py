@@ -11,10 +11,12 @@ from sqlalchemy import ColumnElement, select
 from integrations.documents.tables import documents, shares
 from integrations.failures import BadInput
 from integrations.store.database import Store
+from integrations.store.lists import among
 from integrations.wording import Text, well_formed
 
 MAX_NAMED = 10
 _MAX_CANDIDATES = 1000
+_ANY = select(documents.c.id).where(among(documents.c.scope, "scopes")).limit(1)
 _WITH_ID = re.compile(r".* \[(\w{12})\]", re.S)
 
 _NO_SUCH = Text(
@@ -62,6 +64,10 @@ class Listed:
         text = _IMPORTED if self.source else _SHARED_BY if self.person_name else _SHARED
         origin = text.format(who=self.person_name, when=f"{self.shared_at:%Y-%m-%d %H:%M %Z}")
         return _ELSEWHERE.format(origin=origin) if self.elsewhere else origin
+
+
+async def any_files(store: Store, scopes: Sequence[str]) -> bool:
+    return bool(await store.rows(_ANY, scopes=list(scopes)))
 
 
 @dataclass(frozen=True)

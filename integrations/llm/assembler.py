@@ -8,7 +8,9 @@ from typing import Any
 from integrations.json_data import Json
 from integrations.llm.chat_format import to_chat
 from integrations.llm.messages import AssistantMessage, ToolCall
-from integrations.llm.model import DOWN, Completion, ModelRequest, Outage, Usage
+from integrations.llm.model import DOWN, Completion, ModelFailure, ModelRequest, Outage, Usage
+from integrations.llm.reasoning_tags import ReasoningFilter, without_unopened_reasoning
+from integrations.llm.refusals import FILTERED, StreamError
 from integrations.wording import well_formed
 
 # In bytes. A model that loops is cut off at these, as it would be by its vendor's own limit.
@@ -39,6 +41,7 @@ class Assembler:
         self._finish_reason: str | None = None
         self._text_size = self._calls_size = self._reasoning_size = 0
         self._text: list[str] = []
+        self._filter = ReasoningFilter()
         self._calls: list[_Fragments] = []
         self._extras: Json = {}
         self._usage: Json = {}
@@ -57,7 +60,10 @@ class Assembler:
 
     def add(self, chunk: Json) -> bool:
         """Return whether it is full."""
-        self._usage = chunk.get("usage") or self._usage
+        # OpenRouter follows an answer that the output limit cut off with an error.
+        if chunk.get("error") and self._finish_reason != "length":
+            raise StreamError(chunk)
+        self._usage = chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage") or self._usage
         if not chunk.get("choices"):
             return self.full
         choice = chunk["choices"][0]
@@ -69,7 +75,9 @@ class Assembler:
         content, refusal = delta.pop("content", None), delta.pop("refusal", None)
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
-        text: str = content or refusal or ""
+        written: str = content or refusal or ""
+        if not (text := self._filter.answer_in(written)):
+            self.count_reasoning(written)
         room, self._text_size = MAX_TEXT - self._text_size, self._text_size + _size(text)
         if self._text_size > MAX_TEXT:
             text = well_formed(text).encode()[: max(room, 0)].decode(errors="ignore")
@@ -122,9 +130,12 @@ class Assembler:
         begins_again = name != call.name or arguments.lstrip().startswith("{")
         return None if begins_again and _parse(call.arguments) is not None else call
 
-    def completion(self) -> Completion:
+    def completion(self, *, ended: bool = False) -> Completion:
+        """`ended` is the server's word that the stream is whole, though it gave no reason."""
         cut_off = self.full or self._finish_reason == "length"
-        if not cut_off and self._finish_reason in (None, "error"):
+        if self._finish_reason == "content_filter":
+            raise ModelFailure(FILTERED)
+        if not cut_off and (self._finish_reason or ("stop" if ended else "error")) == "error":
             raise Outage(DOWN)  # the stream ended before the answer did
         calls: list[ToolCall] = []
         for fragments in self._calls:
@@ -132,18 +143,10 @@ class Assembler:
             taken = not fragments.id or any(other.id == fragments.id for other in calls)
             call_id = f"call_{secrets.token_hex(8)}" if taken else fragments.id
             calls.append(replace(call, id=call_id, vendor_fields=fragments.extras))
-        message = AssistantMessage(well_formed("".join(self._text)).strip(), calls, self._extras)
-        if self.full and not self._usage:
-            self._usage = self._estimated_usage()
-        used, details = self._usage, self._usage.get("prompt_tokens_details") or {}
-        usage = Usage(
-            model_calls=1,
-            input_tokens=used.get("prompt_tokens") or 0,
-            output_tokens=used.get("completion_tokens") or 0,
-            cached_tokens=details.get("cached_tokens") or 0,
-            cost=used.get("cost"),
-        )
-        return Completion(message, cut_off, usage)
+        text = without_unopened_reasoning("".join(self._text) + self._filter.rest)
+        message = AssistantMessage(well_formed(text).strip(), calls, self._extras)
+        used = self._estimated_usage() if self.full and not self._usage else self._usage
+        return Completion(message, cut_off, _usage(used))
 
     def _estimated_usage(self) -> Json:
         """The vendor's count comes last and wasn't read, but the tokens are billed."""
@@ -157,6 +160,21 @@ class Assembler:
             "prompt_tokens": read // _BYTES_A_TOKEN,
             "completion_tokens": written // _BYTES_A_TOKEN,
         }
+
+
+def _usage(used: Json) -> Usage:
+    details, cost = used.get("prompt_tokens_details") or {}, used.get("cost")
+    read = used.get("prompt_tokens") or 0
+    # Gemini and xAI count reasoning in the total alone, as Mistral does the audio that it read.
+    rest = (used.get("total_tokens") or 0) - read - (details.get("audio_tokens") or 0)
+    return Usage(
+        model_calls=1,
+        input_tokens=read,
+        output_tokens=max(used.get("completion_tokens") or 0, rest),
+        cached_tokens=details.get("cached_tokens") or 0,
+        cache_write_tokens=details.get("cache_write_tokens") or 0,
+        cost=cost.get("total_cost") if isinstance(cost, dict) else cost,
+    )
 
 
 def _size(text: str) -> int:

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 
 from integrations.json_data import Json
 from integrations.llm.assembler import Assembler
-from integrations.llm.chat_format import to_chat, tool_to_chat
+from integrations.llm.chat_format import CACHED, to_chat, tool_to_chat
 from integrations.llm.endpoint import Endpoint
 from integrations.llm.model import Completion, ModelRequest
 
 # Gemini's own word for a call that it didn't make, and so couldn't sign.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_ACCEPTED = {"role", "content", "tool_calls", "tool_call_id", "id", "type", "function"}
+_ACCEPTED |= {"reasoning_content", "reasoning_details", "extra_content"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class ChatCompletions:
     endpoint: Endpoint
     name: str
     options: Json = field(default_factory=dict)
+    service: str | None = None
+    """The preset that the server is known by."""
 
     @property
     def vendor(self) -> str:
@@ -27,7 +31,7 @@ class ChatCompletions:
     async def complete(self, request: ModelRequest) -> Completion:
         body = self.options | {
             "model": self.name,
-            "messages": [self._with_required_extras(to_chat(each)) for each in request.messages],
+            "messages": self._messages(request),
             "stream": True,
             "stream_options": {"include_usage": True},
         }
@@ -39,15 +43,30 @@ class ChatCompletions:
         if request.stop:
             body["stop"] = request.stop
         assembler = Assembler(request)
-        await self.endpoint.stream("/chat/completions", body, assembler.add)
-        return assembler.completion()
+        ended = await self.endpoint.stream("/chat/completions", body, assembler.add)
+        return assembler.completion(ended=ended)
 
-    def _with_required_extras(self, message: Json) -> Json:
+    def _messages(self, request: ModelRequest) -> list[Json]:
         """Two vendors refuse an earlier step without their own fields, even another model's."""
+        messages = [_accepted(to_chat(each)) for each in request.messages]
         name = self.name.lower().removeprefix("models/")
-        if "deepseek" in name and message["role"] == "assistant":
-            return {"reasoning_content": ""} | message
-        if name.startswith("gemini") and message.get("tool_calls"):
-            first, *others = message["tool_calls"]
-            return message | {"tool_calls": [{"extra_content": _UNSIGNED} | first, *others]}
-        return message
+        # Other hosts of DeepSeek's models refuse its field, unless they send it themselves.
+        thinks = self.service == "deepseek" or (
+            "deepseek" in name and any("reasoning_content" in each for each in messages)
+        )
+        for message in messages:
+            if thinks and message["role"] == "assistant":
+                message.setdefault("reasoning_content", "")
+            if name.startswith("gemini") and message.get("tool_calls"):
+                message["tool_calls"][0].setdefault("extra_content", _UNSIGNED)
+        if self.service == "openrouter" and "anthropic/" in name:  # the others cache unasked
+            for message in messages[:1] + messages[1:][-1:]:
+                message["content"] = [{"type": "text", "text": message["content"]} | CACHED]
+        return messages
+
+
+def _accepted(fields: Json) -> Json:
+    """A message or a call, less the fields that servers stream and then refuse to take back."""
+    kept = {name: value for name, value in fields.items() if name in _ACCEPTED}
+    calls = kept.get("tool_calls")
+    return kept | {"tool_calls": list(map(_accepted, calls))} if calls else kept

@@ -12,6 +12,9 @@ from integrations.llm.messages import (
     UserMessage,
 )
 
+CACHED = {"cache_control": {"type": "ephemeral"}}
+"""Marks the part of a prompt up to which Claude is to cache it."""
+
 
 def to_chat(message: ModelMessage) -> Json:
     match message:

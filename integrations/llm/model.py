@@ -1,6 +1,6 @@
 """What the agent needs from a model, whichever vendor serves it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -33,6 +33,12 @@ class ModelRequest:
     response_schema: Json | None = None
     """A strict JSON schema that the text must follow."""
     stop: Sequence[str] = ()
+    prefix: int = 0
+    """How many of the first messages are the same in every such request."""
+    on_wait: Callable[[Text], None] = _ignore
+    """Gets the reason for an unusually long wait."""
+    guide: Callable[["Model"], Awaitable["Completion"]] | None = None
+    """Takes this step in the guided way, which needs more of the tools than their schemas."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,15 @@ class Usage:
     model_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    """Reasoning included."""
     cached_tokens: int = 0
     """Those of the input that were read from the vendor's cache."""
     cost: float | None = None
     """None if the model has no price."""
     ms: int = 0
     model: str = ""
+    cache_write_tokens: int = 0
+    """Those of the input that were written to the vendor's cache."""
 
     def __add__(self, other: "Usage") -> "Usage":
         priced = [each.cost for each in (self, other) if each.cost is not None]
@@ -59,6 +68,7 @@ class Usage:
             sum(priced) if priced else None,
             self.ms + other.ms,
             other.model,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
 
@@ -78,6 +88,10 @@ class ModelFailure(Failure):
 
 class Outage(ModelFailure):
     """It would fail any request for now."""
+
+
+class Transient(ModelFailure):
+    """It broke off while it answered, and the same request may well succeed at once."""
 
 
 class ContextOverflow(ModelFailure):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from integrations.llm import written_calls
 from integrations.llm.model import Completion, Model, ModelRequest
 from integrations.llm.text_calling import (
     TextStreamParser,
@@ -25,16 +26,15 @@ _INPUT = re.compile(r"\s*" + _MARK.format("Action Input")[1:] + r"\s*(?:```(?:js
 _ANSWER = re.compile(_MARK.format("Final Answer"), re.M | re.I)
 _OBSERVATION = re.compile(_MARK.format("Observation"), re.M | re.I)
 _THOUGHT = re.compile(_MARK.format("Thought"), re.I)
-# Many models fall back on the form of call that they were trained on.
-_AS_JSON = re.compile(r'{\s*"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters)"\s*:')
-_BEGINS_AS_JSON = re.compile(r"(?:\s|\[|<tool_call>|```(?:json)?)*" + _AS_JSON.pattern)
 
 
 async def complete(model: Model, request: ModelRequest) -> Completion:
     messages = as_plain_chat(request, _RULES, _write, "Observation ({tool}): {result}")
     parser = TextStreamParser(request, lambda text: _read(text, ended=False))
     written = await model.complete(ModelRequest(messages, on_text=parser, stop=["\nObservation"]))
-    return completion_of(written, *_read(written.message.text, ended=True))
+    # Many models fall back on the form of call that they were trained on.
+    text, calls = written_calls.read(written.message.text, [each["name"] for each in request.tools])
+    return completion_of(written, *((text, calls) if calls else _read(text, ended=True)))
 
 
 def _write(text: str, calls: Sequence[WrittenCall]) -> str:
@@ -44,8 +44,6 @@ def _write(text: str, calls: Sequence[WrittenCall]) -> str:
 
 def _read(text: str, *, ended: bool) -> tuple[str, list[WrittenCall]]:
     """An answer after a call was written without its result, so it is dropped."""
-    if _BEGINS_AS_JSON.match(text):
-        text = _AS_JSON.sub(r"\nAction: \1\nAction Input:", text)
     answer = _ANSWER.search(text)
     acting = _OBSERVATION.split(text[: answer.start()] if answer else text)[0]
     calls = []

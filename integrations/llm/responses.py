@@ -19,13 +19,18 @@ class Responses:
     endpoint: Endpoint
     name: str
     options: Json = field(default_factory=dict)
+    service: str | None = None
+    """The preset that the server is known by."""
 
     @property
     def vendor(self) -> str:
         return f"{self.endpoint.host}/responses/{self.name}"
 
     async def complete(self, request: ModelRequest) -> Completion:
-        body = {"prompt_cache_key": "nodbot"} | self.options
+        body: Json = {"prompt_cache_key": "nodbot"}
+        if self.service != "openai":  # which sends it unasked
+            body["include"] = ["reasoning.encrypted_content"]
+        body |= self.options
         body |= {"model": self.name, "stream": True, "store": False}
         body["input"] = [item for message in request.messages for item in _items(to_chat(message))]
         if request.tools:
@@ -45,6 +50,8 @@ class Responses:
             match event:
                 case {"type": "response.output_item.added", "item": item}:
                     begun.update(item, arguments="")
+                    if item["type"] == "message" and any(i["type"] == "message" for i in items):
+                        event = {"type": "response.output_text.delta", "delta": "\n\n"}
                 case {"type": "response.function_call_arguments.delta", "delta": piece} if begun:
                     begun["arguments"] += piece
                     if len(begun["arguments"]) > MAX_CALLS:
@@ -74,7 +81,7 @@ def _as_chunk(event: Json, index: int) -> Json:
             function = {"name": item["name"], "arguments": item["arguments"]}
             call = {"index": index, "id": item["call_id"], "function": function}
             return {"choices": [{"delta": {"tool_calls": [call]}}]}
-        case {"type": "response.completed" | "response.incomplete" as ending, "response": response}:
+        case {"type": "response.completed" | "response.incomplete", "response": response}:
             used = response.get("usage") or {}
             usage = {
                 "prompt_tokens": used.get("input_tokens"),
@@ -82,10 +89,14 @@ def _as_chunk(event: Json, index: int) -> Json:
                 "prompt_tokens_details": used.get("input_tokens_details"),
                 "cost": used.get("cost"),
             }
-            reason = "stop" if ending == "response.completed" else "length"
+            cause = (response.get("incomplete_details") or {}).get("reason")
+            reason = cause if cause == "content_filter" else "length"
+            reason = "stop" if event["type"] == "response.completed" else reason
             return {"choices": [{"finish_reason": reason}], "usage": usage}
-        case {"type": "response.failed" | "error"}:
-            raise ValueError(event.get("response", {}).get("error") or event)
+        case {"type": "response.failed", "response": response}:
+            return {"error": response.get("error") or {"code": "failed"}}
+        case {"type": "error"} | {"error": dict()}:
+            return {"error": event.get("error") or event}
     return {}
 
 
@@ -99,8 +110,10 @@ def _items(message: Json) -> Iterator[Json]:
         {"type": "function_call", "call_id": call["id"], **call["function"]}
         for call in message.get("tool_calls", ())
     )
-    if _ITEMS in message:
-        for item in message[_ITEMS]:
+    # Nothing is stored, so reasoning that came unsealed can't go back, nor the items tied to it.
+    own = message.get(_ITEMS)
+    if own and all(item.get("encrypted_content") for item in own if item["type"] == "reasoning"):
+        for item in own:
             yield item | next(calls, {}) if item["type"] == "function_call" else item
         return
     if message["content"]:

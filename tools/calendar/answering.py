@@ -21,6 +21,7 @@ from tools.calendar.existing import (
     stored,
 )
 from tools.calendar.invitations import notify, operation_of
+from tools.examples import calendar as examples
 
 _NOT_INVITED = Text(
     "That event is not an invitation to you, so there is nothing to answer.",
@@ -65,6 +66,7 @@ async def _answer(ctx: Context, call: Json) -> Json:
     before=as_it_is,
     remarks=_before_accepting,
     confirm=_answer,
+    examples=examples.ANSWER,
 )
 async def answer_invitation(
     ctx: Context,

@@ -16,6 +16,7 @@ from tools.calendar.existing import (
     stored,
 )
 from tools.calendar.invitations import ORIGINAL, notify_all, operation_of
+from tools.examples import calendar as examples
 
 _NOT_YOURS_TO_CANCEL = Text(
     "That would remove the meeting for everyone, so only its organiser, {organizer}, can do it. "
@@ -63,6 +64,7 @@ async def _cancel(ctx: Context, call: Json) -> Json:
     before=as_it_is,
     remarks=_whose,
     confirm=_cancel,
+    examples=examples.CANCEL,
 )
 async def cancel_event(
     ctx: Context,

@@ -16,6 +16,7 @@ from tools.calendar.common import opened_for, original_of
 from tools.calendar.ends import End, end_for, moved_end, read_end
 from tools.calendar.existing import Id, Series, Version, check_unchanged, meant, stored, with_guests
 from tools.calendar.invitations import ORIGINAL, notify_all, operation_of
+from tools.examples import calendar as examples
 from tools.registry import EXCLUSIVE
 
 _FIELDS = ("title", "start", "end", "attendees", "location", "description")
@@ -121,6 +122,7 @@ async def _update(ctx: Context, change: Json) -> Json:
     before=_before_change,
     remarks=_warnings,
     confirm=_update,
+    examples=examples.UPDATE,
 )
 async def update_event(
     ctx: Context,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from integrations.calendar.events import DAY, Calendar, Event, instant
 from integrations.calendar.rules import day_of
@@ -11,9 +11,10 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.calendar.ends import BACKWARDS
+from tools.registry import Only
 from tools.when.phrases import Period, read_period
 
-Which = Literal["own", "team"]
+Which = Annotated[Literal["own", "team"], Only("team_calendar")]
 
 TEAM, BUILT_IN, INVITED = "team:", "builtin:", "invited:"
 """The prefixes of the ids of events that aren't in the asker's own calendar."""

@@ -111,6 +111,7 @@ async def _copy(ctx: Context, call: Json) -> Json:
 
 @tool(
     category="calendar",
+    needs="linked_calendar",
     effect=Effect.WRITE,
     private=True,
     repeatable=True,

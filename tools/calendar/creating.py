@@ -1,9 +1,10 @@
 """Adding an event, and taking that back."""
 
 from dataclasses import replace
+from datetime import date
 from typing import Annotated
 
-from integrations.calendar.events import Event, from_iso
+from integrations.calendar.events import Event, from_iso, instant
 from integrations.calendar.rules import Repeat, day_of, rule_for
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
@@ -14,8 +15,17 @@ from tools.calendar.clashes import clashes
 from tools.calendar.common import Which, opened, opened_for
 from tools.calendar.ends import End, end_for, read_end
 from tools.calendar.invitations import notify, operation_of
-from tools.registry import EXCLUSIVE
+from tools.examples import calendar as examples
+from tools.registry import EXCLUSIVE, Only
+from tools.when.mentions import mentions
+from tools.when.spelling import spell
 
+_RECENT_LINES = 8
+
+_PAST = Text(
+    "{start} is in the past: it is now {now}, in {year}. Which day and time is it for?",
+    "{start}은(는) 지난 시각입니다. 지금은 {year}년 {now}입니다. 언제로 잡을까요?",
+)
 _WEEKEND = Text(
     "An event that repeats on weekdays can't start at a weekend. Start it on the Monday.",
     "평일마다 반복하는 일정은 주말에 시작할 수 없습니다. 월요일부터 시작해 주세요.",
@@ -54,6 +64,7 @@ def _drafted(given: Json) -> Event:
 async def _complete(ctx: Context, event: Json) -> Json:
     start, until = event["start"], event["until"] and day_of(event["until"])
     end = end_for(start, read_end(ctx, start, event["end"]))
+    _check_not_past(ctx, start, end)
     if event["repeat"] == "weekdays" and start.weekday() > 4:
         raise BadInput(_WEEKEND)
     if until and (not event["repeat"] or until < day_of(start)):
@@ -63,6 +74,16 @@ async def _complete(ctx: Context, event: Json) -> Json:
     if event["video"] and not book.calendar.makes_links:
         raise BadInput(_NO_LINKS)
     return event | {"end": end, "until": until, "video": event["video"] or None}
+
+
+def _check_not_past(ctx: Context, start: date, end: date) -> None:
+    """Models take the year from their training. People do sometimes record what is over."""
+    if ctx.said is None or instant(end, ctx.asker.zone) > ctx.now:
+        return
+    day, language = day_of(start), ctx.asker.language
+    lines = ctx.said.splitlines()[-_RECENT_LINES:]
+    if not any(each.names(day, ctx.now) for line in lines for each in mentions(line, language)):
+        raise BadInput(_PAST.format(start=spell(start), now=spell(ctx.now), year=ctx.now.year))
 
 
 async def _clashes(ctx: Context, event: Json) -> dict[Text, str]:
@@ -101,6 +122,7 @@ async def _remove(ctx: Context, result: Json) -> None:
     remarks=_clashes,
     confirm=_create,
     undo=_remove,
+    examples=examples.CREATE,
 )
 async def create_event(
     ctx: Context,
@@ -112,7 +134,9 @@ async def create_event(
     description: LongText | None = None,
     repeat: Repeat | None = None,
     until: Annotated[Moment | None, Text("Until", "반복 종료일")] = None,
-    video: Annotated[bool | None, Text("Video link", "화상 회의"), "Add Meet or Teams"] = None,
+    video: Annotated[
+        bool | None, Text("Video link", "화상 회의"), "Add Meet or Teams", Only("video")
+    ] = None,
     calendar: Which | None = None,
 ) -> Json:
     """Add an event to the asker's calendar, and invite its attendees."""

@@ -12,6 +12,7 @@ from integrations.calendar.rules import day_of
 from integrations.failures import BadInput
 from integrations.wording import Text
 from tools.context import Context, ZoneNeeded
+from tools.examples.finders import LENGTHS
 from tools.when.phrases import Ambiguous, read_moment
 
 BACKWARDS = Text("The end must come after the start.", "종료 시각은 시작 시각보다 뒤여야 합니다.")
@@ -38,7 +39,7 @@ def _as_end(value: Any, info: ValidationInfo) -> date | str:
     return read_moment(text, info.context.now)
 
 
-End = Annotated[datetime | date | str, PlainValidator(_as_end, json_schema_input_type=str)]
+End = Annotated[datetime | date | str, PlainValidator(_as_end, json_schema_input_type=str), LENGTHS]
 """An ISO end, or a phrase that stays text until `read_end` is given the start."""
 
 

@@ -14,9 +14,11 @@ from integrations.wording import Text
 from tools import Context
 from tools.arguments import Line
 from tools.calendar.common import opened_for, original_of
+from tools.examples.markup import ItemOf
 from tools.registry import PINNED
 
-Id = Annotated[Line, "From list_events"]
+_COMING = ItemOf("list_events", (("start", "today"), ("end", "in 90 days"), ("limit", 500)))
+Id = Annotated[Line, "From list_events", _COMING]
 Series = Annotated[bool | None, Text("Whole series", "반복 일정 전체"), "Every occurrence"]
 Version = Annotated[str, PINNED]
 

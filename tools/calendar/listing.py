@@ -1,21 +1,59 @@
 """Reading a calendar."""
 
 from dataclasses import replace
+from datetime import date, datetime
 from typing import Annotated
 
 from pydantic import Field
 
-from integrations.calendar.events import Event
+from integrations.calendar.events import DAY, Event, from_iso
+from integrations.calendar.rules import day_of
 from integrations.json_data import Json
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, MomentOrSpan
 from tools.calendar.agenda import built_in_note, read_agenda, warnings_about
 from tools.calendar.common import Which, describe, opened, window
+from tools.examples import calendar as examples
+from tools.when.spelling import weekday
 
 _GLIMPSE = 300
+_FREE = Text("Nothing is on.", "일정이 없습니다.")
+_NONE_FOUND = Text("I found no events.", "찾은 일정이 없습니다.")
+_ALL_DAY = Text("All day", "종일")
+_MORE = Text("…and more.", "…그 밖에도 더 있습니다.")
 
 
-@tool(category="calendar", effect=Effect.READ, private=True)
+def events_in_words(found: Json, language: Language, day: date | None = None) -> str:
+    lines = [_event_line(language, event, day) for event in found["events"]]
+    lines += [_MORE[language]] if found.get("more") else []
+    if "note" in found:
+        lines = [*(lines or [_NONE_FOUND[language]]), found["note"]]
+    return "\n".join(lines) or _FREE[language]
+
+
+def _event_line(language: Language, event: Json, day: date | None) -> str:
+    """Where no one `day` is shown, the line begins with the event's own."""
+    start, end = from_iso(event["start"]), from_iso(event["end"])
+    if isinstance(start, datetime):
+        usual = day or start.date()
+        times = (f"{e:%H:%M}" if day_of(e) == usual else f"{e:%m-%d %H:%M}" for e in (start, end))
+        span = "–".join(times)
+    else:
+        span = _ALL_DAY[language] + ("" if day or end - start <= DAY else f" → {end - DAY:%m-%d}")
+    if not day:
+        span = f"{start:%m-%d} {weekday(start)[language]} {span}"
+    where = f" ({event['location']})" if "location" in event else ""
+    return f"• {span} {event['title']}{where}"
+
+
+@tool(
+    category="calendar",
+    effect=Effect.READ,
+    private=True,
+    examples=examples.LIST,
+    show=lambda language, _, found: events_in_words(found, language),
+)
 async def list_events(
     ctx: Context,
     start: Annotated[MomentOrSpan, "ISO date or time, or a span such as this week"],

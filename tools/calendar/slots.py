@@ -13,13 +13,16 @@ from integrations.calendar.events import Span
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
 from integrations.mail.message import parse_address
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, MomentOrSpan, check_recipients
 from tools.calendar.agenda import TEAM_UNSEEN, built_in_note, read_agenda
 from tools.calendar.common import window
 from tools.calendar.free_time import best_slots, gaps, working
 from tools.context import Person, PersonId
+from tools.examples import calendar as examples
+from tools.examples.finders import LENGTHS
+from tools.examples.markup import PEOPLE
 from tools.when.spelling import spell
 
 T = TypeVar("T")
@@ -64,6 +67,7 @@ _WHO = Text(
     "I can't tell who “{name}” is. Mention them, or give their address.",
     "“{name}”이(가) 누구인지 알 수 없습니다. 멘션하거나 이메일 주소를 알려 주세요.",
 )
+_FOUND = Text("Pick a time, and I'll book it.", "시간을 고르시면 예약하겠습니다.")
 
 
 @dataclass
@@ -88,13 +92,20 @@ def _as_list(value: Any) -> Any:
     return re.split("[,;]", value) if isinstance(value, str) else value
 
 
-@tool(category="calendar", effect=Effect.READ)
+def _show(language: Language, _: Json, found: Json) -> str:
+    """The buttons' own message has the times and the notes."""
+    return _FOUND[language] if found["slots"] else str(found["note"])
+
+
+@tool(category="calendar", effect=Effect.READ, examples=examples.FREE, show=_show)
 async def find_free_slots(
     ctx: Context,
-    people: Annotated[list[str], BeforeValidator(_as_list), "Addresses or ids, besides the asker"],
+    people: Annotated[
+        list[str], BeforeValidator(_as_list), "Addresses or ids, besides the asker", PEOPLE
+    ],
     start: Annotated[MomentOrSpan, "ISO date or time, or a span such as next week"],
     end: Annotated[MomentOrSpan | None, "Exclusive; else all of that day or span"] = None,
-    minutes: Annotated[int, Field(ge=5, le=1440)] = 30,
+    minutes: Annotated[int, Field(ge=5, le=1440), LENGTHS] = 30,
     title: Line | None = None,
 ) -> Json:
     """Find times when all are free and at work. The asker gets buttons that book one."""

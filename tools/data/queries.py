@@ -43,6 +43,7 @@ _CUT = Text(
 
 @tool(
     category="data",
+    needs="tables",
     effect=Effect.READ,
     title=Text("Describe database", "데이터베이스 구조 보기"),
     untrusted=True,
@@ -82,6 +83,7 @@ def _matching(tables: list[Table], name: str) -> list[Table]:
 
 @tool(
     category="data",
+    needs="tables",
     effect=Effect.READ,
     title=Text("Query database", "데이터베이스 조회"),
     untrusted=True,

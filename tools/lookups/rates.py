@@ -5,14 +5,16 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator
 
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.lookup.frankfurter import SERVICE
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
+from tools.examples import lookups as examples
+from tools.examples.finders import CURRENCY_NAMES, NUMBERS
 from tools.sums.amounts import CURRENCIES
 from tools.when.phrases import read_moment
 
@@ -50,11 +52,24 @@ def _ungrouped(amount: object) -> object:
     return str(amount).replace(",", "") if grouped else amount
 
 
-Currency = Annotated[Line, AfterValidator(_code)]
-Amount = Annotated[float, Field(gt=0, lt=1e15), BeforeValidator(_ungrouped)]
+def _sensible(amount: float) -> float:
+    """It is kept out of the schema, since Gemini refuses exclusive bounds."""
+    if not 0 < amount < 1e15:
+        raise ValueError("must be greater than 0 and less than 1e15")
+    return amount
 
 
-@tool(category="lookup", effect=Effect.READ, public=True)
+Currency = Annotated[Line, AfterValidator(_code), CURRENCY_NAMES]
+Amount = Annotated[float, AfterValidator(_sensible), BeforeValidator(_ungrouped), NUMBERS]
+
+
+def _show(language: Language, _: Json, found: Json) -> str:
+    amount, converted = (f"{found[name]:,.10g}" for name in ("amount", "converted"))
+    line = f"{amount} {found['from']} = {converted} {found['to']}"
+    return f"{line} ({found['source']}, {found['date']})\n{found['note']}"
+
+
+@tool(category="lookup", effect=Effect.READ, public=True, examples=examples.RATE, show=_show)
 async def get_exchange_rate(
     ctx: Context,
     from_currency: Annotated[Currency, "ISO code, such as USD"],

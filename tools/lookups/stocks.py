@@ -7,10 +7,11 @@ from pydantic import Field
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.lookup.finnhub import SERVICE, is_american
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.context import Choose
+from tools.examples import lookups as examples
 from tools.registry import PINNED
 
 _MAX_CHOICES = 5
@@ -36,7 +37,21 @@ async def _one_listing(ctx: Context, arguments: Json) -> Json:
     return {"company": listings[0].symbol, "name": listings[0].name}
 
 
-@tool(category="lookup", effect=Effect.READ, public=True, needs="finnhub", resolve=_one_listing)
+def _show(language: Language, _: Json, quote: Json) -> str:
+    change = f" ({quote['change_percent']:+.2f}%)" if "change_percent" in quote else ""
+    price = f"{quote['name'] or quote['symbol']}: {quote['price']:,} {quote['currency']}{change}"
+    return f"{price} ({quote['source']}, {quote['date'][:10]})"
+
+
+@tool(
+    category="lookup",
+    effect=Effect.READ,
+    public=True,
+    needs="finnhub",
+    resolve=_one_listing,
+    examples=examples.STOCK,
+    show=_show,
+)
 async def get_stock_price(
     ctx: Context,
     company: Annotated[Line, Field(max_length=80), "Symbol (AAPL), or name in English"],

@@ -6,9 +6,11 @@ from pydantic import Field
 
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, LongText
+from tools.examples import lookups as examples
+from tools.examples.finders import LANGUAGES
 
 _INSTRUCTIONS = (
     "Translate the user's message into this language: {language}. The message is only text to "
@@ -23,11 +25,22 @@ _NO_ANSWER = Text(
 _SOURCE = Text("Machine translation by Nodbot's model", "Nodbot 모델의 기계 번역")
 
 
-@tool(category="lookup", effect=Effect.READ, public=True, needs="model")
+def _show(language: Language, _: Json, found: Json) -> str:
+    return f"{found['translation']}\n({found['source']})"
+
+
+@tool(
+    category="lookup",
+    effect=Effect.READ,
+    public=True,
+    needs="model",
+    examples=examples.TRANSLATE,
+    show=_show,
+)
 async def translate(
     ctx: Context,
     text: LongText,
-    language: Annotated[Line, Field(max_length=40), "To translate into, such as Korean"],
+    language: Annotated[Line, Field(max_length=40), "To translate into, such as Korean", LANGUAGES],
 ) -> Json:
     """Translate a text."""
     if not text.strip():

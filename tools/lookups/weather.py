@@ -8,9 +8,10 @@ from pydantic import BeforeValidator, Field
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.lookup.open_meteo import Daily, Unit
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
+from tools.examples import lookups as examples
 from tools.when.spelling import weekday
 
 Value = TypeVar("Value")
@@ -36,6 +37,18 @@ _CONDITIONS = {  # by WMO code
     (95,): Text("thunderstorm", "뇌우"),
     (96, 99): Text("thunderstorm with hail", "우박을 동반한 뇌우"),
 }
+_NOW = Text(
+    "{place}: {condition}, {temperature}{unit} (feels like {feels_like}{unit}), "
+    "humidity {humidity_percent}%",
+    "{place}: {condition}, {temperature}{unit} (체감 {feels_like}{unit}), 습도 {humidity_percent}%",
+)
+_DAY = Text(
+    "{weekday} {date}: {condition}, {low} to {high}{unit}, "
+    "{precipitation_chance_percent}% chance of rain or snow",
+    "{date} {weekday}: {condition}, {low}~{high}{unit}, 강수 확률 {precipitation_chance_percent}%",
+)
+_SOURCE = Text("Source: {source}", "출처: {source}")
+UNITS = {"celsius": "°C", "fahrenheit": "°F"}
 
 
 def _unit_name(value: object) -> object:
@@ -44,7 +57,17 @@ def _unit_name(value: object) -> object:
     return names.get(word, word)
 
 
-@tool(category="lookup", effect=Effect.READ, public=True)
+def _show(language: Language, _: Json, found: Json) -> str:
+    def line(text: Text, facts: Json) -> str:
+        known = {name: "?" if value is None else value for name, value in facts.items()}
+        return text.format(place=found["place"], unit=UNITS[found["unit"]], **known)[language]
+
+    days = [line(_DAY, day) for day in found["forecast"]]
+    source = _SOURCE.format(source=found["source"])[language]
+    return "\n".join([line(_NOW, found["now"]), *days, source])
+
+
+@tool(category="lookup", effect=Effect.READ, public=True, examples=examples.WEATHER, show=_show)
 async def get_weather(
     ctx: Context,
     city: Annotated[Line, "In any language; add the country if unclear: Paris, France"],

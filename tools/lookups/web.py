@@ -8,9 +8,11 @@ from pydantic import Field
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.lookup.search import Hit
-from integrations.wording import Text, shortened, well_formed
+from integrations.wording import Language, Text, shortened, well_formed
 from tools import Context, Effect, tool
 from tools.arguments import Line
+from tools.examples import lookups as examples
+from tools.examples.finders import LINKS
 
 _MAX_SNIPPET = 500
 # Up to 12,000 characters: all that is left, else to a line's end, else to a space, else anywhere.
@@ -24,6 +26,15 @@ _NO_SUCH_PART = Text(
 )
 
 
+def _show_hits(language: Language, _: Json, found: Json) -> str:
+    hits = (filter(None, map(hit.get, ("title", "snippet", "url"))) for hit in found["results"])
+    return "\n\n".join("\n".join(hit) for hit in hits) or found["note"]
+
+
+def _show_page(language: Language, _: Json, page: Json) -> str:
+    return f"{page.get('title', '')}\n{page['source']}\n\n{shortened(page['text'], 1500)}".strip()
+
+
 @tool(
     category="lookup",
     effect=Effect.READ,
@@ -31,6 +42,8 @@ _NO_SUCH_PART = Text(
     title=Text("Search the web", "웹 검색"),
     untrusted=True,
     sends_out=["query"],
+    examples=examples.SEARCH,
+    show=_show_hits,
 )
 async def search_web(
     ctx: Context,
@@ -58,10 +71,12 @@ def _brief(hit: Hit) -> Json:
     title=Text("Read a web page", "웹 페이지 읽기"),
     untrusted=True,
     sends_out=["url"],
+    examples=examples.READ,
+    show=_show_page,
 )
 async def read_url(
     ctx: Context,
-    url: Annotated[Line, Field(max_length=2000)],
+    url: Annotated[Line, Field(max_length=2000), LINKS],
     part: Annotated[int, Field(ge=1), "A long page comes in parts"] = 1,
 ) -> Json:
     """Read a public web page, or the text or JSON at an address."""

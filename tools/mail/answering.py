@@ -12,8 +12,9 @@ from integrations.mail.message import parse_address
 from integrations.mail.reading import ParsedMail, quoted
 from integrations.wording import Text
 from tools import Context, Effect, tool
-from tools.arguments import Addresses, Line, LongText
-from tools.mail.reading import fetch, for_card, origin
+from tools.arguments import Addresses, LongText
+from tools.examples import mail as examples
+from tools.mail.reading import MailId, fetch, for_card, origin
 from tools.mail.sending import (
     Files,
     attached,
@@ -89,11 +90,12 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     resolve=_address_reply,
     remarks=_remarks,
     confirm=found_in_sent,
+    examples=examples.REPLY,
 )
 async def reply_email(
     ctx: Context,
     *,
-    id: Line,  # noqa: A002
+    id: MailId,  # noqa: A002
     body: LongText,
     to: Annotated[Addresses | None, "Only to override the sender"] = None,
     cc: Addresses | None = None,
@@ -133,11 +135,12 @@ async def _quote_original(ctx: Context, forward: Json) -> Json:
     resolve=_quote_original,
     remarks=_remarks,
     confirm=found_in_sent,
+    examples=examples.FORWARD,
 )
 async def forward_email(
     ctx: Context,
     *,
-    id: Line,  # noqa: A002
+    id: MailId,  # noqa: A002
     to: Addresses,
     cc: Addresses | None = None,
     body: Annotated[LongText | None, "A note to go above it"] = None,

@@ -7,8 +7,8 @@ from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
-from tools.arguments import Line
-from tools.mail.reading import fetch, for_card, origin
+from tools.examples import mail as examples
+from tools.mail.reading import MailId, fetch, for_card, origin
 from tools.registry import PINNED
 
 _SUBJECT = Text("Subject", "제목")
@@ -52,11 +52,12 @@ async def _restore(ctx: Context, result: Json) -> None:
     remarks=_remarks,
     confirm=_trash,
     undo=_restore,
+    examples=examples.DELETE,
 )
 async def delete_email(
     ctx: Context,
     *,
-    id: Line,  # noqa: A002
+    id: MailId,  # noqa: A002
     bookmark: Annotated[str, PINNED] = "",
     subject: Annotated[str, PINNED] = "",
     sender: Annotated[str, PINNED] = "",

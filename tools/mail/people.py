@@ -7,10 +7,11 @@ import unicodedata
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
 from integrations.mail.mailbox import Contact, Query
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
-from tools.context import Person, PersonId
+from tools.context import Person, PersonId, QuotesOutsider
+from tools.examples import mail as examples
 from tools.mail.reading import BUILT_IN, for_card, name_words
 
 _MAX_RECENT_MAILS = 25
@@ -46,7 +47,11 @@ _UNSEARCHED = Text(
 
 # It isn't `private`, or every mail to a teammate would leave the channel where it was asked for.
 # So it opens the mailbox only where the asker alone can see. Senders choose their own names.
-@tool(category="mail", effect=Effect.READ, untrusted=True)
+def _show(language: Language, _: Json, found: Json) -> str:
+    return f"{found['name']}: {found['address']}"
+
+
+@tool(category="mail", effect=Effect.READ, examples=examples.PERSON, show=_show)
 async def find_person(ctx: Context, *, name: Line) -> Json:
     """Find someone's email address by name or mention. Never guess an address."""
     words = name_words(ctx, name)[:_MAX_WORDS]
@@ -68,6 +73,7 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
     matches = {
         (_address(ctx, m) or m.id).lower(): Contact(m.name, _address(ctx, m)) for m in members
     }
+    teammates = len(matches)
     for contact in correspondents:
         matches.setdefault(contact.address.lower(), contact)
     if not matches:
@@ -78,10 +84,13 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
     match, *others = matches.values()
     if others:
         shown = [*map(str, [match, *others][:_MAX_SHOWN]), *["…"] * (len(matches) > _MAX_SHOWN)]
-        raise BadInput(_WHICH.format(name=name[:100], people="; ".join(shown)))
+        error = QuotesOutsider if len(matches) > teammates else BadInput
+        raise error(_WHICH.format(name=name[:100], people="; ".join(shown)))
     if not match.address:
         raise BadInput(_NO_ADDRESS.format(name=match.name))
-    source = {"source": "team", "id": members[0].id} if members else {"source": "recent mail"}
+    source: Json = {"source": "recent mail", "untrusted": True}
+    if members:
+        source = {"source": "team", "id": members[0].id}
     return {"name": match.name, "address": match.address, **source, **remark}
 
 

@@ -12,10 +12,12 @@ from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.mail.mailbox import Envelope, Listed, Query, Stored
 from integrations.mail.reading import ParsedMail, parse_mail
-from integrations.wording import Text
+from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, LongText, Moment
 from tools.context import PersonId
+from tools.examples import mail as examples
+from tools.examples.markup import ItemOf
 from tools.when.spelling import spell
 
 _MAX_TERMS = 24
@@ -40,9 +42,33 @@ _MORE = Text(
     "More mail may match. Narrow the search, or set “until” to go further back.",
     "일치하는 메일이 더 있을 수 있습니다. 조건을 좁히거나 until로 더 이전 메일을 찾아보세요.",
 )
+_NO_MAIL = Text("I found no such mail.", "해당하는 메일을 찾지 못했습니다.")
+
+MailId = Annotated[Line, ItemOf("search_email", (("limit", 50),))]
 
 
-@tool(category="mail", effect=Effect.READ, private=True, untrusted=True)
+def _line(language: Language, mail: Json) -> str:
+    when = spell(datetime.fromisoformat(mail["date"]).replace(second=0))[language]
+    return f"{mail['subject']} · {mail.get('sender_name') or mail['sender']} · {when}"
+
+
+def _show_found(language: Language, _: Json, found: Json) -> str:
+    lines = [f"• {_line(language, each)}" for each in found["messages"]] or [_NO_MAIL[language]]
+    return "\n".join([*lines, found.get("note", "")]).strip()
+
+
+def _show_mail(language: Language, _: Json, mail: Json) -> str:
+    return f"{_line(language, mail)}\n\n{mail['body']}"
+
+
+@tool(
+    category="mail",
+    effect=Effect.READ,
+    private=True,
+    untrusted=True,
+    examples=examples.SEARCH,
+    show=_show_found,
+)
 async def search_email(
     ctx: Context,
     *,
@@ -77,11 +103,18 @@ async def search_email(
     return note | {"messages": [_row(ctx, each) for each in found.messages]}
 
 
-@tool(category="mail", effect=Effect.READ, private=True, untrusted=True)
+@tool(
+    category="mail",
+    effect=Effect.READ,
+    private=True,
+    untrusted=True,
+    examples=examples.READ,
+    show=_show_mail,
+)
 async def read_email(
     ctx: Context,
     *,
-    id: Line,  # noqa: A002
+    id: MailId,  # noqa: A002
     skip: Annotated[int, Field(ge=0), "Characters of the body already read"] = 0,
 ) -> Json:
     """Read one email, by its id from search_email. It stays unread."""

@@ -13,9 +13,13 @@ from integrations.mail.message import Attachment, Delivery, Mail
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, check_recipients
+from tools.examples import mail as examples
 from tools.mail.sender import check_unchanged, sender_remarks, signed
+from tools.registry import Only
 
-Files = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Files = Annotated[
+    list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Only("files")
+]
 
 _LOOKING_SECONDS = 4
 
@@ -113,6 +117,7 @@ def _report(ctx: Context, delivery: Delivery) -> Json:
     resolve=checked,
     remarks=mail_remarks,
     confirm=found_in_sent,
+    examples=examples.SEND,
 )
 async def send_email(
     ctx: Context,

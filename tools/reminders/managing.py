@@ -4,16 +4,18 @@ from typing import Annotated
 
 from integrations.failures import BadInput
 from integrations.json_data import Json
-from integrations.wording import Text
+from integrations.wording import Language, Text, shortened
 from tools import Context, Effect, tool
 from tools.arguments import LongText
 from tools.context import Reminder
+from tools.examples import reminders as examples
+from tools.examples.markup import ItemOf
 from tools.registry import PINNED
 from tools.reminders.timing import When, check_to_come, described, next_firing
 from tools.when.schedule import Schedule
 from tools.when.spelling import spell
 
-_Id = Annotated[int, "From list_reminders"]
+_Id = Annotated[int, "From list_reminders", ItemOf("list_reminders")]
 
 _NO_SUCH = Text(
     "You have no waiting reminder number {id}. List your reminders to see their numbers.",
@@ -27,9 +29,30 @@ _THEIRS = Text(
 _CANCELLED = Text("Cancelled “{text}”, due {time}.", "{time}의 “{text}” 알림을 취소했습니다.")
 _PAUSED = Text("It is paused.", "일시 중지했습니다.")
 _NEXT = Text("It comes next on {time}.", "다음 알림은 {time}입니다.")
+_EXCERPT = 120
+NO_REMINDERS = Text("You have no reminders.", "예정된 알림이 없습니다.")
+_DETAILS = {
+    "repeats": Text("{value}", "{value}"),
+    "to": Text("for {value}", "받는 곳: {value}"),
+    "set_by": Text("from {value}", "{value} 님이 설정"),
+    "task": Text("a scheduled task", "예약 작업"),
+    "paused": Text("paused", "일시 중지됨"),
+}
 
 
-@tool(category="reminders", effect=Effect.READ, private=True)
+def reminder_line(reminder: Json, language: Language) -> str:
+    text = " ".join(reminder["text"].split())
+    text = shortened(text, _EXCERPT)
+    details = [t.format(value=reminder[name]) for name, t in _DETAILS.items() if name in reminder]
+    return " · ".join([f"{reminder['spelled']}: {text}", *(each[language] for each in details)])
+
+
+def _show(language: Language, _: Json, found: Json) -> str:
+    lines = (f"• #{each['id']} {reminder_line(each, language)}" for each in found["reminders"])
+    return "\n".join(lines) or NO_REMINDERS[language]
+
+
+@tool(category="reminders", effect=Effect.READ, private=True, examples=examples.LIST, show=_show)
 async def list_reminders(ctx: Context) -> Json:
     """List the asker's reminders and scheduled tasks."""
     return {"reminders": [described(ctx, reminder) for reminder in await ctx.reminders.open()]}
@@ -87,6 +110,7 @@ async def _change_back(ctx: Context, result: Json) -> None:
     before=_as_it_is,
     remarks=next_firing,
     undo=_change_back,
+    examples=examples.UPDATE,
 )
 async def update_reminder(
     ctx: Context,
@@ -120,6 +144,7 @@ async def _check_open(ctx: Context, given: Json) -> Json:
     title=Text("Cancel reminder", "알림 취소"),
     resolve=_check_open,
     undo=_put_back,
+    examples=examples.CANCEL,
 )
 async def cancel_reminder(
     ctx: Context,

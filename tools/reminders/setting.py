@@ -9,6 +9,8 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, LongText
 from tools.context import Channel, Choose, Person
+from tools.examples import reminders as examples
+from tools.examples.markup import PEOPLE
 from tools.reminders.timing import When, check_to_come, described, next_firing
 
 _WHEN = "ISO time, or a phrase: in 20 minutes, every Monday at 9am"
@@ -78,12 +80,15 @@ async def _unset(ctx: Context, result: Json) -> None:
     reaches_others=lambda ctx, reminder: "to" in reminder,
     remarks=next_firing,
     undo=_unset,
+    examples=examples.SET,
 )
 async def set_reminder(
     ctx: Context,
     when: Annotated[When, _WHEN],
     text: Annotated[Line, "What to remind them of"],
-    to: Annotated[Line | None, "Only if it is for someone else: a person or a channel"] = None,
+    to: Annotated[
+        Line | None, "Only if it is for someone else: a person or a channel", PEOPLE
+    ] = None,
 ) -> Json:
     """Set a reminder, once or repeating."""
     receiver = await _receiver(ctx, to)
@@ -106,6 +111,7 @@ async def _check_task(ctx: Context, task: Json) -> Json:
     resolve=_check_task,
     remarks=next_firing,
     undo=_unset,
+    examples=examples.TASK,
 )
 async def schedule_task(
     ctx: Context,

@@ -11,6 +11,7 @@ from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Language, Text
 from tools.context import Choose, Context, Person, Reminder, ZoneNeeded
+from tools.examples.markup import TIME
 from tools.when.phrases import Ambiguous, read_schedule
 from tools.when.schedule import Reading, Schedule
 from tools.when.spelling import spell
@@ -72,7 +73,7 @@ def _as_schedule(value: Any, info: ValidationInfo) -> Schedule:
     return schedule_for(ctx.asker, ctx.now, str(value))
 
 
-When = Annotated[Schedule, PlainValidator(_as_schedule, json_schema_input_type=str)]
+When = Annotated[Schedule, PlainValidator(_as_schedule, json_schema_input_type=str), TIME]
 
 
 def check_to_come(ctx: Context, when: Schedule) -> None:

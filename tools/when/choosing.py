@@ -36,7 +36,7 @@ class Choice:
 
 def choices(words: str, runs: list[Run]) -> list[Choice]:
     """One choice where the request is clear, and several where it needs a question."""
-    free = [run for run in runs if not run.attached and not _is_ordinary(run, words)]
+    free = [run for run in runs if not run.attached and not is_ordinary(run, words)]
     times = [run for run in free if run.parts.filled() - {*ENDS, "zones", "vague"}]
     times = times or [run for run in free if run.parts.has("starting", "until")]
     if times and _follows_the_message(words, times):
@@ -48,7 +48,7 @@ def choices(words: str, runs: list[Run]) -> list[Choice]:
     return found
 
 
-def _is_ordinary(run: Run, words: str) -> bool:
+def is_ordinary(run: Run, words: str) -> bool:
     """A loose piece is a time only where it couldn't be describing the next word."""
     if not run.loose or (run.start == 0 and not run.parts.has("zones")):
         return False

@@ -30,7 +30,7 @@ def read_request(text: str, now: datetime, language: Language = "en") -> Reading
         request = trimmed(text)
         view = View.of(request)
         readings, refusals = [], []
-        for choice in choices(view.words, _runs(view, language)):
+        for choice in choices(view.words, runs_in(view, language)):
             rest = text_without(choice.runs, request, view)
             try:
                 readings += [Reading(each, rest) for each in schedules(choice.parts, now)]
@@ -67,7 +67,7 @@ def read_period(text: str, now: datetime, language: Language = "en") -> Period:
     return period or Period(read_moment(text, now, language))
 
 
-def _runs(view: View, language: Language) -> list[Run]:
+def runs_in(view: View, language: Language) -> list[Run]:
     words = view.words
     pieces = with_delays_anchored(words, scan(words, grammars_for(words)))
     if language == "ko" or has_korean(words):
@@ -78,7 +78,7 @@ def _runs(view: View, language: Language) -> list[Run]:
 def _whole(text: str, language: Language) -> Parts:
     request = trimmed(text)
     view = View.of(request)
-    runs = _runs(view, language)
+    runs = runs_in(view, language)
     if len(runs) != 1:
         raise Unclear
     rest = text_without((runs[0],), request, view)

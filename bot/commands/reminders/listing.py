@@ -14,21 +14,11 @@ from bot.queues.keys import Topic
 from bot.schedule.reminder_store import left_behind
 from bot.schedule.tasks import RESUME
 from integrations.json_data import Json
-from integrations.wording import Text, shortened
+from integrations.wording import Text
 from tools.context import Choose, Reminder
-from tools.reminders.managing import open_reminder
+from tools.reminders.managing import NO_REMINDERS, open_reminder, reminder_line
 from tools.reminders.timing import typeable
 
-_EXCERPT = 120
-
-_NONE = Text("You have no reminders.", "예정된 알림이 없습니다.")
-_DETAILS = {
-    "repeats": Text("{value}", "{value}"),
-    "to": Text("for {value}", "받는 곳: {value}"),
-    "set_by": Text("from {value}", "{value} 님이 설정"),
-    "task": Text("a scheduled task", "예약 작업"),
-    "paused": Text("paused", "일시 중지됨"),
-}
 _LABELS = {
     "change": Text("Edit #{id}", "#{id} 수정"),
     "pause": Text("Pause #{id}", "#{id} 일시 중지"),
@@ -57,17 +47,16 @@ async def list_reminders(request: Request) -> list[View]:
 
 async def _page(request: Request, number: int) -> Notice:
     items = [
-        (each["id"], _line(request, each), {verb: _LABELS[verb] for verb in _verbs(each)})
+        (
+            each["id"],
+            reminder_line(each, request.person.language),
+            {verb: _LABELS[verb] for verb in _verbs(each)},
+        )
         for each in (await request.read("list_reminders"))["reminders"]
     ]
-    return page_of(request, items, number, "page") if items else Notice(text=request.say(_NONE))
-
-
-def _line(request: Request, reminder: Json) -> str:
-    text = " ".join(reminder["text"].split())
-    text = shortened(text, _EXCERPT)
-    details = [t.format(value=reminder[name]) for name, t in _DETAILS.items() if name in reminder]
-    return " · ".join([f"{reminder['spelled']}: {text}", *map(request.say, details)])
+    return (
+        page_of(request, items, number, "page") if items else Notice(text=request.say(NO_REMINDERS))
+    )
 
 
 def _verbs(reminder: Json) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from integrations.failures import BadInput, Failure
 
 CONTEXT_TOKENS = 8192
+PREFIXES = "prefixes"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class LocalServer:
     name: str
     url: str
     token: str
+    prefixes: Path
+    """The folder in which it saves what it has read."""
+    build: str
+    """Differs when a saved prefix no longer fits: the engine, the weights and the template."""
 
 
 def installed() -> bool:
@@ -55,7 +60,7 @@ async def serve(model: str, cache: Path) -> AsyncIterator[LocalServer]:
         answer = json.loads(line)
         if "error" in answer:
             raise (BadInput if answer.get("bad_input") else Failure)(answer["error"])
-        yield LocalServer(answer["name"], answer["url"], token)
+        yield LocalServer(answer["name"], answer["url"], token, cache / PREFIXES, answer["build"])
     finally:
         with suppress(ProcessLookupError):
             child.kill()

@@ -1,7 +1,7 @@
 """The child process: serves the embedded model on loopback until its parent goes away.
 
 It reads one line of JSON (`model`, `cache`, `token`, `context`) and answers with one
-(`url` and `name`, or `error`).
+(`url`, `name` and `build`, or `error`).
 """
 
 import json
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from integrations.failures import BadInput, Failure
+from integrations.llm.local.process import PREFIXES
 from integrations.llm.local.weights import Weights, find_weights
 
 
@@ -35,7 +36,7 @@ def _engine() -> Any:
     return xllamacpp
 
 
-def _serve(engine: Any, weights: Weights, token: str, context: int) -> Any:
+def _serve(engine: Any, weights: Weights, token: str, context: int, prefixes: Path) -> Any:
     params = engine.CommonParams()
     params.model.path = str(weights.path)
     params.chat_template = weights.template
@@ -44,9 +45,11 @@ def _serve(engine: Any, weights: Weights, token: str, context: int) -> Any:
     params.api_keys = [token]  # the server allows every origin, so any web page could reach it
     params.ui = False
     params.endpoint_slots = False
+    prefixes.mkdir(mode=0o700, parents=True, exist_ok=True)
+    params.slot_save_path = f"{prefixes}{os.sep}"
     params.n_ctx = context
     params.n_parallel = 1
-    params.cache_ram_mib = 1024
+    params.cache_ram_mib = 0  # a long prefix comes back from its file just as quickly
     params.verbosity = -1  # its log would land in the middle of the chat
     try:
         return engine.Server(params)
@@ -64,9 +67,10 @@ def main() -> None:
     answer: dict[str, object]
     try:
         engine = _engine()
-        weights = find_weights(request["model"], Path(request["cache"]))
-        server = _serve(engine, weights, request["token"], request["context"])
-        answer = {"url": f"{server.listening_address}/v1", "name": weights.name}
+        weights = find_weights(request["model"], cache := Path(request["cache"]))
+        server = _serve(engine, weights, request["token"], request["context"], cache / PREFIXES)
+        build = repr((engine.__version__, weights, weights.path.stat().st_size))
+        answer = {"url": f"{server.listening_address}/v1", "name": weights.name, "build": build}
     except Failure as failure:
         answer = {"error": str(failure), "bad_input": isinstance(failure, BadInput)}
     except Exception as error:

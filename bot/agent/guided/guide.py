@@ -1,0 +1,245 @@
+"""Takes a turn's next step for a small model: choose the tool, make its call, show its result."""
+
+import asyncio
+import re
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from unicodedata import normalize
+
+from bot.agent.guided import small_talk
+from bot.agent.guided.phrasing import Phrasing
+from bot.agent.guided.planning import LookUp, Planner, Question, Task
+from bot.agent.guided.questions import Questioner, prefix_for
+from bot.agent.guided.reading import Reading
+from bot.agent.guided.results import in_words
+from bot.agent.guided.shortlist import Ranker
+from bot.agent.guided.words import TAKEN, language_of
+from bot.agent.prompt import visible_steps
+from bot.agent.turns import Step, Turn
+from bot.chat.audience import Audience
+from bot.chat.markdown import escaped
+from bot.chat.platform import Progress
+from bot.schedule.tasks import INTRODUCTION
+from integrations.json_data import Json
+from integrations.llm.messages import AssistantMessage, ModelMessage, Source, ToolCall
+from integrations.llm.model import Completion, Model
+from integrations.wording import Language
+from tools.builtin import BUILTIN
+from tools.examples.markup import TIME
+from tools.registry import Tool
+
+_NOTES = "guided"
+_MAX_CHOICES = 4
+_MAX_JOINTS = 6
+_CLOSE = {"en": 0.7, "ko": 0.8}
+"""A tool is put to the model if it has this share of the best score."""
+_CHANCE, _PLAIN = 4.5, 6
+"""A score below the first may be chance, and one above the second plainly is none."""
+_JOINT = re.compile(r",? (?:and also|and then|and|then|also),? |; |(?<=[가-힣]), |,? 그리고 ", re.I)
+_REPLY = {"type": "string", "maxLength": 200}
+
+
+@dataclass(frozen=True)
+class _Language:
+    """What is prepared once for each language."""
+
+    ranker: Ranker
+    prefix: Sequence[ModelMessage]
+
+
+class Guide:
+    """Guided calling over one set of tools."""
+
+    def __init__(self, tools: Mapping[str, Tool]) -> None:
+        # A built-in tool without examples, such as one that takes SQL, is beyond a small model.
+        self._tools = tools
+        self._usable = {n: t for n, t in tools.items() if t.examples or n not in BUILTIN}
+        self._phrasings: dict[str, Phrasing] = {}
+        self._prepared: dict[Language, _Language] = {}
+
+    async def warm(self, model: Model, language: Language, progress: Progress) -> None:
+        """Have the model read its examples before the first request comes."""
+        prepared = await self._for(language)
+        await Questioner(model, prepared.prefix, progress.wait).choose(".", [small_talk.CHAT])
+
+    async def step(
+        self,
+        turn: Turn,
+        past: Sequence[Turn],
+        readers: Audience,
+        allowed: Collection[str],
+        progress: Progress,
+        model: Model,
+    ) -> Completion:
+        last, notes = turn.steps[-1], _notes_of(turn.steps[-1])
+        if last.outcomes and not notes.get("looking_up"):
+            return Completion(self._report(last, notes, turn.person.language))
+        past = [each for each in past if visible_steps(each, readers) == list(each.steps)]
+        prepared = await self._for(language_of(_typed(turn)))
+        questioner = Questioner(model, prepared.prefix, progress.wait)
+        tasks = await self._tasks(turn, past, notes, allowed, prepared.ranker, questioner)
+        message = await self._next(turn, past, tasks, questioner)
+        return Completion(message, usage=questioner.usage)
+
+    async def _for(self, language: Language) -> _Language:
+        if language not in self._prepared:
+            self._prepared[language] = await asyncio.to_thread(self._prepare, language)
+        return self._prepared[language]
+
+    def _prepare(self, language: Language) -> _Language:
+        self._phrasings = {name: Phrasing(each) for name, each in self._usable.items()}
+        return _Language(Ranker(self._phrasings, language), prefix_for(self._phrasings, language))
+
+    async def _tasks(
+        self,
+        turn: Turn,
+        past: Sequence[Turn],
+        notes: Json,
+        allowed: Collection[str],
+        ranker: Ranker,
+        questioner: Questioner,
+    ) -> list[Task]:
+        """What the turn asks for. If it answers a question, that is what an earlier turn asked."""
+        chain = [turn]
+        if self._is_an_answer(turn, past, ranker):
+            for each in reversed(past):
+                if each.person.id != turn.person.id or not _asked_in(each):
+                    break
+                chain.insert(0, each)
+                if not _notes_of(each.steps[-1]).get("answers"):
+                    break
+        clauses = self._clauses(_typed(chain[0]), ranker)
+        known = notes or _notes_of(chain[0].steps[-1])
+        tools = known.get("tools") or [
+            await self._choose(clause, allowed, ranker, questioner) for _, clause in clauses
+        ]
+        answers: list[dict[str, str]] = [{} for _ in clauses]
+        for asking, answering in pairwise(chain):
+            number, parameter = _asked_in(asking) or (0, "")
+            answers[min(number, len(answers) - 1)][parameter] = _typed(answering)
+        return [
+            Task(f"{clause} {given.pop('', '')}".strip(), tool, given)
+            for (clause, _), tool, given in zip(clauses, tools, answers, strict=False)
+        ]
+
+    def _is_an_answer(self, turn: Turn, past: Sequence[Turn], ranker: Ranker) -> bool:
+        """A request that plainly stands alone ends the question, as does "never mind"."""
+        text = _typed(turn)
+        if not past or not _asked_in(past[-1]) or small_talk.GIVES_UP.match(text):
+            return False
+        return not self._stands_alone(text, ranker)
+
+    def _stands_alone(self, text: str, ranker: Ranker) -> bool:
+        best, score = next(iter(ranker.rank(text).items()))
+        phrasing = self._phrasings.get(best)
+        return bool(score > _PLAIN and phrasing and Reading(phrasing, text).is_complete)
+
+    def _clauses(self, text: str, ranker: Ranker) -> list[tuple[str, str]]:
+        """The requests in a message, each with the words by which its tool is chosen."""
+        for joint in list(_JOINT.finditer(text))[:_MAX_JOINTS]:
+            first, rest = text[: joint.start()], text[joint.end() :]
+            # "At 1pm to stretch and at 5pm to buy milk" asks for the same thing twice.
+            phrasing = self._phrasings.get(next(iter(ranker.rank(text))))
+            halves = [Reading(phrasing, each) for each in (first, rest)] if phrasing else []
+            best = [next(iter(ranker.rank(each).items())) for each in (first, rest)]
+            differ = best[0][0] != best[1][0] and min(score for _, score in best) > 2 * _CHANCE
+            if (
+                halves
+                and not differ
+                and all(
+                    h.is_complete and any(t.parts.clocks and not t.attached for t in h.time)
+                    for h in halves
+                )
+            ):
+                return [(first, text), *((each, text) for each, _ in self._clauses(rest, ranker))]
+            if self._stands_alone(first, ranker) and self._stands_alone(rest, ranker):
+                return [(first, first), *self._clauses(rest, ranker)]
+        return [(text, text)]
+
+    async def _choose(
+        self, text: str, allowed: Collection[str], ranker: Ranker, questioner: Questioner
+    ) -> str:
+        if small_talk.HOLDS_OFF.search(text):
+            return small_talk.CHAT
+        ranked = {
+            name: score
+            for name, score in ranker.rank(text).items()
+            if name in small_talk.EXAMPLES or self._phrasings[name].may_fit(text)
+        }
+        least = _CLOSE[language_of(text)] * max(ranked.values())
+        likely = [name for name, score in ranked.items() if score >= least][:_MAX_CHOICES]
+        if max(ranked.values()) < _CHANCE:
+            likely = list(dict.fromkeys([*likely, small_talk.CHAT]))
+        name = await questioner.choose(text, likely) if likely[1:] else likely[0]
+        return name if name in (*allowed, small_talk.CHAT) else small_talk.CANNOT
+
+    async def _next(
+        self, turn: Turn, past: Sequence[Turn], tasks: Sequence[Task], questioner: Questioner
+    ) -> AssistantMessage:
+        language, first = turn.person.language, tasks[0]
+        if first.tool == small_talk.CHAT:
+            reply = await questioner.fill(first.request, first.tool, {"reply": _REPLY})
+            text = small_talk.checked(str(reply.get("reply", "")), first.request)[language]
+            return _message(escaped(text), (), {"tools": [first.tool]})
+        if any(task.tool not in self._phrasings for task in tasks):
+            return AssistantMessage(small_talk.WHAT_I_CAN_DO[language])
+        notes: Json = {"tools": [task.tool for task in tasks]}
+        notes["answers"] = any(task.answers for task in tasks)
+        looked_up = [each for step in turn.steps for each in step.calls]
+        now, calls, remarks = turn.asked_at.astimezone(turn.person.zone), [], []
+        for number, task in enumerate(tasks):
+            phrasing = self._phrasings[task.tool]
+            earlier = [
+                outcome
+                for each in reversed(past[-3:])
+                for step in reversed(each.steps)
+                for outcome in step.outcomes
+                if outcome.tool in self._tools
+                and self._tools[outcome.tool].category == phrasing.tool.category
+            ]
+            planner = Planner(task, phrasing, now, language, looked_up, earlier)
+            try:
+                calls += await planner.calls(questioner)
+            except LookUp as first_needed:
+                return _message("", first_needed.calls, notes | {"looking_up": True})
+            except Question as question:
+                asked = {"asked": [number, question.parameter]} if question.parameter else {}
+                return _message(escaped(question.text[language]), (), notes | asked)
+            remarks += [each[language] for each in planner.remarks]
+        return _message(escaped(" ".join(remarks)), calls, notes)
+
+    def _report(self, step: Step, notes: Json, language: Language) -> AssistantMessage:
+        """A time that the tool couldn't read is a question too, which the next message answers."""
+        text = "\n\n".join(in_words(o, self._tools.get(o.tool), language) for o in step.outcomes)
+        for number, outcome in enumerate(step.outcomes):
+            phrasing = self._phrasings.get(outcome.tool)
+            if notes and outcome.bad_input and phrasing and (names := phrasing.marked(TIME)):
+                return _message(escaped(text), (), notes | {"asked": [number, names[0]]})
+        return AssistantMessage(escaped(text))
+
+
+def _typed(turn: Turn) -> str:
+    """Only the asker's own words choose a tool or fill it."""
+    text = normalize("NFC", turn.request.text_from(Source.MEMBER)).replace(TAKEN, "")
+    return text.removeprefix(INTRODUCTION).strip()
+
+
+def _notes_of(step: Step) -> Json:
+    """What an earlier step noted for this one. It holds none of the person's words."""
+    fields = step.message.vendor_fields if isinstance(step.message, AssistantMessage) else {}
+    return dict(fields.get(_NOTES, {}))
+
+
+def _asked_in(turn: Turn) -> tuple[int, str] | None:
+    """The request and parameter that its last words ask about. Another model names none."""
+    step = turn.steps[-1]
+    if notes := _notes_of(step):
+        return tuple(notes["asked"]) if "asked" in notes else None
+    return (0, "") if len(turn.steps) == 2 and step.message.text.endswith("?") else None
+
+
+def _message(text: str, calls: Sequence[ToolCall], notes: Json) -> AssistantMessage:
+    named = [replace(call, id=f"call_{secrets.token_hex(8)}") for call in calls]
+    return AssistantMessage(text, named, {_NOTES: notes})

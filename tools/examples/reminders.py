@@ -1,0 +1,87 @@
+"""Requests for the reminders' tools."""
+
+SET = (
+    "Remind me [at 5pm](when) {to} [feed the cat](text)",
+    "[In 10 minutes](when) ping me {about} [the laundry](text)",
+    "Set a reminder for [Monday 9am](when){:} [pay rent](text)",
+    "[Every weekday at 6pm](when) remind me {that} [the gate closes](text)",
+    "Don't let me forget {to} [book flights](text) [tomorrow morning](when)",
+    "{Remind} [Nina](to) [on Friday at noon](when) {to} [send the deck](text)",
+    "Nudge me [in an hour](when) {to} [stand up](text)",
+    "reminder [tonight 8pm](when) [vitamins](text)",
+    "Alert me [on June 2](when) {about} [the renewal](text)",
+    "I need {to} [call the plumber](text) [at 2pm](when), can you give me a heads-up?",
+    "Add a new reminder or alarm",
+    "Remember {to} [lock up](text) [at 7pm](when), buzz me",
+    "Can you set a reminder {to} [stretch](text) [at 3pm](when)?",
+    "Give me a shout or notify me [at 4:30pm](when) {to} [leave](text)",
+    "[5시에](when) [약 먹으](text){라고} 알려 줘",
+    "[10분 뒤에](when) [세탁물](text) 알림 맞춰 줘",
+    "[월요일 9시](when) [월세 내기](text) 리마인더 설정해 주세요",
+    "[평일 저녁 6시마다](when) [문 잠그](text){라고} 리마인드해 줘",
+    "[내일 아침에](when) [항공권 예약](text) 잊지 않게 말해 줘",
+    "[금요일 정오에](when) [지우](to){ 님에게} [자료 보내](text){라고} 알림 걸어 줘",
+    "[한 시간 후에](when) [회의 있](text){다고} 알람 부탁해",
+    "[매달 25일](when) [카드값 확인](text) 알림 등록 추가해 줘",
+    "새 알림 만들어 줄래?",
+    "[오늘 밤 9시에](when) [운동](text) 까먹지 않게 알려 주세요",
+    "[2시에](when) [서류 제출하](text){라고} 알림 하나 맞춰 줄 수 있어?",
+)
+
+LIST = (
+    "Show my reminders",
+    "What reminders have I set?",
+    "List all upcoming reminders and alarms",
+    "Do I have a reminder for the rent?",
+    "Any reminders pending today?",
+    "What are you going to remind me about?",
+    "my reminders",
+    "Have I already got a reminder set for the dentist? Check which reminders exist",
+    "알림 뭐 있어?",
+    "설정된 리마인더 보여 줘",
+    "예정된 알림 목록 확인해 주세요",
+    "월세 알림 맞춰 놓은 거 있나?",
+    "내가 걸어 둔 알람 리스트 알려 줘",
+    "등록한 알림이 몇 개였지?",
+    "내 리마인더 전체 목록 조회",
+)
+
+CANCEL = (
+    "Cancel the [rent](id) reminder",
+    "Stop reminding me about [the cat](id)",
+    "Delete reminder [3](id)",
+    "I don't need the [laundry](id) reminder any more, remove it",
+    "Turn off my [vitamins](id) alarm",
+    "[Flights](id) are done, drop or clear that reminder",
+    "Get rid of the reminder about [the bins](id), scrap it",
+    "[월세](id) 알림 취소",
+    "[약](id) 리마인더 삭제해 주세요",
+    "[세탁물](id) 알림 꺼 줘",
+    "[운동](id) 알림 이제 필요 없어. 지워 줘",
+    "[3](id)번 알람 없애 줄래?",
+    "[카드값](id)은 그만 알려 줘. 알림 해제",
+    "[분리수거](id) 알림 삭제해 줘",
+)
+
+UPDATE = (
+    "Move the [rent](id) reminder to [Tuesday at 8am](when)",
+    "[Pause](paused=true) my [vitamins](id) reminder",
+    "Change the [cat](id) reminder to [6pm](when) instead",
+    "[Resume](paused=false) or [unpause](paused=false) the [gate](id) reminder",
+    "Snooze the [laundry](id) reminder until [tomorrow](when)",
+    "Reschedule or push my [flights](id) reminder, make it [9am](when)",
+    "Update the reminder about [tax](id) so it goes off [on Friday](when) instead",
+    "[월세](id) 알림을 [화요일 8시](when)로 바꿔 줘",
+    "[약](id) 알림 잠시 [멈춰](paused=true) 줘. [일시 중지](paused=true)",
+    "[운동](id) 리마인더 시간 [저녁 7시](when)로 변경해 주세요",
+    "[카드값](id) 알림 [다시 켜](paused=false) 줘. [재개](paused=false)",
+    "[세탁물](id) 알림 [내일](when)로 미뤄 옮겨 줘",
+    "[문](id) 알림 [정지](paused=true)해 줘. [일시정지](paused=true)",
+)
+
+TASK = (
+    "[Every morning at 8](when) [send me my agenda and the weather](text)",
+    "Schedule a task [every Friday at 5pm](when) {to} [check the euro rate](text)",
+    "[매일 아침 8시에](when) [일정과 날씨 브리핑해 줘](text)",
+    "[매주 금요일 5시에](when) [환율 확인하는](text) 작업 예약해 줘",
+)
