@@ -1,6 +1,6 @@
 FROM python:3.13-slim AS build
 # Add `local` for the embedded model.
-ARG EXTRAS="postgres charts mcp"
+ARG EXTRAS="postgres charts mcp anthropic"
 ENV UV_PROJECT_ENVIRONMENT=/opt/nodbot UV_NO_CACHE=1
 RUN pip install --no-cache-dir uv
 WORKDIR /src

@@ -18,7 +18,15 @@ from bot.platforms.terminal.chat import Chat
 from bot.platforms.terminal.screen import Screen
 from integrations.failures import Failure
 from integrations.private_files import create_private
+from integrations.wording import Text
 from tools.builtin import BUILTIN
+
+_SUGGESTIONS = Text(
+    "Try:\n  Remind me in 10 minutes to stretch\n"
+    "  Put lunch on my calendar tomorrow at noon\n  What is 18% of 2,450?",
+    "이렇게 말해 보세요:\n  10분 뒤에 스트레칭하라고 알려줘\n"
+    "  내일 정오에 점심 약속 일정 넣어줘\n  2,450의 18%는 얼마야?",
+)
 
 
 class _PrivateLog(RotatingFileHandler):
@@ -45,6 +53,11 @@ async def main(options: Namespace) -> int:
         ):
             model = catalog.name if catalog else "no model"
             screen.console.print(f"Nodbot · {model} · /help · Ctrl-D leaves", style="bold")
+            person = await app.people.get(screen.name, LOCAL_PERSON)
+            with screen.working():
+                await app.warm_model(person.language, screen)
+            if catalog and not await app.history.last_of(LOCAL_PERSON):
+                screen.console.print(_SUGGESTIONS[person.language], style="dim")
             for card in await app.actions.cards(await app.actions.waiting_for(LOCAL_PERSON)):
                 screen.show(card)
             async with app.serving(), AsyncExitStack() as stack:

@@ -3,15 +3,21 @@
 import asyncio
 import getpass
 import os
+import sys
 import uuid
 from pathlib import Path
 
 from bot.chat.places import Place, PlaceKind
-from bot.chat.platform import Platform, Profile
+from bot.chat.platform import Platform, Profile, Progress
 from bot.chat.views import File, Notice, View
 from integrations.private_files import write_private
+from integrations.wording import Text
 
 LOCAL_PERSON = "terminal:local"
+
+
+def system_locale() -> str:
+    return os.environ.get("LC_ALL") or os.environ.get("LANG", "")
 
 
 class Local(Platform):
@@ -30,14 +36,14 @@ class Local(Platform):
         return str(path)
 
     async def profile(self, person_id: str) -> Profile:
-        locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+        locale = system_locale()
         try:
             return Profile(name=getpass.getuser(), member=True, locale=locale)
         except (KeyError, OSError):  # a container's user often has no name
             return Profile(name="you", member=True, locale=locale)
 
 
-class Script(Local):
+class Script(Local, Progress):
     """One run of `ask` or `tool`. Its name is unique, so it takes no other process's work."""
 
     def __init__(self, home: Path) -> None:
@@ -47,6 +53,12 @@ class Script(Local):
         self.place = Place(platform=self.name, reader=LOCAL_PERSON, kind=PlaceKind.EPHEMERAL)
         self.notices: list[str] = []
         self.files: list[str] = []
+
+    def progress(self) -> Progress:
+        return self
+
+    def wait(self, reason: Text) -> None:
+        print(reason.en, file=sys.stderr)
 
     async def post(self, place: Place, view: View, tag: str) -> str:
         if isinstance(view, Notice):

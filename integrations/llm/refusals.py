@@ -27,7 +27,7 @@ _OVERFLOW = re.compile(
     r"context[ _](length|window|size|limit)|maximum (context|prompt|model|sequence)"
     r"|too many (input )?tokens|token limit|reduce the length"
     r"|\b(prompt|input|request|conversation)\b.{0,40}\btoo (long|large|big)"
-    r"|\b(prompt|input)\b.{0,60}\b(exceed|longer than|must be <|must have less)"
+    r"|\b(prompt|inputs?)\b.{0,60}\b(exceed|longer than|must be <|must have less)"
     r"|exceeds the maximum number of tokens",
     re.I,
 )

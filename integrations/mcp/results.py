@@ -3,6 +3,7 @@
 import json
 
 from mcp.types import (
+    BlobResourceContents,
     CallToolResult,
     ContentBlock,
     EmbeddedResource,
@@ -19,7 +20,8 @@ _MAX_CHARACTERS = 50_000
 def result_of(answer: CallToolResult) -> Json:
     """It is nested under one key, so that a server can't write on a card through `note`."""
     result = answer.structured_content
-    if result is None:
+    # A file's structured content is its base64, which tells a model nothing.
+    if result is None or any(_is_binary(block) for block in answer.content):
         result = text_of(answer)
     elif isinstance(result, dict) and list(result) == ["result"]:
         result = result["result"]  # how servers wrap what isn't an object
@@ -34,6 +36,11 @@ def result_of(answer: CallToolResult) -> Json:
 
 def text_of(answer: CallToolResult) -> str:
     return "\n".join(map(_text, answer.content))
+
+
+def _is_binary(block: ContentBlock) -> bool:
+    blob = isinstance(block, EmbeddedResource) and isinstance(block.resource, BlobResourceContents)
+    return blob or block.type in ("image", "audio")
 
 
 def _text(block: ContentBlock) -> str:

@@ -131,7 +131,7 @@ class McpServer:
             async with asyncio.timeout(self.entry.start_seconds):
                 for _ in range(_MAX_PAGES):
                     page = await client.list_tools(cursor=cursor)
-                    tools += page.tools
+                    tools += filter(_is_callable, page.tools)
                     if not (cursor := page.next_cursor):
                         break
         except (MCPError, ValueError, TimeoutError) as error:
@@ -165,3 +165,8 @@ def _never_ran(error: MCPError) -> bool:
         INVALID_PARAMS,
         METHOD_NOT_FOUND,
     )
+
+
+def _is_callable(tool: RemoteTool) -> bool:
+    """Nodbot doesn't run MCP's tasks, so a tool that insists on one would always fail."""
+    return not (tool.execution and tool.execution.task_support == "required")

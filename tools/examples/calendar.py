@@ -52,6 +52,7 @@ LIST = (
     "What's happening [tomorrow](start)? Give me a rundown of my plans",
     "How packed is [next week](start) looking?",
     "Anything scheduled [on Friday](start)?",
+    "Where and what time is [Thursday](start)'s workshop? Which room?",
     "[월요일](start) 일정 보여 줘",
     "[이번 주](start) 스케줄 어떻게 돼?",
     "[내일](start) 회의 있어?",
@@ -64,6 +65,7 @@ LIST = (
     "다음 회의 언제지?",
     "[오늘](start) 하루 일정 정리해서 브리핑해 줘",
     "[주말에](start) 일정 있었나?",
+    "[내일](start) 워크숍 몇 시에 어디서 해?",
 )
 
 CANCEL = (
@@ -85,6 +87,8 @@ CANCEL = (
     "[저녁](id) 약속 취소됐어요. 달력에서 없애 주세요",
     "[주간](id) 미팅 예약 캔슬 부탁해",
     "[미용실](id) 예약한 거 취소할게요",
+    "오늘 [요가](id) 못 가니까 일정에서 빼 줘",
+    "[면접](id) 일정은 취소 처리 부탁드립니다",
 )
 
 UPDATE = (
@@ -100,6 +104,7 @@ UPDATE = (
     "Reschedule [lunch](id) to [1pm](start)",
     "Bump or delay [the sync](id) to [Thursday](start), same time",
     "Update the time of [my 1:1](id) to [3pm](start), change that meeting",
+    "[The rehearsal](id) needs to be [on Friday](start) instead",
     "[회고](id)를 [금요일 11시](start)로 옮겨 줘",
     "[면담](id) 일정 [오후 2시](start)로 변경해 주세요",
     "[데모](id) [한 시간](start) 미뤄 줘",
@@ -109,6 +114,7 @@ UPDATE = (
     "[킥오프](id) {제목을} [출시](title)로 수정해 주세요",
     "[점심](id) 약속 [1시](start)로 이동 조정 부탁해",
     "[면접](id) 일정 [목요일](start)로 미뤄 주시겠어요?",
+    "[회의](id) [30분](start) 미루자. 늦춰 줘",
 )
 
 ANSWER = (
@@ -140,6 +146,7 @@ FREE = (
     "Look for an open gap when [Omar](people) and I are both available",
     "What time works for [Nina](people) [on Friday](start)? Check availability",
     "Suggest some free slots to meet {with} [Lena](people) [next Monday](start)",
+    "I need [an hour](minutes) {with} [kai@example.org](people), which times work or suit us?",
     "[다음 주에](start) [지우](people){ 님과} 되는 시간 찾아 줘",
     "[화요일에](start) [하준](people){ 님} 언제 비어?",
     "[내일](start) [서아](people){ 님이랑} [30분](minutes) 회의 가능한 시간 알려 줘",

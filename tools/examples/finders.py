@@ -8,6 +8,16 @@ from tools.examples.markup import Found, FoundBy
 from tools.sums.amounts import CURRENCIES, plain_amounts
 
 NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?: ?[억만천백](?: ?\d+(?=[ 만천백원]))?)*")
+_SPELLED = {
+    word: number
+    for words in (
+        "two three four five six seven eight nine ten eleven twelve",
+        "두 세 네 다섯 여섯 일곱 여덟 아홉 열",
+        "둘 셋 넷",
+    )
+    for number, word in enumerate(words.split(), 2)
+}
+_COUNT = re.compile(rf"\b(?:{'|'.join(_SPELLED)})(?:(?<=[a-z])\b|(?= ?[명개잔박]|이서))", re.I)
 _COUNTS = {"half an": 0.5, "an": 1, "one": 1, "two": 2, "three": 3, "한": 1, "두": 2, "세": 3}
 _LENGTH = re.compile(
     rf"(?:\bfor )?(?<![\w:])(?P<count>\d+(?:\.\d+)?|{'|'.join(_COUNTS)})[ -]?"
@@ -47,6 +57,7 @@ _CURRENCY = re.compile(
     r"(?![a-z'’])(?:(?![가-힣])|(?=[은는을를이면에으로랑과와야인의]))",
     re.I,
 )
+_HOW_MANY = re.compile(r"(?:how many|몇) ?$", re.I)
 _LANGUAGES = (
     r"\b(?:english|korean|japanese|chinese|french|german|spanish|italian|portuguese|dutch|russian"
     r"|polish|swedish|turkish|arabic|hindi|thai|vietnamese|indonesian)\b"
@@ -60,7 +71,10 @@ def numbers_in(text: str) -> list[Found]:
     for number in NUMBER.finditer(text):
         with suppress(BadInput):
             found.append(Found(*number.span(), plain_amounts(number[0].replace(",", "")).strip()))
-    return found
+    spelled = (
+        Found(*each.span(), str(_SPELLED[each[0].lower()])) for each in _COUNT.finditer(text)
+    )
+    return sorted([*found, *spelled], key=lambda each: each.start)
 
 
 def _lengths(text: str) -> list[Found]:
@@ -76,9 +90,12 @@ def _currencies(text: str) -> list[Found]:
     """The one beside a number comes first, as in "how many yen is 20 euros"."""
     found = [Found(*each.span(), _CODES[each[0].lower()]) for each in _CURRENCY.finditer(text)]
     numbers = numbers_in(text)
-    return sorted(
-        found, key=lambda c: not any(0 <= c.start - n.end < 2 or c.end == n.start for n in numbers)
-    )
+
+    def order(currency: Found) -> int:
+        counted = any(0 <= currency.start - n.end < 2 or currency.end == n.start for n in numbers)
+        return 0 if counted else 2 if _HOW_MANY.search(text, 0, currency.start) else 1
+
+    return sorted(found, key=order)
 
 
 NUMBERS = FoundBy(numbers_in)

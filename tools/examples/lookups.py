@@ -11,6 +11,7 @@ CALCULATE = (
     "[(4 + 5) / 3](expression)",
     "Add up or sum [3, 14 and 15](expression)",
     "Work out [144 divided by 6 minus 2](expression) for me",
+    "What's the average of [2, 4 and 9](expression)? And the square root?",
     "[9000원을 5명이](expression=9000/5) 나누면 한 명당 얼마?",
     "[8000원에서 450원짜리 3개](expression=8000-450*3) 사면 얼마 남아?",
     "[600원짜리 4개](expression=600*4)면 총 얼마야?",
@@ -19,6 +20,7 @@ CALCULATE = (
     "[80의 15%](expression) 계산해 줘",
     "[3, 14, 15](expression) 더하면 합계가 몇이야?",
     "[144 나누기 6 빼기 2](expression) 얼마예요?",
+    "[2, 4, 9](expression) 평균이나 루트 값 몇이야?",
 )
 
 WEATHER = (
@@ -62,10 +64,12 @@ STOCK = (
     "[AAPL](company) quote",
     "Is [Netflix](company) stock up or down on the market?",
     "[IBM](company) share price, where did that ticker close?",
+    "How is [Shell](company) doing? What are its shares at?",
     "[아마존](company=Amazon) 주가 얼마야?",
     "오늘 [인텔](company=Intel) 주식 어때?",
     "[AAPL](company) 현재 시세 알려 주세요",
     "[넷플릭스](company=Netflix) 주식 올랐어, 떨어졌어?",
+    "[엔비디아](company=Nvidia) 주가 확인해 줘",
 )
 
 SEARCH = (
@@ -75,6 +79,7 @@ SEARCH = (
     "Find articles {about} [remote work](query) on the internet",
     "Can you find out [who won the election](query)? Any recent news?",
     "Do a quick online search on [solar panels](query), research the reviews and headlines",
+    "What's the latest news {on} [the budget](query)?",
     "[히트펌프 보조금](query) 검색해 줘",
     "[관세](query) 관련 최신 뉴스 찾아 줘",
     "인터넷에서 [모니터 추천](query) 찾아봐 주세요",

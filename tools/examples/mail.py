@@ -69,6 +69,7 @@ READ = (
     "Summarise the email [Lena](id) sent",
     "What amount or deadline did [Omar](id) mention in the message he emailed?",
     "Pull up [Lena's](id) message, I want to read what it says",
+    "How much is [Omar](id) asking for in his email?",
     "[지우](id) 님 메일 읽어 줘",
     "[임대](id) 메일 내용이 뭐야?",
     "[은행](id)에서 온 메일 열어 봐",
@@ -94,6 +95,7 @@ REPLY = (
     "[공지](id){ 메일에} [확인했습니다](body){라고} [전체 답장](reply_all=true)",
     "[서아](id){ 님에게} [내일 보](body){자고} 답신 써 줘",
     "[정산](id){ 건에} [맞](body){다고} 답 메일 부탁해요",
+    "[도윤 님이](id){ 메일} 주셨는데 [곧 드리겠](body){다고} 회신 답변해 주세요",
 )
 
 FORWARD = (
@@ -102,10 +104,12 @@ FORWARD = (
     "Fwd the mail from [the bank](id) {to} [pat@example.org](to) {with the note} "
     "[please pay](body)",
     "Send [the receipt](id) email along {to} [Lena](to) {saying} [fyi](body)",
+    "[Lena](to) should see [the lease](id) mail, pass it on or share it with her",
     "[임대](id) 메일 [kai@example.org](to)로 전달해 줘",
     "[정산](id){ 메일을} [하준](to){ 님에게} 포워딩해 주세요",
     "[지우 님](id){ 메일} [서아](to){ 님께} 전달 부탁해",
     "[은행](id)에서 온 메일 [민재](to){한테} 넘겨 줘",
+    "[견적](id) 메일을 [지우](to) 님도 보게 전달해 주시겠어요?",
 )
 
 DELETE = (

@@ -71,12 +71,14 @@ UPDATE = (
     "Snooze the [laundry](id) reminder until [tomorrow](when)",
     "Reschedule or push my [flights](id) reminder, make it [9am](when)",
     "Update the reminder about [tax](id) so it goes off [on Friday](when) instead",
+    "Edit my [cat](id) reminder so it {says} [feed both cats](text)",
     "[월세](id) 알림을 [화요일 8시](when)로 바꿔 줘",
     "[약](id) 알림 잠시 [멈춰](paused=true) 줘. [일시 중지](paused=true)",
     "[운동](id) 리마인더 시간 [저녁 7시](when)로 변경해 주세요",
     "[카드값](id) 알림 [다시 켜](paused=false) 줘. [재개](paused=false)",
     "[세탁물](id) 알림 [내일](when)로 미뤄 옮겨 줘",
     "[문](id) 알림 [정지](paused=true)해 줘. [일시정지](paused=true)",
+    "[약](id) 알림 {내용을} [비타민 먹기](text)로 고쳐 수정해 줘",
 )
 
 TASK = (

@@ -13,7 +13,8 @@ from tools.sums.notation import tidied
 _MAX_WORDS = 30
 _MAX_NUMBERS = 3
 _PERCENT = re.compile(r" ?(?:%|per ?cent|퍼센트|프로)", re.I)
-_IN_A_LIST = re.compile(r"[\s,원]*(?:and|[와과랑에]|이랑|하고)?[\s$€£]*")
+_IN_A_LIST = re.compile(r"[\s,원점개명]*(?:and|[와과랑에]|이랑|하고)?[\s$€£]*")
+_AVERAGE = re.compile(r"\b(?:average|mean)\b|평균", re.I)
 _ADDS = re.compile(r"\b(?:add|sum|total|altogether|together)\b|더[해하한]|합[계치쳐하]", re.I)
 # For two numbers. The first that fits decides, and the second column has a percentage in it.
 _CUES = [
@@ -61,8 +62,11 @@ def _written_out(text: str) -> list[Found]:
 def _by_cue(text: str, numbers: list[Found]) -> str:
     terms = _terms(text, numbers)
     listed = all(_IN_A_LIST.fullmatch(text, a.end, b.start) for a, b in pairwise(numbers))
-    if terms[1:] and listed and _ADDS.search(text) and "%" not in "".join(terms):
-        return " + ".join(terms)
+    if terms[1:] and listed and "%" not in "".join(terms):
+        if _AVERAGE.search(text):
+            return f"({' + '.join(terms)}) / {len(terms)}"
+        if _ADDS.search(text):
+            return " + ".join(terms)
     if len(terms) != 2:
         return ""
     # The percentage comes second, and so does what is divided by or taken away.

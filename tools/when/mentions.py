@@ -1,5 +1,6 @@
 """Finds the stretches of a sentence that are about time, without settling what they mean."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -12,6 +13,8 @@ from tools.when.periods import period_named
 from tools.when.phrases import runs_in
 from tools.when.pieces import View
 from tools.when.resolving import single_moments
+
+_POSSESSIVE = re.compile(r"(?:(?<=day)|(?<=morrow)|(?<=night)|(?<=week))['’]s", re.I)
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,12 @@ class Mention:
         return False
 
 
-def mentions(text: str, language: Language) -> list[Mention]:
-    """In the order in which they stand. A word such as "sat" counts only where it is surely one."""
-    view, found = View.of(text), []
+def mentions(text: str, language: Language, *, loose: bool = False) -> list[Mention]:
+    """In the order in which they stand. A word such as "sat" may be no time, and is `loose`."""
+    view, found = View.of(_POSSESSIVE.sub("  ", text)), []
     with suppress(BadInput):
         for run in runs_in(view, language):
-            if not is_ordinary(run, view.words):
+            if loose or not is_ordinary(run, view.words):
                 start, end = view.offsets[run.start], view.offsets[run.end - 1] + 1
                 found.append(Mention(start, end, text[start:end], run.parts, run.attached))
     return found

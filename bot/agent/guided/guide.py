@@ -26,6 +26,7 @@ from integrations.json_data import Json
 from integrations.llm.messages import AssistantMessage, ModelMessage, Source, ToolCall
 from integrations.llm.model import Completion, Model
 from integrations.wording import Language
+from tools import Effect
 from tools.builtin import BUILTIN
 from tools.examples.markup import TIME
 from tools.registry import Tool
@@ -35,10 +36,23 @@ _MAX_CHOICES = 4
 _MAX_JOINTS = 6
 _CLOSE = {"en": 0.7, "ko": 0.8}
 """A tool is put to the model if it has this share of the best score."""
-_CHANCE, _PLAIN = 4.5, 6
-"""A score below the first may be chance, and one above the second plainly is none."""
-_JOINT = re.compile(r",? (?:and also|and then|and|then|also),? |; |(?<=[가-힣]), |,? 그리고 ", re.I)
-_REPLY = {"type": "string", "maxLength": 200}
+_CHANCE = 4.5
+"""A lower score may be chance."""
+_JOINT = re.compile(
+    r",? (?:and also|and then|and|then|also),? (?!it\b|I\b|there|they|we\b)|; |(?<=[고기]), "
+    r"|, (?=오[전후] |\d+월 )|,? 그리고 ",
+    re.I,
+)
+_INQUIRY = re.compile(
+    r"^\W*(?:what|which|when|where|who|how(?! about)|did|do i|have i|has|is|are|any)\b"
+    r"|(?:[았었했됐놨왔뒀있])(?:나요?|어요?\?|니|지|던가|습니까)\W*$(?<!수 있어\?)(?<!수 있나요\?)",
+    re.I,
+)
+# A Korean sentence's ending tells a remark from a request.
+_REMARK = re.compile(
+    r"^(?!.*(?:줘|주세|부탁|\?)).*(?:[싫좋겠한진난린프]다|네요?|더라(?:고요)?|구나|군요)[\Wㄱ-ㅣ]*$"
+)
+_REPLY_CHARACTERS = {"en": 240, "ko": 50}  # about as many tokens
 
 
 @dataclass(frozen=True)
@@ -132,9 +146,10 @@ class Guide:
         return not self._stands_alone(text, ranker)
 
     def _stands_alone(self, text: str, ranker: Ranker) -> bool:
-        best, score = next(iter(ranker.rank(text).items()))
+        best = next(iter(ranker.rank(text)))
         phrasing = self._phrasings.get(best)
-        return bool(score > _PLAIN and phrasing and Reading(phrasing, text).is_complete)
+        plain = phrasing and ranker.by_words_alone(text, best) > _CHANCE and len(text.split()) > 1
+        return bool(plain and phrasing and Reading(phrasing, text).is_complete)
 
     def _clauses(self, text: str, ranker: Ranker) -> list[tuple[str, str]]:
         """The requests in a message, each with the words by which its tool is chosen."""
@@ -163,11 +178,9 @@ class Guide:
     ) -> str:
         if small_talk.HOLDS_OFF.search(text):
             return small_talk.CHAT
-        ranked = {
-            name: score
-            for name, score in ranker.rank(text).items()
-            if name in small_talk.EXAMPLES or self._phrasings[name].may_fit(text)
-        }
+        best = list(ranker.rank(text).items())[: 2 * _MAX_CHOICES]
+        weighed = ((name, score * self._fit(name, text)) for name, score in best)
+        ranked = dict(sorted(weighed, key=lambda each: -each[1]))
         least = _CLOSE[language_of(text)] * max(ranked.values())
         likely = [name for name, score in ranked.items() if score >= least][:_MAX_CHOICES]
         if max(ranked.values()) < _CHANCE:
@@ -175,12 +188,24 @@ class Guide:
         name = await questioner.choose(text, likely) if likely[1:] else likely[0]
         return name if name in (*allowed, small_talk.CHAT) else small_talk.CANNOT
 
+    def _fit(self, name: str, text: str) -> float:
+        """How well the request's form suits a tool, from 0 to 1."""
+        if (phrasing := self._phrasings.get(name)) is None:
+            return 1
+        if not phrasing.may_fit(text):
+            return 0
+        if _REMARK.search(text):
+            return 0.55
+        only_asks = phrasing.tool.effect is not Effect.READ and _INQUIRY.search(text)
+        return (0.65 if only_asks else 1) * (1 if Reading(phrasing, text).is_complete else 0.8)
+
     async def _next(
         self, turn: Turn, past: Sequence[Turn], tasks: Sequence[Task], questioner: Questioner
     ) -> AssistantMessage:
         language, first = turn.person.language, tasks[0]
         if first.tool == small_talk.CHAT:
-            reply = await questioner.fill(first.request, first.tool, {"reply": _REPLY})
+            shape = {"type": "string", "maxLength": _REPLY_CHARACTERS[language_of(first.request)]}
+            reply = await questioner.fill(first.request, first.tool, {"reply": shape})
             text = small_talk.checked(str(reply.get("reply", "")), first.request)[language]
             return _message(escaped(text), (), {"tools": [first.tool]})
         if any(task.tool not in self._phrasings for task in tasks):

@@ -82,17 +82,11 @@ def are_alike(items: Sequence[Json]) -> bool:
 
 
 def is_plainly_named(item: Json, words: Sequence[Word]) -> bool:
-    """Most of the words match, or its most telling one does. "Call Ana" isn't "call the bank"."""
-    own = sorted((w.stem for w in words_of(_name(item)) if not w.is_filler), key=len, reverse=True)
-    hits = [each for each in own if any(_same(word, each) for word in words)]
-    telling = (
-        own[:1] == hits[:1] and len(own[0]) > max(map(len, own[1:]), default=0) if hits else False
-    )
-    return (
-        telling
-        or 2 * len(hits) > min(len(own), len(words))
-        or str(item["id"]) in (w.stem for w in words)
-    )
+    """More than its verb matches: "call Ana" isn't "call the bank"."""
+    own = [word.stem for word in words_of(_name(item)) if not word.is_filler]
+    if words[1:] and own[1:]:
+        own = own[:-1] if language_of(_name(item)) == "ko" else own[1:]
+    return any(_same(word, each) for word in words for each in (*own, str(item["id"])))
 
 
 def _name(item: Json) -> str:

@@ -23,11 +23,12 @@ from tools.registry import EXCLUSIVE
 
 _FIND_PERSON = "find_person"
 _MAX_LISTED = 5
+_AHEAD = re.compile(r"\b(?:when|next|coming|upcoming|time|slot)|언제|다음|앞으로|시간", re.I)
 _YES = re.compile(r"\W*(?:yes|yeah|yep|that one|네|예|응|맞)", re.I)
 
 _WHEN = Text("For what day and time?", "언제로 할까요?")
 _WHO = Text("Who is it for? Give a name or an address.", "누구에게요? 이름이나 주소를 알려 주세요.")
-_WHAT = Text("{tool}: what is the {label}?", "{tool}: {label}을(를) 알려 주세요.")
+_WHAT = Text("I need one more thing. {label}?", "{label}을(를) 알려 주세요.")
 _WHICH = Text("Which one do you mean?\n{lines}", "어느 것을 말씀하시나요?\n{lines}")
 _NONE_FITS = Text(
     "I found none that fits. Do you mean one of these?\n{lines}",
@@ -131,9 +132,7 @@ class Planner:
         if self._tool.is_marked(name, PEOPLE):
             return Question(_WHO, name)
         label = label_of(self._tool, name)
-        return Question(
-            _WHAT.format(tool=self._tool.title, label=Text(label.en.lower(), label.ko)), name
-        )
+        return Question(_WHAT.format(label=label), name)
 
     def _result_of(self, call: ToolCall) -> Outcome:
         outcome = next((outcome for made, outcome in self._looked_up if made == call), None)
@@ -213,7 +212,8 @@ class Planner:
         if name in self._task.answers:
             value = times.with_answer(chosen, self._task.answers[name], self._now)
         if value is None and name in self._phrasing.required and tool.effect is Effect.READ:
-            value = "today"
+            looks_ahead = _AHEAD.search(self._task.request) and "end" in tool.parameters
+            value, ends, end = "today", ["end"], "in 14 days" if looks_ahead else None
         if value is None and item and len(self._arguments) == 1:
             raise self._question(name)
         for each in ends:

@@ -10,7 +10,10 @@ from bot.agent.guided.phrasing import Phrasing
 from bot.agent.guided.times import main_time, new_time, times_in
 from bot.agent.guided.words import TAKEN, Word, language_of, without_particle, words_of
 from integrations.json_data import Json
+from tools import Effect
+from tools.examples.finders import LENGTHS
 from tools.examples.markup import PEOPLE, TIME, FoundBy, Mark
+from tools.examples.sums import possible_sums
 from tools.when.mentions import Mention
 from tools.when.quoting import unquoted
 
@@ -24,10 +27,11 @@ _QUOTED = re.compile(r"[\"“「]([^\"”」]+)[\"”」]|(?<!\w)['‘](.+?)['�
 _CLAUSE = re.compile(rf"(?:[^{TAKEN},.;?!\n]|[,.](?=\w))+")
 _AND = re.compile(r"\s*(?:,\s*(?:and\b)?|and\b|&|[와과랑])\s*")
 _POLITE_END = re.compile(r"(?:[\s,]+(?:please|pls|for me|thanks|ok|okay)\b|[\s,;:])+[.?!]*$", re.I)
+_COPIES = re.compile(r"(?:(?<=[.?!])|,|,? and) (?:please )?(?:cc|copy)\b", re.I)
 _PRONOUN = re.compile(r"\W*(?:it|that|this|them|)\W*", re.I)
 _COPULA = re.compile(r"(?<=\w\w)(?:이야|입니다|이에요|예요|야|이고|로)$")
 _HONORIFIC = r" ?(?:(?:팀장|과장|대리|부장|차장|대표|매니저|선생)? ?님|씨)"
-_KOREAN_NAME = re.compile(rf"([가-힣]{{2,4}}?){_HONORIFIC}")
+_KOREAN_NAME = re.compile(rf"(?<!\w)([가-힣]{{2,4}}?){_HONORIFIC}\w{{0,3}}")
 
 
 class Reading:
@@ -68,7 +72,14 @@ class Reading:
         given |= set(phrasing.marked(TIME)) if self.time else set()
         if phrasing.main and (phrasing.main in given or self.candidates(phrasing.main)):
             given |= set(phrasing.texts)
-        given |= {phrasing.item[0]} if phrasing.item and self.item_words else set()
+        if phrasing.tool.effect is Effect.READ:
+            given |= set(phrasing.marked(TIME))
+        if phrasing.written and possible_sums(self.request):
+            given.add(phrasing.written)
+        if phrasing.item:
+            if phrasing.marked(TIME) and not (given or LENGTHS.find(self.request)):
+                return False  # nothing would change
+            given.add(phrasing.item[0])
         return given >= set(phrasing.required)
 
     def candidates(self, name: str) -> list[str]:
@@ -88,6 +99,12 @@ class Reading:
                 spans += [(a, b) for run in runs for n, a in enumerate(run) for b in run[n : n + 3]]
             else:
                 spans += [(a[0], b[-1]) for n, a in enumerate(runs) for b in runs[n:][::-1]]
+        if short:  # what is written as a name is likelier to be one
+            spans = [(a, b) for a, b in spans if not a.text[0].isdigit()]
+            named = [
+                (a, b) for a, b in spans if a.start and a.text[0].isupper() and b.text[0].isupper()
+            ]
+            spans = named if named and name in self._phrasing.required else spans
         ending = "['’]s$" if short else r"['’]s$|(?<=\w\w)로$"  # a city may end in 로
         texts = (re.sub(ending, "", without_particle(rest[a.start : b.end])) for a, b in spans)
         return list(dict.fromkeys(texts))[:_MAX_CANDIDATES]
@@ -113,7 +130,9 @@ class Reading:
 
     def _take_time(self) -> None:
         if self._phrasing.marked(TIME):
-            found = times_in(self._rest)
+            found = times_in(self._rest) or times_in(
+                self._rest, loose=self._tool.effect is Effect.READ
+            )
             if any(self._tool.note_on(name, FoundBy) for name in self._phrasing.parameters):
                 found = [each for each in found if each.parts.filled() != {"lasting"}]
             self.time = new_time(self._rest, found) if self._phrasing.item else main_time(found)
@@ -210,7 +229,8 @@ class Reading:
         if quoted and quoted.start() <= first.start:
             text, end = quoted[1] or quoted[2], quoted.end()
         else:
-            head, *tails = re.split(f"{TAKEN}+", self._rest[start:])
+            end = copies.start() if (copies := _COPIES.search(self._rest, start)) else end
+            head, *tails = re.split(f"{TAKEN}+", self._rest[start:end])
             kept = (each for each in tails if not all(map(self._is_frame, words_of(each))))
             text = _POLITE_END.sub("", " ".join(each.strip() for each in (head, *kept)))
         if not _PRONOUN.fullmatch(text):
@@ -275,7 +295,7 @@ class Reading:
         else:
             self.arguments[name] = names[0].text
         # "Lunch with Ana" is a better title than "Lunch".
-        if span or name in self._phrasing.required or name in self.arguments:
+        if span or name in self._phrasing.required or name in self.arguments or "cc" in name:
             self._take(*(span or (label.start(), names[-1].end)))
 
     def _names_from(self, at: int) -> Iterator[Word]:
@@ -296,20 +316,25 @@ class Reading:
 
     def _take_bare_names(self) -> None:
         """Where people are needed and none was introduced, what is written as a name will do."""
-        for name in self._phrasing.marked(PEOPLE):
-            if name in self._phrasing.required and (
-                name in self.names or name not in self.arguments
-            ):
-                for found in _KOREAN_NAME.finditer(self._rest) if not self._phrasing.item else ():
-                    self.names.setdefault(name, []).append(found[1])
-                    self._take(*found.span())
-                words = [
-                    w for w in words_of(self._rest) if w.text.istitle() and not self._is_frame(w)
-                ]
-                if words and name not in self.names and not self._phrasing.item:
-                    found_names = list(self._names_from(words[0].start))
-                    self.names[name] = [each.text for each in found_names]
-                    self._take(words[0].start, found_names[-1].end)
+        phrasing, people = self._phrasing, self._phrasing.marked(PEOPLE)
+        if not people or self._tool.parameters[name := people[0]].get("type") != "array":
+            return
+        given = name in self.names or name in self.arguments
+        korean = list(_KOREAN_NAME.finditer(self._rest))
+        # Where a mail is meant too, another name may be its sender's.
+        for found in (korean[-1:] * (not given)) if phrasing.item else korean:
+            self.names.setdefault(name, []).append(found[1])
+            self._take(*found.span())
+        if not (given or korean) and name in phrasing.required:
+            for word in words_of(self._rest):
+                if (
+                    word.text.istitle()
+                    and word.text.isalpha()
+                    and (names := list(self._names_from(word.start)))
+                ):
+                    self.names[name] = [each.text for each in names]
+                    self._take(word.start, names[-1].end)
+                    return
 
 
 def _as_pattern(words: str) -> str:

@@ -30,6 +30,7 @@ _REPORTED = re.compile(
     r"|(?<=remind me )to\b.*|(?:\S+ )?\S+(?=[다라자냐]고 )",
     re.I | re.S,
 )
+_ANY_TOOL = {"확인", "알려", "궁금", "관련", "doing", "give", "make", "go", "new", "right"}
 _REPORTED_WEIGHT = 0.25
 
 
@@ -64,6 +65,12 @@ class Ranker:
                 scores[name] += weight * value
         return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
+    def by_words_alone(self, request: str, name: str) -> float:
+        """A tool's score without what the request's times and numbers add."""
+        features = self._features(abridged(request)).items()
+        words = ((f, value) for f, value in features if not re.search(r"<|\b(?:time|0|address)", f))
+        return sum(self._weights.get(f, {}).get(name, 0) * value for f, value in words)
+
     def _examples(self, phrasing: Phrasing, language: Language) -> list[dict[str, float]]:
         """An example's own title or text could have been any other, so it counts for little."""
         tool, free = phrasing.tool, phrasing.free
@@ -97,12 +104,14 @@ def _wording(text: str) -> Iterator[tuple[str, float]]:
     """Stems, their pairs, and parts of words, which survive typos and Korean's endings."""
     words = list(words_of(text))
     for word in words:
-        yield word.stem, 0.25 if word.is_filler else 1
+        yield word.stem, 0.25 if word.is_filler or word.stem in _ANY_TOOL else 1
+        if word.is_filler or word.stem in _ANY_TOOL:
+            continue
         if language_of(word.text) == "ko":
             yield from ((f"{a}{b}…", 0.6) for a, b in pairwise(word.text))
             yield f"{word.text[0]}…", 0.3
             yield f"…{word.text[-1]}", 0.3
-        elif not word.is_filler:
+        else:
             yield f"{word.stem[:4]}…", 0.6
     for first, second in pairwise([Word(0, 0, "^"), *words, Word(0, 0, "$")]):
         yield f"{first.stem} {second.stem}", 0.35 if first.is_filler and second.is_filler else 0.5

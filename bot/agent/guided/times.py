@@ -11,22 +11,24 @@ from integrations.calendar.rules import day_of
 from integrations.failures import BadInput
 from tools.examples.finders import LENGTHS
 from tools.when.mentions import Mention, mentions
-from tools.when.parts import CLOCK_SLOTS, DAY_SLOTS, Parts
+from tools.when.parts import CLOCK_SLOTS, DAY_SLOTS, Parts, Span
 from tools.when.phrases import read_moment, read_period, read_schedule
 
-_POSSESSIVE = re.compile(r"(?:(?<=day)|(?<=morrow)|(?<=night)|(?<=week))['’]s", re.I)
+_SAME_TIME = Parts(delay=Span())
 _NEW_BEFORE = re.compile(r"\b(?:to|until|till|for|it)\s*$", re.I)
 _NEW_AFTER = re.compile(r"\s*(?:으?로|instead)", re.I)
 _EARLIER = re.compile(r"\b(?:earlier|forward|sooner)\b|당[겨기]|일찍", re.I)
 
 
-def times_in(text: str) -> list[Mention]:
+def times_in(text: str, *, loose: bool = False) -> list[Mention]:
     """Greetings such as "Morning!" and words such as "soon" are left out."""
-    found = mentions(_POSSESSIVE.sub("  ", text), language_of(text))
+    found = mentions(text, language_of(text), loose=loose)
     return [
         replace(each, words=each.words.rstrip(".,"))
         for each in found
         if each.parts.filled() - {"vague", "zones"}
+        and each.parts != _SAME_TIME
+        and not (each.words.endswith("시") and text.startswith("간", each.end))
         and not (each.parts.filled() == {"daypart"} and text[each.end : each.end + 1] in ("!", ","))
     ]
 
@@ -64,6 +66,10 @@ def start_and_end(chosen: Sequence[Mention], now: datetime) -> tuple[str, str | 
 
 def new_time(text: str, found: Sequence[Mention]) -> list[Mention]:
     """In "move Friday's call to 4pm", the time that it is to have."""
+    lengths = LENGTHS.find(text)
+    found = [
+        m for m in found if m.parts.is_exact or not any(n.start <= m.start < n.end for n in lengths)
+    ]
     marked = [
         each
         for each in found
@@ -72,7 +78,9 @@ def new_time(text: str, found: Sequence[Mention]) -> list[Mention]:
         or re.match(r"until |till |for ", each.words, re.I)
         or each.words.endswith("로")
     ]
-    return marked[-1:] or [each for each in found[-1:] if not text.startswith(("'", "’"), each.end)]
+    if marked or lengths:
+        return marked[-1:]
+    return [each for each in found[-1:] if not text.startswith(("'", "’"), each.end)]
 
 
 def moved(was: date, text: str, chosen: Sequence[Mention], now: datetime) -> str | None:

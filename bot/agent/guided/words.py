@@ -26,7 +26,7 @@ _FILLERS = """
     those is are am was be do does did have has had got can could would will should may must to of
     in on at for from with by about as and or but so if then there here what what's whats when where
     which how how's please pls plz thanks thank hey hi hello ok okay oh just also now too any some
-    already instead anyway someone something thing actually sorry
+    sure can't don't already instead anyway someone something thing actually sorry
     one up out off like want need let let's kindly quickly again really nodbot
     좀 나 내 저 제 난 우리 내가 제가 나한테 저한테 그 이 그거 이거 거 것 건 걸 게 수 하나 한
     님 씨 요 또 혹시 그리고 지금 이제 다시 그냥 온 있어 있는 있어요 있나요 있습니다 있을까요
@@ -36,6 +36,7 @@ _FILLERS = """
 _AUXILIARY = re.compile(
     r"(?:해|줘|주[세실시라]|줄래|부탁|드[려립]|놔|놓아|둬|봐)"
     r"[요줘주줄실시세드려립니다겠어래까라고해]*|[ㄱ-ㅣ]+"
+    r"|[있없같][는나니어었지을습던아은]\w{0,3}"
 )
 
 

@@ -19,7 +19,8 @@ from bot.chat.markdown import PARSER
 from bot.chat.places import Place
 from bot.chat.platform import Progress
 from bot.chat.views import Button, Card, File, Form, Input, Notice, Reply, View
-from bot.platforms.local import Local
+from bot.platforms.local import Local, system_locale
+from integrations import wording
 from integrations.wording import well_formed
 
 # These buttons are asked for at once. Any other waits to be typed, such as `/undo`.
@@ -61,6 +62,7 @@ class Screen(Local, Progress):
     def working(self) -> Live:
         """A spinner, and then the answer as it is written. The outbox prints the final one."""
         self._streamed = []
+        self._spinner.text = ""
         return Live(self, console=self.console, transient=True, refresh_per_second=10)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -78,6 +80,13 @@ class Screen(Local, Progress):
 
     def start_again(self) -> None:
         self._streamed = []
+
+    def wait(self, reason: wording.Text) -> None:
+        said = reason["ko" if system_locale().startswith("ko") else "en"]
+        if self.console.is_terminal:
+            self._spinner.update(text=Text(said, style="dim"))
+        else:
+            self.console.print(said)
 
     def tool(self, name: str, arguments: object) -> None:
         line = _inert(f"→ {name} {json.dumps(arguments, ensure_ascii=False)}")

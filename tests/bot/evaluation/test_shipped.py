@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
+from bot.agent.guided import small_talk
 from bot.agent.prompt import INSTRUCTIONS
 from bot.evaluation.cases import sample
 from bot.evaluation.files import SHIPPED, read_cases
@@ -15,7 +16,6 @@ from bot.evaluation.questions import prepared
 from bot.evaluation.report import explained
 from bot.evaluation.running import attempt
 from bot.evaluation.scoring import mark
-from bot.models import small_model
 from bot.toolbox.outcome import Outcome
 from tests.bot.evaluation.conftest import playing, right_steps
 from tools.builtin import BUILTIN
@@ -59,7 +59,8 @@ async def test_a_sample_keeps_each_share_and_never_varies():
 
 async def test_no_case_is_an_example_in_a_prompt():
     schemas = json.dumps([tool.schema for tool in BUILTIN.values()], ensure_ascii=False)
-    prompts = f"{INSTRUCTIONS} {small_model.INSTRUCTIONS} {small_model.TOOLS} {schemas}".casefold()
+    examples = [each.text for tool in BUILTIN.values() for each in tool.worked_examples]
+    prompts = f"{INSTRUCTIONS} {examples} {small_talk.EXAMPLES} {schemas}".casefold()
     assert [case.id for case in CASES if case.ask.casefold() in prompts] == []
 
 
