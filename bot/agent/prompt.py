@@ -112,9 +112,9 @@ def briefing_for(turn: Turn, readers: Audience, notes: Sequence[Note]) -> list[s
         others = "People outside the team read here too" if readers.outsiders else "The team reads"
         where = f"Channel {place.platform}:#{place.channel}. {others}."
     accounts = ", ".join(
-        f"{purpose}: {person.linked.get(purpose, 'built-in (/nod connect links their own)')}"
-        for purpose in ("mail", "calendar")
+        f"{purpose}: {person.linked.get(purpose, 'built-in')}" for purpose in ("mail", "calendar")
     )
+    accounts += "; /nod connect links their own" * (len(person.linked) < 2)
     return [f"[{place.platform.title()}. {where} Their {accounts}]", *map(_note, notes)]
 
 

@@ -65,7 +65,7 @@ def with_visible_links(markdown: str) -> str:
 def escaped(text: str) -> str:
     """Markdown that shows this plain text, line for line."""
     text = re.sub(
-        r"[\\*`\[\]<>~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^ *[#=+-]",
+        r"[\\*`\[\]<>~|]|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^ *[#=+-]",
         _with_backslash,
         text,
         flags=re.M,

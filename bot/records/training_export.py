@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import ColumnElement, func, select, true
 
 from bot.agent.history import History
-from bot.agent.prompt import INSTRUCTIONS, messages_of
+from bot.agent.prompt import INSTRUCTIONS, briefing_for, messages_of
 from bot.agent.toolset import MORE, Toolset
 from bot.agent.turns import Step, Turn, TurnState
 from bot.approvals.gate import tool_schema
@@ -84,13 +84,16 @@ class TrainingExport:
             for each in earlier
             for message in self._messages(each, reader)
         ]
+        briefing = briefing_for(turn, Audience(reader), ())
         system = {"role": "system", "content": INSTRUCTIONS}
-        messages = [system, *context, *self._messages(turn, reader)]
+        messages = [system, *context, *self._messages(turn, reader, briefing)]
         return {"messages": messages, "tools": self._tools(turn, _outcomes([*earlier, turn]))}
 
-    def _messages(self, turn: Turn, reader: str | None) -> list[Json]:
+    def _messages(self, turn: Turn, reader: str | None, briefing: Sequence[str] = ()) -> list[Json]:
         approved = replace(turn, steps=[self._as_approved(step) for step in turn.steps])
-        return list(map(to_chat, messages_of(approved, Audience(reader), "", self.toolset.tools)))
+        return list(
+            map(to_chat, messages_of(approved, Audience(reader), "", self.toolset.tools, briefing))
+        )
 
     def _as_approved(self, step: Step) -> Step:
         """As if the model had asked for what the person made of it on the card."""

@@ -1,5 +1,6 @@
 """A model behind any OpenAI-compatible Chat Completions endpoint."""
 
+import re
 from dataclasses import dataclass, field
 
 from integrations.json_data import Json
@@ -10,6 +11,7 @@ from integrations.llm.model import Completion, ModelRequest
 
 # Gemini's own word for a call that it didn't make, and so couldn't sign.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_DEEPSEEKS_OWN = re.compile(r"deepseek-(?:chat|reasoner|flash|pro|v\d+-)")  # as behind a proxy
 _ACCEPTED = {"role", "content", "tool_calls", "tool_call_id", "id", "type", "function"}
 _ACCEPTED |= {"reasoning_content", "reasoning_details", "extra_content"}
 
@@ -51,9 +53,8 @@ class ChatCompletions:
         messages = [_accepted(to_chat(each)) for each in request.messages]
         name = self.name.lower().removeprefix("models/")
         # Other hosts of DeepSeek's models refuse its field, unless they send it themselves.
-        thinks = self.service == "deepseek" or (
-            "deepseek" in name and any("reasoning_content" in each for each in messages)
-        )
+        own = self.service == "deepseek" or (not self.service and _DEEPSEEKS_OWN.match(name))
+        thinks = own or ("deepseek" in name and any("reasoning_content" in m for m in messages))
         for message in messages:
             if thinks and message["role"] == "assistant":
                 message.setdefault("reasoning_content", "")

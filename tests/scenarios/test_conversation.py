@@ -18,7 +18,7 @@ async def test_a_mention_gets_one_answer_in_a_thread(team, model):
     thread = await team.mention("ana", "hello")
     assert texts(team.thread(thread)) == ["Hello, Ana."]
     (request,) = model.requests
-    heading, words = request["messages"][-1]["content"].split("\n")
+    heading, _, words = request["messages"][-1]["content"].split("\n")
     assert heading.startswith("[Ana")
     assert heading.endswith("| Asia/Seoul | English | Wednesday 2027-02-10 10:00]")
     assert words == "hello"
@@ -63,7 +63,7 @@ async def test_mentioned_midway_it_reads_the_thread(team, model):
         await team.say("ben", f"option {number}", thread)
     model.will("Twenty options.")
     await team.mention("ana", "summarise this", thread)
-    said = [m["content"].split("\n")[1] for m in model.requests[0]["messages"][1:]]
+    said = [m["content"].split("\n")[-1] for m in model.requests[0]["messages"][1:]]
     assert said == ["when shall we meet?", *(f"option {n}" for n in range(20)), "summarise this"]
 
 
@@ -153,7 +153,7 @@ async def test_the_step_limit_ends_in_an_honest_answer(team, model):
         (Refusal(429, "slow down"), "too many requests"),
         (Refusal(401), "OPENAI_API_KEY"),
         (Stream([{"content": "Half an ans"}], finish=None), "isn't reachable"),
-        (Stream([{"error": {"message": "upstream died"}}]), "isn't reachable"),
+        (Stream([{"error": {"message": "upstream died", "code": 502}}]), "isn't reachable"),
         (Stream([]), "gave no answer"),
     ],
 )

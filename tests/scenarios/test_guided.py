@@ -49,7 +49,7 @@ async def test_an_event_has_the_persons_own_time_and_no_invented_guest(team):
 async def test_cancelling_looks_first_and_touches_nothing_else(team):
     await team.dm("ana", "remind me tomorrow at 9am to call the bank")
     assert "none that fits" in await answer_to(team, "Cancel my haircut appointment")
-    assert "1) call the bank" in await answer_to(team, "cancel the reminder to call mom")
+    assert "(1) call the bank" in await answer_to(team, "cancel the reminder to call mom")
     assert "call the bank" in await answer_to(team, "show my reminders")
     assert "Cancelled “call the bank”" in await answer_to(team, "cancel the bank reminder")
 
@@ -95,4 +95,4 @@ async def test_a_plug_in_carries_its_own_examples(team):
 
     await team.restart(open_ticket)
     shown = await answer_to(team, "open an urgent ticket about the broken lift")
-    assert shown.split() == ["topic:", "the", "broken", "lift", "urgent:", "True"]
+    assert shown.split() == ["topic:", "broken", "lift", "urgent:", "True"]

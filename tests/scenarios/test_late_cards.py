@@ -29,7 +29,7 @@ async def test_a_meeting_that_has_ended_is_not_booked(team, model, smtp):
 )
 async def test_what_is_not_newly_over_is_booked(team, model, change, hours):
     model.will(uses("create_event", **MEETING | change), "Booked.")
-    await team.dm("ana", "book it")
+    await team.dm("ana", "book it, yesterday")
     await team.wait(hours=hours)
     await team.click("ana", team.dms("ana")[0], "Approve")
     assert await team.events("ana")

@@ -54,7 +54,7 @@ def _written_out(text: str) -> list[Found]:
         with suppress(BadInput):
             value, _ = work_out(tidied(text[start:end]))
             if numbers[1:] or value != first.value:
-                return [Found(start, end, text[start:end].rstrip("?"))]
+                return [Found(start, end, re.sub(r"[은는]?\??$", "", text[start:end]))]
     by_cue = _by_cue(text, numbers)
     return [Found(first.start, last.end, by_cue)] if by_cue else []
 

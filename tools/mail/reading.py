@@ -48,7 +48,8 @@ MailId = Annotated[Line, ItemOf("search_email", (("limit", 50),))]
 
 
 def _line(language: Language, mail: Json) -> str:
-    when = spell(datetime.fromisoformat(mail["date"]).replace(second=0))[language]
+    sent = datetime.fromisoformat(mail["date"])
+    when = f"{spell(sent.date())[language]} {sent:%H:%M}"
     return f"{mail['subject']} · {mail.get('sender_name') or mail['sender']} · {when}"
 
 

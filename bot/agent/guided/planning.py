@@ -170,7 +170,7 @@ class Planner:
                 )
         if not chosen:
             lines = (items.line_for(each, self._language, self._now.tzinfo) for each in offered)
-            numbered = "\n".join(f"{n}) {line}" for n, line in enumerate(lines, 1))
+            numbered = "\n".join(f"({n}) {line}" for n, line in enumerate(lines, 1))
             raise Question((_WHICH if sure else _NONE_FITS).format(lines=numbered), name)
         self._arguments[name] = chosen["id"]
         return chosen

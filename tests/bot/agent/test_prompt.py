@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.agent.shortening import shortened_result, size_of
+from bot.chat.places import Place
 from integrations.mail.importing import import_mail
 from tests.fakes.model import Stream, call, calls, uses
 from tests.integrations.mail.services import NOON, letter
@@ -65,7 +66,9 @@ async def test_what_cant_work_here_is_not_offered(team, model):
     tools = offered(model)
     assert not {"query_database", "make_chart", "copy_events", "read_document"} & set(tools)
     assert not {"calendar", "video"} & tools["create_event"]
-    await team.dm("ana", "hi", files={"sales.csv": b"a,b\n1,2\n"})
+    files = team.app.toolbox.library(Place.direct((await team.person("ana")).id))
+    await files.add("sales.csv", b"a,b\n1,2\n", team.clock())
+    await team.dm("ana", "hi")
     assert {"query_database", "read_document"} <= set(offered(model))
     assert "attachments" in offered(model)["send_email"] - tools["send_email"]
 

@@ -9,6 +9,7 @@ import pytest
 from bot.cli import doctor
 from bot.cli.dotenv_faults import dotenv_faults
 from integrations.failures import BadInput
+from tests.fakes.model import uses
 from tests.paths import PROJECT
 
 EXAMPLE = PROJECT / ".env.example"
@@ -68,7 +69,7 @@ async def test_doctor_fails_and_says_that_no_platform_is_set(
 ):
     os.environ.update(environment)
     monkeypatch.setattr("bot.cli.startup.log_to", lambda *_: None)
-    model.will("OK")
+    model.will(uses("calculate", expression="389 * 27"), "OK")
     (tmp_path / "bot" / ".env.txt").write_text(LINE)
     assert await doctor.main(None) == 1
     first, *_, last = capsys.readouterr().out.splitlines()

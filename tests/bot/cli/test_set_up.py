@@ -15,7 +15,7 @@ from bot.server.serve import serve
 from integrations.failures import BadInput
 from tests.fakes.base import free_port
 from tests.fakes.discord_wire import TOKEN, DiscordWire
-from tests.fakes.model import Refusal
+from tests.fakes.model import Refusal, uses
 
 
 @pytest.fixture
@@ -54,12 +54,12 @@ def answer(monkeypatch, capsys):
 
 
 async def test_doctor_passes_a_sound_set_up(examine, model):
-    model.will("OK")
+    model.will(uses("calculate", expression="389 * 27"), "OK")
     assert await examine() == (0, [])
 
 
 async def test_doctor_names_a_misspelt_setting(examine, model, tmp_path):
-    model.will("OK")
+    model.will(uses("calculate", expression="389 * 27"), "OK")
     (tmp_path / ".env").write_text("NODBOT_RETENTION_DAY=30\nOPENROUTER_API_KEY=x\nHF_TOKEN=x\n")
     fault = "FAIL NODBOT_RETENTION_DAY in .env is no setting. Did you mean NODBOT_RETENTION_DAYS?"
     assert await examine() == (1, [fault])

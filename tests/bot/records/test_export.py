@@ -94,6 +94,6 @@ async def test_a_policy_may_name_a_plug_ins_tools(nodbot, model, tmp_path, monke
     (tmp_path / "nodbot.toml").write_text(
         f'plugins = ["{shop}"]\n[policy]\nwaive = ["pay_order"]\n[channels.C1]\ntools = ["shop"]'
     )
-    model.will("OK")
+    model.will(uses("calculate", expression="389 * 27"), "OK")
     assert b"FAIL" not in (await nodbot("doctor")).out
     assert (await nodbot("export")).lines == []

@@ -111,7 +111,12 @@ class Writes:
 async def test_untidy_text(mode, written, text, made):
     early = []
     answer = await mode.complete(
-        Writes(written), ModelRequest([], on_call=lambda _, each: early.append(each))
+        Writes(written),
+        ModelRequest(
+            [],
+            [{"name": "a", "parameters": {}}, {"name": "b", "parameters": {}}],
+            on_call=lambda _, each: early.append(each),
+        ),
     )
     assert answer.message.text == text
     assert [None if each.defect else each.arguments for each in answer.message.calls] == made

@@ -65,7 +65,8 @@ def in_chat(events):
 
 def in_responses(events):
     items = [each["item"] for each in events if each["type"] == "response.output_item.done"]
-    text = "".join(part["text"] for i in items if i["type"] == "message" for part in i["content"])
+    parts = [part for each in items if each["type"] == "message" for part in each["content"]]
+    text = "".join(part.get("text") or part.get("refusal", "") for part in parts)
     calls = [(each["name"], each["arguments"]) for each in items if each["type"] == "function_call"]
     last = next(each for each in reversed(events) if "response" in each)
     used = last["response"]["usage"]

@@ -5,6 +5,7 @@ import logging
 from contextlib import aclosing, asynccontextmanager
 from itertools import pairwise
 
+import jsonschema
 import pytest
 from aiohttp import web
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
@@ -196,8 +197,7 @@ async def test_a_request_to_claude_fits_its_api_and_is_cached():
             ModelRequest(messages, tools)
         )
     (body,) = bodies
-    checked = TypeAdapter(MessageCreateParamsStreaming).validate_python(body)
-    assert all(list(each["content"]) for each in checked["messages"])  # which validates lazily
+    jsonschema.validate(body, TypeAdapter(MessageCreateParamsStreaming).json_schema())
     assert [each["role"] for each in body["messages"]] == ["user", "assistant"] * 3 + ["user"]
     blocks = [block for each in body["messages"] for block in each["content"]]
     ids = [each["id"] for each in blocks if each["type"] == "tool_use"]
