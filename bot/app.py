@@ -15,6 +15,7 @@ from bot.agent.history import History
 from bot.agent.loop import Agent
 from bot.agent.preview import PreviewRateLimit
 from bot.agent.requests import RequestBuilder
+from bot.agent.shown import ShownLog
 from bot.agent.summaries import Summariser
 from bot.agent.toolset import Toolset
 from bot.agent.turn_start import TurnStarter
@@ -27,8 +28,8 @@ from bot.approvals.runner import Runner
 from bot.chat.platform import Platform, Progress
 from bot.commands.builtin import BUTTONS, COMMANDS
 from bot.commands.button_router import ButtonRouter
-from bot.commands.oauth_linking import OAuthLinking
 from bot.commands.registry import Services
+from bot.commands.web_linking import WebLinking
 from bot.config.settings import Settings
 from bot.models.catalog import ModelCatalog
 from bot.models.preferences import ModelPreferences
@@ -50,6 +51,7 @@ from bot.records.retention import sweep
 from bot.schedule.firing import DueReminders
 from bot.schedule.nudges import Nudges
 from bot.schedule.scheduler import Scheduler
+from bot.schedule.surveys import Surveys
 from bot.schedule.tasks import TaskRuns
 from bot.toolbox.choices import Choices
 from bot.toolbox.executor import Toolbox
@@ -94,8 +96,9 @@ class App:
         self.people = people = People(store, platforms, clock, settings.tz)
         self.accounts = LinkedAccounts(settings, store, http, smtp_server(settings), clock)
         self.choices = Choices(store, clock, outbox)
+        surveys = Surveys(store, clock, outbox, self.choices, names)
         sharing = AddressSharing(people, self.accounts.vault)
-        self.linking = OAuthLinking(store, clock, outbox, self.accounts, sharing, self.choices)
+        self.linking = WebLinking(store, clock, outbox, self.accounts, sharing, self.choices)
 
         spending = Spending(store, clock, outbox, settings.config.caps, settings.tz)
         router = (
@@ -111,6 +114,7 @@ class App:
             people,
             outbox,
             self.choices,
+            surveys,
             self.accounts,
             self.lookups,
             databases,
@@ -124,7 +128,7 @@ class App:
             store, clock, settings, toolbox, outbox, actions, runner, policy, yes
         )
         self.history = History(store, actions)
-        self.departures = Departures(store, people, actions, self.accounts)
+        self.departures = Departures(store, people, actions, self.accounts, surveys)
 
         self.services = services = Services(
             settings=settings,
@@ -148,6 +152,7 @@ class App:
             history=self.history,
             cancellation=Cancellation(store),
             nudges=Nudges(store, inbox, names),
+            surveys=surveys,
             spending=spending,
             model_preferences=ModelPreferences(store),
             router=router,
@@ -155,7 +160,16 @@ class App:
         )
         buttons, tasks = ButtonRouter(BUTTONS, self.accounts.vault), TaskRuns(store, inbox, outbox)
         self.intake = Intake(store, clock, services, buttons)
-        starter = TurnStarter(store, settings, people, self.history, toolbox, outbox, policy)
+        starter = TurnStarter(
+            store,
+            settings,
+            people,
+            self.history,
+            toolbox,
+            outbox,
+            policy,
+            catalog.transcribe if catalog else None,
+        )
         dispatcher = Dispatcher(
             clock,
             platforms,
@@ -165,13 +179,14 @@ class App:
             self._agent(router) if router else None,
             buttons,
             tasks,
-            Edits(store, inbox, self.history, starter, actions, services.cancellation),
+            Edits(store, inbox, self.history, starter, actions, services.cancellation, surveys),
             self.departures,
         )
         due = DueReminders(outbox, tasks, names, clock()), Expiry(actions, names), services.nudges
-        self.scheduler = Scheduler(store, clock, due)
+        self.scheduler = Scheduler(store, clock, (*due, surveys))
         self.election = LeaderElection(store, platforms)
-        sender = OutboxSender(store, clock, platforms, outbox, people, self.departures)
+        shown = ShownLog(store, self.history, people)
+        sender = OutboxSender(store, clock, platforms, outbox, people, self.departures, shown)
         workers = (QueueWorker(store, clock, each) for each in self._queues(dispatcher, sender))
         self._turns, self._quick, self._background, self._posts = workers
 
@@ -187,7 +202,14 @@ class App:
             self.outbox,
             self.services.cancellation,
             RequestBuilder(
-                self.store, self.history, self._toolset, router, preferences, config, self._guide
+                self.store,
+                self.history,
+                self._toolset,
+                router,
+                preferences,
+                config,
+                self._guide,
+                self.toolbox,
             ),
             Summariser(self.history, router, self._toolset.tools),
             self.services.spending,
@@ -242,7 +264,7 @@ class App:
         await self.scheduler.fire_due()
         workers = self._quick, self._background, self._turns, self._posts
         while any([await worker.drain() for worker in workers]):
-            pass
+            await self.scheduler.fire_due()
 
 
 @asynccontextmanager

@@ -38,6 +38,11 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [each for each in stored if "[discord" not in each.name]
 
 
+@pytest.fixture(autouse=True)
+def _no_pause_between_downloads(monkeypatch):
+    monkeypatch.setattr("bot.platforms.slack.files.RETRY_SECONDS", (0, 0))
+
+
 @pytest.fixture
 def clock():
     return Clock()
@@ -91,7 +96,7 @@ def empty_store(tmp_path_factory):
 @pytest.fixture
 def environment(tmp_path, model, smtp, weather, lookups, empty_store, request):
     """Settings that point every service at its rig, on a server set to UTC."""
-    own = {"NODBOT_HOME": str(tmp_path / "home"), "NODBOT_TZ": "UTC"}
+    own = {"NODBOT_HOME": str(tmp_path / "home"), "NODBOT_TZ": "UTC", "NODBOT_WELCOME": "0"}
     if request.config.getoption("postgres"):
         own |= {"DATABASE_URL": request.getfixturevalue("postgres"), "NODBOT_SECRET_KEY": "k" * 32}
     else:

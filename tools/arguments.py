@@ -98,6 +98,11 @@ def _is_delay(text: str, now: datetime) -> bool:
         return False
 
 
+def as_list(value: Any) -> Any:
+    """Models give one item in the place of a list of them."""
+    return [value] if isinstance(value, str) else value
+
+
 def check_recipients(ctx: Context, addresses: list[str]) -> None:
     if len(set(addresses)) > ctx.max_recipients:
         raise BadInput(_TOO_MANY.format(limit=ctx.max_recipients))

@@ -24,6 +24,7 @@ if TYPE_CHECKING:  # `nodbot when` imports this, and must start quickly
     from integrations.lookup.services import Lookups
     from integrations.mail.mailbox import Mailbox
     from integrations.sql.databases import Databases
+    from tools.workspace import Workspace
 
 
 class PersonId(str):
@@ -250,6 +251,7 @@ class Context:
     accounts: Accounts
     directory: Directory
     chat: Chat
+    workspace: Workspace
     reminders: Reminders
     notes: Notes
     lookups: Lookups

@@ -48,6 +48,7 @@ Needs = Literal[
     "team_calendar",
     "linked_calendar",
     "video",
+    "chat",
 ]
 Note = TypeVar("Note")
 
@@ -92,6 +93,10 @@ class Tool:
     title: Text
     private: bool = False
     """Its result or card shows stored personal data, so it runs in direct messages."""
+    private_if: Callable[[Context, Json], Awaitable[bool]] | None = None
+    """Whether these arguments, as the model gave them, make it `private`."""
+    transient: bool = False
+    """Its result is kept only until the turn ends, since its source may change or close."""
     public: bool = False
     """Its result holds nothing of the team's, so it may run where outsiders read."""
     untrusted: bool = False
@@ -254,6 +259,8 @@ class _PlainSchema(GenerateJsonSchema):
 
 class _Traits(TypedDict, total=False):
     private: bool
+    private_if: Callable[[Context, Json], Awaitable[bool]]
+    transient: bool
     public: bool
     untrusted: bool
     sends_out: Sequence[str]

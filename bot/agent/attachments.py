@@ -1,18 +1,30 @@
 """Downloads a message's files, and stores them for the place where they were shared."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from bot.chat.events import Attachment
 from bot.chat.platform import Platform, Undeliverable
+from bot.models.catalog import Transcribe
 from integrations.documents.library import Library
 from integrations.documents.shares import Share
 from integrations.failures import Failure
+from integrations.pictures import is_picture, scaled
 from integrations.wording import Text
 
 _MAX_FILES = 10  # as many as the platforms allow in a message
+_MAX_SAID = 20_000
 
+_BAD_PICTURE = Text(
+    "I couldn't open “{name}” as a picture. Send it again as a PNG or JPEG under 50 megapixels.",
+    "“{name}”을(를) 그림으로 열지 못했습니다. 5천만 화소 이하의 PNG나 JPEG로 다시 보내 주세요.",
+)
+_NO_EARS = Text(
+    "I can't listen to voice clips until NODBOT_TRANSCRIPTION_MODEL is set, so please type it.",
+    "NODBOT_TRANSCRIPTION_MODEL이 설정되지 않아 음성을 들을 수 없으니 글로 보내 주세요.",
+)
 _TOO_LARGE = Text(
     "“{name}” is larger than {limit:g} MB (NODBOT_MAX_FILE_MB), so I didn't take it.",
     "“{name}” 파일은 {limit:g}MB(NODBOT_MAX_FILE_MB)를 넘어 받지 않았습니다.",
@@ -23,26 +35,48 @@ _NO_ACCESS = Text(
 )
 
 
+@dataclass
+class Taken:
+    """What came of a message's files."""
+
+    own: str = ""
+    """Lines to follow the sender's words: the files' names, and what they said in a voice clip."""
+    outside: str = ""
+    """Lines that stand for pictures, which could show anything."""
+    problems: list[Text] = field(default_factory=list)
+    """What the sender should know."""
+
+
 async def take_in(
-    platform: Platform, library: Library, files: Sequence[Attachment], at: datetime, share: Share
-) -> tuple[str, list[Text]]:
-    """Return lines for the model about them, and what the person should know."""
-    lines, problems = [], []
+    platform: Platform,
+    library: Library,
+    files: Sequence[Attachment],
+    at: datetime,
+    share: Share,
+    transcribe: Transcribe | None,
+) -> Taken:
+    taken = Taken()
     for file in files[:_MAX_FILES]:
         try:
             if file.size > library.largest:
                 raise Failure(_TOO_LARGE.format(name=file.name, limit=library.largest / 1e6))
             content = await platform.download(file)
             added = await library.add(file.name, content, at, replace(share, attachment_id=file.id))
-        except Undeliverable as error:
-            problems.append(_NO_ACCESS.format(name=file.name, reason=str(error)))
-            lines.append(f"({problems[-1].en})")
-        except Failure as failure:
-            problems.append(failure.text)
-            lines.append(f"({failure})")
-        else:
-            unreadable = (
-                f" It can be mailed, but: {added.unreadable.en}" if added.unreadable else ""
-            )
-            lines.append(f"(Attached file: {added.name}{unreadable})")
-    return "".join(f"\n{line}" for line in lines), problems
+            if is_picture(added.name):
+                if not await asyncio.to_thread(scaled, content):
+                    raise Failure(_BAD_PICTURE.format(name=added.name))
+                taken.outside += f"\n(Attached picture: {added.name} [{added.id}])"
+            elif file.voice and not transcribe:
+                raise Failure(_NO_EARS)
+            elif file.voice and transcribe:
+                taken.own += (
+                    f"\n(In a voice clip:) {(await transcribe(file.name, content))[:_MAX_SAID]}"
+                )
+            else:
+                why = f" It can be mailed, but: {added.unreadable.en}" if added.unreadable else ""
+                taken.own += f"\n(Attached file: {added.name}{why})"
+        except (Undeliverable, Failure) as error:
+            refused = _NO_ACCESS.format(name=file.name, reason=str(error))
+            taken.problems.append(error.text if isinstance(error, Failure) else refused)
+            taken.own += f"\n({taken.problems[-1].en})"
+    return taken

@@ -14,6 +14,7 @@ from bot.agent.turns import Step, Turn, turn_id
 from bot.approvals.action_store import ActionStore
 from bot.chat.events import FileDeleted, MessageChanged
 from bot.queues.inbox import Inbox
+from bot.schedule.surveys import Surveys
 from bot.toolbox.outcome import Outcome
 from integrations.documents.removal import of_attachment, of_message, remove
 from integrations.documents.shares import SHARES
@@ -37,6 +38,7 @@ class Edits:
     starter: TurnStarter
     actions: ActionStore
     cancellation: Cancellation
+    surveys: Surveys
 
     async def apply(self, event: MessageChanged | FileDeleted) -> None:
         if isinstance(event, FileDeleted):
@@ -47,6 +49,7 @@ class Edits:
     async def _interrupt(self, change: MessageChanged) -> None:
         """Do what can't wait for the conversation to be free."""
         await self.inbox.amend(change)
+        await self.surveys.revise(change.message_key, change.text)
         turn = await self.history.get(turn_id(change.message_key))
         if turn and await self.starter.revised(turn, change):
             await self.actions.withdraw(turn.id)

@@ -69,7 +69,10 @@ _LATELY = select(func.count()).where(
     turns.c.asked_at > bindparam("since"),
     turns.c.asked_at <= bindparam("until"),
 )
-_STANDING = select(exists().where(_THIS), exists().where(_BEGUN_HERE), _LATELY.scalar_subquery())
+_HAS_ASKED = exists().where(turns.c.person_id == bindparam("who"), _ASKED)
+_STANDING = select(
+    exists().where(_THIS), exists().where(_BEGUN_HERE), _HAS_ASKED, _LATELY.scalar_subquery()
+)
 _CHANGE = update(turns).where(_THIS)
 
 
@@ -102,6 +105,7 @@ class TurnCounts(NamedTuple):
 
     begun: bool
     conversation_known: bool
+    person_known: bool
     asked_this_minute: int
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from bot.agent.cancellation import Cancellation, Stopped
 from bot.agent.history import History
+from bot.agent.pictures import PICTURE
 from bot.agent.preview import Preview
 from bot.agent.requests import RequestBuilder, StepContext
 from bot.agent.summaries import Summariser
@@ -50,6 +51,8 @@ _SO_FAR = Text(
     "{done}\n\n그 뒤로는 모델이 답하지 않았습니다. 남은 일이 있으면 “계속”이라고 말씀해 주세요.",
 )
 _DONE = Text("Done.", "완료했습니다.")
+_NOT_KEPT = {"removed": "Chat messages aren't kept. Read again if you need them."}
+_BLIND = Text("(This model can't see pictures.)", "(이 모델은 그림을 볼 수 없습니다.)")
 _SHARE = Text("Share", "채널에 공유")
 _OUTSIDERS_READ = Text(
     "⚠️ People outside the team can read that channel.", "⚠️ 그 채널은 팀 외부인도 볼 수 있습니다."
@@ -80,8 +83,7 @@ class Agent:
     async def advance(self, turn: Turn, preview: Preview) -> None:
         context = None
         async with preview.running():
-            while ready := await self._settled(turn):
-                turn = ready
+            while (turn := await self._settled(turn)).state is TurnState.RUNNING:
                 try:
                     turn, readers = await self._where_it_may_go_on(turn, preview)
                     context = await self.requests.context(turn, readers, context)
@@ -101,6 +103,26 @@ class Agent:
                 else:
                     if turn.state is TurnState.DONE:
                         await self.summariser.summarise(turn, context)
+        if turn.state in (TurnState.DONE, TurnState.FAILED):
+            await self._drop_transient_results(turn)
+
+    async def _drop_transient_results(self, turn: Turn) -> None:
+        """What was read from the chat is not kept, so there is no archive of it."""
+        tools, changed = self.toolbox.tools, dict[int, Step]()
+        for number, step in enumerate(turn.steps):
+            outcomes = [
+                replace(o, result=_NOT_KEPT)
+                if o.result and o.tool in tools and tools[o.tool].transient
+                else o
+                for o in step.outcomes
+            ]
+            changed |= (
+                {number: replace(step, outcomes=outcomes)}
+                if outcomes != list(step.outcomes)
+                else {}
+            )
+        if changed:
+            await self.history.rewrite(turn, changed)
 
     async def withdraw_preview(self, turn: Turn) -> None:
         """Take back what shows that the turn's next step is under way."""
@@ -147,10 +169,10 @@ class Agent:
         outcomes = (outcome for step in turn.steps for outcome in step.outcomes)
         return [o for o in outcomes if o.status is State.DONE and self.gate.shows_a_card(o.tool)]
 
-    async def _settled(self, turn: Turn) -> Turn | None:
-        """Run what the last step left to run. Return the turn if the model is needed next."""
+    async def _settled(self, turn: Turn) -> Turn:
+        """Run what the last step left to run. The turn is running if the model is needed next."""
         if turn.state not in (TurnState.RUNNING, TurnState.WAITING):
-            return None
+            return turn
         if _unsettled(turn):
             await self.runner.run(turn.batch(len(turn.steps) - 1))
             turn = await self.history.get(turn.id) or turn
@@ -164,10 +186,10 @@ class Agent:
             # The person has moved on, and the cards say what became of each call.
             turn = replace(turn, state=TurnState.DONE)
         else:
-            return turn
+            return replace(turn, state=TurnState.RUNNING)
         async with self.store.write() as tx:
             self.history.save(tx, turn)
-        return None
+        return turn
 
     async def _take_step(self, context: StepContext, preview: Preview) -> Turn:
         turn = began = context.turn
@@ -200,6 +222,8 @@ class Agent:
             text = with_visible_links(text)
         if completion.cut_off and not completion.message.calls:
             text += f"\n\n{_CUT_OFF[turn.person.language]}"
+        if completion.missed_pictures and not screened and PICTURE.search(turn.request.text):
+            text += f"\n\n{_BLIND[turn.person.language]}"
         person, state = turn.person, TurnState.RUNNING if screened else TurnState.DONE
         leaves_a_mark = bool(text or held) or turn.place != began.place
         reply = Reply(markdown=text) if screened else await self._answer(turn, text)

@@ -1,4 +1,4 @@
-"""Shows a turn while it runs, in the message that will become its answer."""
+"""Shows a long turn while it runs, in a message that goes once the answer is posted."""
 
 import asyncio
 from collections import deque
@@ -19,6 +19,8 @@ _WRITING = Text("Writing…", "작성하는 중…")
 _USING = Text("Using {tools}…", "{tools} 사용 중…")
 _USUALLY = Text("{status} It usually takes {seconds} s.", "{status} 보통 {seconds}초 걸립니다.")
 _LONG_WORK = 3
+QUIET_TICKS = 4
+"""For so many of the platform's intervals between edits, its own sign of work has to do."""
 _STOP = Text("Stop", "중지")
 
 
@@ -105,6 +107,7 @@ class Preview(Progress):
                 showing.cancel()
 
     async def _keep_showing(self) -> None:
+        await asyncio.sleep(self._rate_limit.seconds * (QUIET_TICKS - 1) if self._rate_limit else 0)
         while self._rate_limit:
             await asyncio.sleep(self._rate_limit.seconds)
             async with self._lock:

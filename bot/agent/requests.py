@@ -1,13 +1,14 @@
 """Builds a step's request: what the model may see, what it may call, and which model it is."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 from bot.agent.context_window import fit, lean, tokens_in
 from bot.agent.guided.guide import Guide
 from bot.agent.history import EarlierTurns, History
+from bot.agent.pictures import pictures_of, with_pictures
 from bot.agent.prompt import (
     INSTRUCTIONS,
     briefing_for,
@@ -25,11 +26,12 @@ from bot.config.toml_file import ChannelEntry, Config, Specialist
 from bot.models.catalog import NamedModel
 from bot.models.preferences import ModelPreferences
 from bot.models.router import Purpose, Router, is_small_talk
+from bot.toolbox.executor import Toolbox
 from bot.toolbox.notes import NoteStore
 from bot.toolbox.outcome import Outcome, State
 from integrations.documents.finding import any_files
 from integrations.documents.library import TEAM
-from integrations.llm.messages import ModelMessage, SystemMessage, ToolCall
+from integrations.llm.messages import ModelMessage, Picture, SystemMessage, ToolCall
 from integrations.llm.model import Completion, ModelRequest
 from integrations.store.database import Store
 from tools import Effect
@@ -48,6 +50,7 @@ class StepContext:
     """The messages of each past turn, for some readers and a vendor. They are worked out once."""
     notes: Sequence[Note]
     available: frozenset[Needs]
+    pictures: Mapping[str, Picture]
     taint: Taint
     allowed: frozenset[str]
     asked_for: Sequence[str]
@@ -68,6 +71,7 @@ class RequestBuilder:
     preferences: ModelPreferences
     config: Config
     guide: Guide
+    toolbox: Toolbox
 
     async def context(self, turn: Turn, readers: Audience, last: StepContext | None) -> StepContext:
         """`last` is that of the step before. If it only read, what was recalled still holds."""
@@ -100,6 +104,7 @@ class RequestBuilder:
             earlier,
             notes,
             available,
+            last.pictures if last else await pictures_of(turns, self.toolbox.library(turn.place)),
             taint_of(turns, past.summary_for(readers), readers, toolset.tools, notes=bool(notes)),
             toolset.chosen(channel.tools, turn.tools, own),
             [outcome.arguments["category"] for outcome in done if outcome.tool == MORE],
@@ -138,7 +143,13 @@ class RequestBuilder:
             opening = [system, *summary_messages(context.past.summary_for(readers))]
             room = tokens - tokens_in(opening, schemas)
             fitting = fit(context.earlier(readers, vendor), current, room)
-            return ModelRequest([*opening, *fitting], schemas, progress.text, on_call, guide=guide)
+            return ModelRequest(
+                [*opening, *with_pictures(fitting, context.pictures)],
+                schemas,
+                progress.text,
+                on_call,
+                guide=guide,
+            )
 
         return await self.router.complete(
             turn.person, self._purpose(context), context.preferred, build

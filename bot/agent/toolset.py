@@ -15,8 +15,8 @@ from tools.registry import Needs, Only, Tool
 MORE, HAND_OFF, HAND_BACK = "more_tools", "hand_off", "hand_back"
 OWN_TOOLS = frozenset({MORE, HAND_OFF, HAND_BACK})
 """Those by which the model steers its own turn. They are allowed everywhere."""
-MAX_TOOLS = 40
-_CORE_CATEGORIES = ("math", "calendar", "mail", "reminders", "lookup")
+MAX_TOOLS = 50
+_CORE_CATEGORIES = ("math", "calendar", "mail", "reminders", "lookup", "chat")
 _SMALL_CORE: tuple[str, ...] = (
     "calculate",
     "get_exchange_rate",
@@ -52,6 +52,7 @@ class Toolset:
     def available_to(self, person: Person, *, files: bool) -> frozenset[Needs]:
         """What is set up for everyone, and what this person and place have besides."""
         here: dict[Needs, bool] = {
+            "chat": person.platform in ("slack", "discord"),
             "files": files,
             "tables": files or "databases" in self._set_up,
             "charts": "charts" in self._set_up and (files or "databases" in self._set_up),

@@ -10,8 +10,9 @@ from bot.approvals.policy import Policy
 from bot.chat.events import Message, MessageChanged
 from bot.chat.places import Place
 from bot.chat.platform import Platform, ThreadMessage
-from bot.chat.views import Notice
+from bot.chat.views import Button, Notice
 from bot.config.settings import Settings
+from bot.models.catalog import Transcribe
 from bot.people.profiles import People
 from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
@@ -19,7 +20,7 @@ from bot.toolbox.executor import Toolbox
 from integrations.documents.shares import Share
 from integrations.failures import BadInput, Failure
 from integrations.llm.messages import Source, TextPart, UserMessage
-from integrations.store.database import Store
+from integrations.store.database import Store, Transaction
 from integrations.wording import Text
 from tools.context import Person
 
@@ -33,10 +34,17 @@ _TOO_FAST = Text(
     "so please send it again shortly.",
     "1분에 {limit}건(NODBOT_TURNS_PER_MINUTE)을 넘었으니 잠시 후 다시 보내 주세요.",
 )
+_WELCOME = Text(
+    "Welcome! I keep your calendar, mail and reminders, and catch you up on channels. Nothing is "
+    "sent or booked until you approve it. /nod help has more.",
+    "반갑습니다! 일정, 메일, 알림을 관리하고 채널에서 놓친 내용을 알려 드립니다. 승인하시기 전에는 "
+    "아무것도 보내거나 예약하지 않습니다. 자세한 내용은 /nod help에 있습니다.",
+)
+_CONNECT = Text("Connect accounts", "계정 연결")
 _MAX_WITH_FILES = 5
 _ONLY_A_MENTION = "(They called you without a question.)"
 _DELETED = "(This message was deleted.)"
-_FORWARDED = "(Forwarded:)"
+_FORWARDED = "(Forwarded or attached:)"
 _HIDDEN = "(You lack the permission to read this message. Say so if it matters.)"
 
 
@@ -51,6 +59,7 @@ class TurnStarter:
     toolbox: Toolbox
     outbox: Outbox
     policy: Policy
+    transcribe: Transcribe | None
 
     async def wants_answer(self, message: Message) -> bool:
         """A follow-up counts while one person alone talks in the thread, and not to another."""
@@ -76,15 +85,22 @@ class TurnStarter:
             await self._overheard_turn(platform, message, each) for each in _with_few_files(earlier)
         ]
         share = Share(person.id, person.name, message.place.conversation, message.key)
-        files, problems = await take_in(
-            platform, self.toolbox.library(message.place), message.files, at, share
-        )
-        typed = (message.text.strip() or _ONLY_A_MENTION) + files
-        said = await self._step(message.place, typed, message.forwarded, served=True)
+        library = self.toolbox.library(message.place)
+        # A voice clip in a forward is someone else's.
+        files = [
+            f.model_copy(update={"voice": f.voice and not message.forwarded}) for f in message.files
+        ]
+        taken = await take_in(platform, library, files, at, share, self.transcribe)
+        bare = "" if message.files or message.forwarded else _ONLY_A_MENTION
+        typed, problems = (message.text.strip() or bare) + taken.own, taken.problems
+        shown = (message.forwarded + taken.outside).strip()
+        said = await self._step(message.place, typed, shown, served=True)
         turns.append(_turn(message, message.key, person, said, at, TurnState.RUNNING))
         async with self.store.write(synced=bool(problems)) as tx:
             for turn in turns:
                 self.history.begin(tx, turn)
+            if settings.welcome and not (counts.person_known or platform.local):
+                self._welcome(tx, person)
             if problems:
                 told = Notice(text="\n".join(each[person.language] for each in problems))
                 self.outbox.put(
@@ -92,9 +108,16 @@ class TurnStarter:
                 )
         return turns[-1]
 
+    def _welcome(self, tx: Transaction, person: Person) -> None:
+        language = person.language
+        connect = Button(label=_CONNECT[language], verb="connect", target=person.id)
+        hello = Notice(text=_WELCOME[language], buttons=[connect])
+        self.outbox.put(tx, Topic.WELCOME.key(person.id), person.id, Place.direct(person.id), hello)
+
     async def overhear(self, platform: Platform, message: Message, at: datetime) -> None:
         attached = message.files, message.forwarded
-        earlier = ThreadMessage(message.key, message.text, at, message.sender, "", *attached)
+        sender = message.sender or None
+        earlier = ThreadMessage(message.key, message.text, at, sender, message.bot, *attached)
         turn = await self._overheard_turn(platform, message, earlier)
         async with self.store.write(synced=False) as tx:
             self.history.begin(tx, turn)
@@ -112,16 +135,19 @@ class TurnStarter:
             name = f"{earlier.bot_name} (a bot)"
             person = Person(id=BOT, name=name, zone=settings.tz, language="en")
         share = Share(person.id, person.name, near.place.conversation, earlier.key)
-        text += (await take_in(platform, library, earlier.files, earlier.at, share))[0]
-        forwarded = earlier.forwarded[: settings.max_message_chars]
-        said = await self._step(near.place, text, forwarded, served=await self._serves(person))
+        taken = await take_in(platform, library, earlier.files, earlier.at, share, self.transcribe)
+        forwarded = (earlier.forwarded[: settings.max_message_chars] + taken.outside).strip()
+        said = await self._step(
+            near.place, text + taken.own, forwarded, served=await self._serves(person)
+        )
         return _turn(near, earlier.key, person, said, earlier.at, TurnState.OVERHEARD)
 
     async def revised(self, turn: Turn, change: MessageChanged) -> Step | None:
         """A turn's first step as its message now reads, or None if the words are the same."""
         old, limit = turn.steps[0], self.settings.max_message_chars
         text = _DELETED if change.text is None else change.text.strip()[:limit]
-        text = text or ("" if turn.state is TurnState.OVERHEARD else _ONLY_A_MENTION)
+        silent = turn.state is TurnState.OVERHEARD or change.files or change.forwarded
+        text = text or ("" if silent else _ONLY_A_MENTION)
         served, was = (
             bool(turn.request.text_from(Source.MEMBER) or not turn.request.text),
             turn.request.text,

@@ -53,6 +53,7 @@ class Action:
     """It has a card. A read that only waits for another call has none."""
     depends_on: Sequence[int]
     """The positions of the actions in its batch that must be done first."""
+    editable: bool
     undoable: bool
     title: str
     fields: Sequence[Field]

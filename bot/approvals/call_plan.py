@@ -51,13 +51,15 @@ class CallPlan:
         """Begin a read while the model is still writing. If another model takes over and makes the
         same call, it gets this result."""
         tool = self._tools.get(call.name)
-        batch = self._placed([call])
-        if tool and tool.effect is Effect.READ and not tool.after and _key(call) not in self._early:
+        batch = self._gate.placed(self.batch, self._readers, [call.name])
+        ready = tool and tool.effect is Effect.READ and not (tool.after or tool.private_if)
+        if ready and _key(call) not in self._early:
             self._early[_key(call)] = asyncio.create_task(self._gate.screen(batch, position, call))
 
     async def finish(self, calls: Sequence[ToolCall]) -> list[Outcome | Draft]:
         """Check each call and run the reads. Nothing changes yet."""
-        self.batch, dependencies = self._placed(calls), dependencies_of(calls, self._tools)
+        self.batch = await self._gate.placed_for(self.batch, self._readers, calls)
+        dependencies = dependencies_of(calls, self._tools)
         self._later = [
             (not call.defect and self._early.get(_key(call)))
             or asyncio.create_task(self._screen(position, call, dependencies[position]))
@@ -86,9 +88,6 @@ class CallPlan:
             elif before.status is not State.DONE:
                 return skipped(call.name, call.arguments, before.tool, self.batch.person)
         return await self._gate.screen(self.batch, position, call, held)
-
-    def _placed(self, calls: Sequence[ToolCall]) -> Batch:
-        return self._gate.placed(self.batch, self._readers, [each.name for each in calls])
 
 
 def _key(call: ToolCall) -> tuple[str, str]:

@@ -139,13 +139,14 @@ def _button(verb: str, target: str, reader: Person) -> Button:
 
 
 def _verbs(action: Action, batch: Sequence[Action]) -> list[str]:
+    edit = ["edit"] * action.editable
     if action.state is State.PENDING and action.approvals:
-        return ["edit", "deny"]
+        return [*edit, "deny"]
     if action.state is State.PENDING:
         # On the last card only: by the time that it is shown, so are the others.
         waiting = [other.id for other in batch if other.state is State.PENDING]
         together = ["approve_all"] if len(waiting) > 1 and waiting[-1] == action.id else []
-        return ["approve", *together, "edit", "deny", "explain"]
+        return ["approve", *together, *edit, "deny", "explain"]
     if action.state in (State.FAILED, State.UNKNOWN) and action.gated:
         return ["retry"]
     return ["undo"] if action.state is State.DONE and action.undoable else []

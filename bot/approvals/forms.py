@@ -20,6 +20,7 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.calendar.ends import moved_end
+from tools.examples.markup import PEOPLE
 from tools.registry import EXCLUSIVE, MULTILINE, Tool
 from tools.reminders.timing import typeable
 from tools.when.schedule import Schedule
@@ -29,6 +30,9 @@ _SAVE = Text("Save", "저장")
 _REASON = Text("Why not?", "거절 사유")
 _LEFT_OUT = Text("To change {labels}, type a correction.", "{labels}: 메시지로 고쳐 주세요.")
 _EMPTY = Text("It can't be empty.", "비워 둘 수 없습니다.")
+_ADD_PEOPLE = Text("Add teammates", "팀원 추가")
+_PICKED = "picked_people"
+_PICKED_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:00\+00:00")
 _MAX_CHOICES = 25
 
 
@@ -42,6 +46,7 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
     """A tool lists first what people change most, so where room is short those come first."""
     required = tool.schema["parameters"].get("required", ())
     texts = {**_texts(ctx, tool, action), **(action.typed or {})}
+    moments = {n: v for n, v in _values(ctx, tool, action).items() if isinstance(v, date)}
     inputs = [
         Input(
             name=name,
@@ -50,6 +55,7 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
             long=tool.is_marked(name, MULTILINE) or "\n" in texts[name],
             required=name in required,
             choices=_choices(ctx, name, shape),
+            moment=None if name in (action.typed or {}) else moments.get(name),
         )
         for name, shape in tool.parameters.items()
         if name != "id"  # it says which thing the card is about
@@ -59,6 +65,11 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
         shown = [each for each in inputs if size(each.value) <= limits.input_text][: limits.inputs]
     left_out = ", ".join(each.label for each in inputs if each not in shown)
     note = ctx.say(_LEFT_OUT.format(labels=left_out)) if left_out else ""
+    if limits and len(shown) < limits.inputs and (name := _takes_people(tool)):
+        at = next((n for n, each in enumerate(shown, 1) if each.name == name), len(shown))
+        shown.insert(
+            at, Input(name=_PICKED, label=ctx.say(_ADD_PEOPLE), required=False, people=True)
+        )
     return Form(title=action.title, submit=ctx.say(_SAVE), inputs=shown, note=note)
 
 
@@ -67,6 +78,10 @@ async def read_edit(
 ) -> Draft | FormError:
     """What wasn't touched keeps its stored value, which its text may only approximate."""
     texts, required = _texts(ctx, tool, action), tool.schema["parameters"].get("required", ())
+    typed = {name: _as_typed(ctx, text) for name, text in typed.items()}
+    if (picked := typed.pop(_PICKED, "")) and (name := _takes_people(tool)):
+        addresses = [ctx.mentioned[p].email or p for p in picked.split(", ") if p in ctx.mentioned]
+        typed[name] = ", ".join(filter(None, [typed.get(name, texts[name]), *addresses]))
     changed = {
         name: _value(text, tool.parameters[name], exclusive=tool.is_marked(name, EXCLUSIVE))
         for name, text in typed.items()
@@ -97,13 +112,30 @@ def _end_following(ctx: Context, tool: Tool, action: Action, changed: Json) -> J
     return {"end": moved_end(old["start"], old["end"], start).isoformat()}
 
 
+def _takes_people(tool: Tool) -> str | None:
+    lists = (name for name, shape in tool.parameters.items() if shape.get("type") == "array")
+    return next((name for name in lists if tool.is_marked(name, PEOPLE)), None)
+
+
+def _as_typed(ctx: Context, text: str) -> str:
+    """What a picker gave, as the form would have spelled it."""
+    if _PICKED_TIME.fullmatch(text):
+        return _text(ctx, datetime.fromisoformat(text).astimezone(ctx.asker.zone), {})
+    return text
+
+
 def _texts(ctx: Context, tool: Tool, action: Action) -> dict[str, str]:
+    values = _values(ctx, tool, action)
+    return {name: _text(ctx, values[name], shape) for name, shape in tool.parameters.items()}
+
+
+def _values(ctx: Context, tool: Tool, action: Action) -> Json:
     values = tool.validate(ctx, action.arguments)
     dates = {name: value for name, value in values.items() if isinstance(value, date)}
     values |= {
         name: last_day(end) for name, end in dates.items() if tool.is_marked(name, EXCLUSIVE)
     }
-    return {name: _text(ctx, values[name], shape) for name, shape in tool.parameters.items()}
+    return values
 
 
 def _text(ctx: Context, value: object, shape: Json) -> str:

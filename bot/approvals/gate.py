@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -113,8 +114,9 @@ class Gate:
     async def call(self, batch: Batch, name: str, arguments: Json) -> Outcome:
         """Take one call all the way, for callers that have nothing to store beside it."""
         if not await self.actions.current([batch.id]):
-            batch = self.placed(batch, await self.readers_of(batch.place), [name])
-            screened = await self.screen(batch, 0, ToolCall(name, to_jsonable_python(arguments)))
+            call = ToolCall(name, to_jsonable_python(arguments))
+            batch = await self.placed_for(batch, await self.readers_of(batch.place), [call])
+            screened = await self.screen(batch, 0, call)
             if isinstance(screened, Outcome):
                 return screened
             async with self.store.write() as tx:
@@ -132,6 +134,18 @@ class Gate:
         if all(self._audience_of(name, batch.person).covers(readers) for name in names):
             return batch
         return replace(batch, place=Place.direct(batch.person.id, via=batch.place))
+
+    async def placed_for(self, batch: Batch, readers: Audience, calls: Sequence[ToolCall]) -> Batch:
+        """As `placed`, and with a look at the arguments of the tools that ask for one."""
+        batch = self.placed(batch, readers, [each.name for each in calls])
+        for call in calls:
+            tool = self.toolbox.tools.get(call.name)
+            if tool and tool.private_if and not batch.place.reader:
+                ctx = await self.toolbox.context(batch.person, batch.place, batch.now, batch.id, {})
+                with suppress(Failure):  # the call itself will fail, and say why
+                    if await tool.private_if(ctx, call.arguments):
+                        return replace(batch, place=Place.direct(batch.person.id, via=batch.place))
+        return batch
 
     def _audience_of(self, name: str, asker: Person) -> Audience:
         if (tool := self.toolbox.tools.get(name)) is None:
@@ -210,6 +224,7 @@ class Gate:
                 gated=gated,
                 shown=gated or draft.tool.effect is not Effect.READ,
                 depends_on=draft.depends_on,
+                editable=bool(draft.tool.parameters.keys() - {"id"}),
                 undoable=draft.tool.undo is not None,
                 title=draft.tool.title[batch.person.language],
                 fields=draft.fields,
@@ -228,7 +243,7 @@ class Gate:
         key = slot_of(batch.id, position)
         given = dict(call.arguments)
         ctx = await self.toolbox.context(batch.person, batch.place, batch.now, key, given)
-        ctx = replace(ctx, in_task=batch.in_task, said=batch.taint.typed if batch.turn_id else None)
+        ctx = replace(ctx, in_task=batch.in_task, said=batch.taint.typed or None)
         try:
             if position >= _MAX_CALLS:
                 raise BadInput(f"One step may make {_MAX_CALLS} calls. Make this one in the next.")

@@ -26,6 +26,8 @@ class Attachment(BaseModel, frozen=True):
     url: str
     id: str = ""
     """The platform's name and its own id for the file, such as `slack:F024BE7LH`."""
+    voice: bool = False
+    """Its sender recorded it in the chat."""
 
 
 class Message(_Event, frozen=True):
@@ -39,6 +41,12 @@ class Message(_Event, frozen=True):
     """Text that came with it and that the sender didn't write."""
     reference: str = ""
     """The platform's own id for it."""
+    replies_to: str = ""
+    """In direct messages, the reference of the message that it answers."""
+    bot: str = ""
+    """The name of the app that posted it. Its sender is then "", and it gets no answer."""
+    withheld: bool = False
+    """The platform doesn't let Nodbot see its words."""
     mentioned: bool = False
     files: list[Attachment] = []
     follows: bool = False
@@ -52,7 +60,7 @@ class Message(_Event, frozen=True):
 
     @property
     def addressed(self) -> bool:
-        return self.mentioned or self.place.reader is not None
+        return not self.bot and (self.mentioned or self.place.reader is not None)
 
 
 class MessageChanged(_Event, frozen=True):

@@ -26,3 +26,5 @@ class MenuEntry:
     name: str
     summary: Text
     options: Sequence[Option]
+    rare: bool
+    """Where a menu has little room, it goes under "more"."""

@@ -43,7 +43,7 @@ def parts_of(view: View, limits: Limits | None) -> list[View]:
 def _answer(reply: Reply, limits: Limits) -> list[View]:
     whole = limits.dialect(flatten(reply.markdown))
     *leading, last = split_markdown(whole, limits.text) or [""]
-    if leading and any(button.verb == "stop" for button in reply.buttons):  # still being written
+    if leading and reply.is_preview:
         return [reply.model_copy(update={"markdown": f"…\n{last}"})]
     if len(leading) < MAX_MESSAGES:
         ending = reply.model_copy(update={"markdown": last})
@@ -54,7 +54,6 @@ def _answer(reply: Reply, limits: Limits) -> list[View]:
     closing = reply.markdown.rstrip().rpartition("\n\n")[2]
     if size(closing) <= _EXCERPT and "```" not in closing:
         shown.append(limits.dialect(flatten(closing)))
-    # The message comes first, since it takes the preview's place.
     return [reply.model_copy(update={"markdown": "\n\n".join(shown)}), file]
 
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, model_validator
 
-from tools.context import PersonId
+from tools.context import Channel, Person, PersonId
 
 
 class PlaceKind(StrEnum):
@@ -62,6 +62,14 @@ class Place(BaseModel, frozen=True):
     @staticmethod
     def direct(person_id: str, via: "Place | None" = None) -> "Place":
         return Place(platform=PersonId(person_id).platform, reader=person_id, via=via)
+
+    @staticmethod
+    def of(receiver: Person | Channel) -> "Place":
+        """A person's direct messages, or a channel itself."""
+        if isinstance(receiver, Person):
+            return Place.direct(receiver.id)
+        platform, _, channel = receiver.id.partition(":#")
+        return Place(platform=platform, channel=channel)
 
     @property
     def conversation(self) -> str:

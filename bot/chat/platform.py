@@ -12,6 +12,7 @@ from bot.chat.menu import MenuEntry
 from bot.chat.places import Place
 from bot.chat.views import Form, FormError, View
 from integrations.wording import Text
+from tools.workspace import ChannelInfo
 
 
 class Unavailable(Exception):
@@ -40,6 +41,8 @@ class Limits:
     """The most characters in one input."""
     edit_seconds: float
     """The least time between two edits of one message."""
+    signal_seconds: float
+    """How long the platform's sign that Nodbot is working lasts."""
     edits_a_minute: int
     """What previews may take of the platform's rate limit, all turns together."""
     dialect: Callable[[str], str] = str
@@ -85,6 +88,40 @@ class ThreadMessage:
     bot_name: str = ""
     files: Sequence[Attachment] = ()
     forwarded: str = ""
+    """All else that a reader sees in it: forwards, pasted tables, an app's fields."""
+    link: str = ""
+    thread: str = ""
+    """The thread that it is in, or that starts from it."""
+    last_reply: datetime | None = None
+
+
+class Channels:
+    """A platform's channels, read when asked. Each method may raise `Unavailable`."""
+
+    async def readable(self, person_id: str) -> list[ChannelInfo]:
+        """Those that both they and Nodbot can read at this moment."""
+        return []
+
+    async def messages(
+        self, channel: str, thread: str | None, since: datetime, until: datetime
+    ) -> AsyncIterator[ThreadMessage]:
+        """Those of a thread, or else the channel's own, the newest first."""
+        for message in list[ThreadMessage]():
+            yield message
+
+    async def threads(
+        self, channel: str, since: datetime, seen: Sequence[ThreadMessage]
+    ) -> list[str]:
+        """Those with replies since then, the latest first. `seen` was read from the channel."""
+        return []
+
+    async def members(self, channel: str) -> list[str] | None:
+        """None if the platform won't list them."""
+        return None
+
+    async def groups(self) -> Mapping[str, str]:
+        """The names of user groups or roles, by id."""
+        return {}
 
 
 def left_out(before: ThreadMessage) -> ThreadMessage:
@@ -128,11 +165,16 @@ class EventReceiver(Protocol):
     async def form_error(self, submitted: Click) -> FormError | None:
         """For a platform that can keep a form open. Others just `accept` it."""
 
+    def receipt_for(self, command: Command) -> str:
+        """What to show at once, on a platform that shows nothing of a command by itself."""
+
     async def suggest(self, partial: Command, option: str) -> Mapping[str, str]:
         """Labels by value, for the option of a command that is being typed."""
 
-    async def acquaintances(self, platform: str) -> Sequence[str]:
-        """The people who have spoken to Nodbot, most recent first."""
+    async def acquaintances(self, platform: str) -> Mapping[str, str | None]:
+        """Those who have spoken to Nodbot, the latest first, with their direct messages' id."""
+
+    async def keep_direct_channel(self, person_id: str, channel: str) -> None: ...
 
     async def heard_until(self, platform: str) -> datetime | None:
         """Where to catch up from, on a platform that doesn't redeliver."""
@@ -145,6 +187,9 @@ class Platform(ABC):
 
     name: str
     limits: Limits | None = None
+    channels: Channels = Channels()
+    takes_passwords: bool = True
+    """Its rules let an app ask for another service's password in a form."""
     local: bool = False
     """Its people sit at this machine, and so share its zone."""
     exclusive: bool = False
@@ -178,6 +223,10 @@ class Platform(ABC):
 
     async def channel_name(self, channel: str, person_id: str) -> str | None:
         """None unless both the person and Nodbot can post there."""
+        return None
+
+    async def name_of_channel(self, channel: str) -> str | None:
+        """For a mention that came without the name."""
         return None
 
     async def has_outsiders(self, channel: str, users: Users | None) -> bool:
@@ -219,6 +268,9 @@ class Platform(ABC):
 
     async def signal(self, message: Message) -> None:  # noqa: B027
         """Show that the message is being worked on, without posting."""
+
+    async def end_signal(self, message: Message) -> None:  # noqa: B027
+        """Take that sign away, where it doesn't lapse."""
 
     def progress(self) -> Progress:
         return Progress()

@@ -1,11 +1,11 @@
 """What Nodbot shows, in no platform's terms. Only a `Reply` holds markup."""
 
 from base64 import b64decode, b64encode
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 import pydantic
-from pydantic import BaseModel, BeforeValidator, PlainSerializer, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, PlainSerializer, TypeAdapter
 
 from integrations.wording import Language
 
@@ -35,8 +35,13 @@ class Reply(BaseModel, frozen=True):
     kind: Literal["reply"] = "reply"
     markdown: str
     status: str = ""
-    """A short line under an answer that is still being written."""
+    """A short line under it."""
     buttons: list[Button] = []
+
+    @property
+    def is_preview(self) -> bool:
+        """It is still being written."""
+        return any(button.verb == "stop" for button in self.buttons)
 
 
 class Link(BaseModel, frozen=True):
@@ -68,6 +73,8 @@ class Notice(BaseModel, frozen=True):
     """The one person to notify. Nothing in a text ever notifies anyone."""
     link: Link | None = None
     overdue: Overdue | None = None
+    untrusted: bool = False
+    """It quotes words that could hold planted instructions, in case a model reads it."""
     buttons: list[Button] = []
 
 
@@ -132,6 +139,10 @@ class Input(BaseModel, frozen=True):
     required: bool = True
     choices: dict[str, str] = {}
     """Labels by value. Without them, the input is free text."""
+    moment: AwareDatetime | date | None = None
+    """What `value` spells, for a platform that has a picker. A picked one comes back as ISO."""
+    people: bool = False
+    """It picks teammates, and comes back as their ids. A platform with no picker leaves it out."""
 
 
 class Form(BaseModel, frozen=True):

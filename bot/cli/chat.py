@@ -68,8 +68,8 @@ async def main(options: Namespace) -> int:
 
 
 async def _await_browsers(stack: AsyncExitStack, app: App, settings: Settings) -> None:
-    from bot.server import oauth_pages, web
+    from bot.server import link_pages, web
 
-    routes = oauth_pages.routes(app.linking, app.people)
+    routes = link_pages.routes(app.linking, app.people, settings.tool_seconds)
     with suppress(Failure):  # `nodbot run` has the port, and takes the callback just as well
         await stack.enter_async_context(web.listen("127.0.0.1", settings.web_port, routes))

@@ -1,19 +1,17 @@
 """Linking and unlinking one's own calendar and mailbox."""
 
-import asyncio
+from collections.abc import Sequence
 
 from bot.chat.events import Click
 from bot.chat.menu import Option
-from bot.chat.views import PASSWORD, Button, Form, Input, Notice, View
+from bot.chat.views import Button, Form, Notice, View
 from bot.commands.buttons import button
-from bot.commands.oauth_linking import LINKED
 from bot.commands.registry import Request, command
+from bot.commands.server_linking import link_server, server_form
 from bot.people.address_sharing import HIDE, SHARE
-from bot.people.server_logins import caldav_login, imap_login
 from bot.people.unlinking import unlink
-from integrations.accounts.login import NAMES, Kind, Login
+from integrations.accounts.login import NAMES, Kind
 from integrations.failures import BadInput, Failure
-from integrations.http.guard import NotPublic
 from integrations.wording import Text
 
 _OTHER_NAMES: dict[str, Kind] = {
@@ -46,24 +44,10 @@ _OPEN = Text(
     "아래 링크에서 {service} 계정을 연결해 주세요. 본인 전용이며 10분 안에 한 번만 쓸 수 "
     "있습니다:\n{url}",
 )
-_LABELS = {
-    "address": Text("Your email address", "이메일 주소"),
-    PASSWORD: Text("App password", "앱 비밀번호"),
-    "server": Text("Server", "서버"),
-    "smtp": Text("SMTP server", "SMTP 서버"),
-    "username": Text("User name, if not the address", "사용자 이름 (주소와 다를 때)"),
-}
-_LINK = Text("Link", "연결")
-_HINT = Text(
-    "For Fastmail, iCloud or Naver, leave the server empty.",
-    "Fastmail, iCloud, 네이버는 서버를 비워 두셔도 됩니다.",
+_ON_THE_WEB = Text(
+    "Passwords aren't typed here. Ask again with /nod connect.",
+    "여기에는 비밀번호를 입력할 수 없습니다. /nod connect로 다시 요청해 주세요.",
 )
-_PRIVATE_NETWORK = Text(
-    "{reason} Whoever runs Nodbot can allow it with NODBOT_ALLOWED_NETWORKS.",
-    "{reason} 운영자가 NODBOT_ALLOWED_NETWORKS로 허용할 수 있습니다.",
-)
-_SLOW = Text("The server didn't answer in time.", "서버가 제때 응답하지 않았습니다.")
-_NOT_SAVED = Text("Nothing was saved. {reason}", "저장하지 않았습니다. {reason}")
 _NOT_LINKED = Text("You have no such account linked.", "연결된 계정이 없습니다.")
 
 
@@ -78,7 +62,8 @@ def _kind(service: str) -> Kind:
 async def connect(request: Request, service: str = "") -> list[View]:
     accounts = request.services.accounts
     kinds: list[Kind] = [_kind(service)] if service else [*accounts.apps, "caldav", "imap"]
-    if service and kinds[0] in ("google", "microsoft"):
+    on_the_web = ["google", "microsoft", *([] if request.platform.takes_passwords else kinds)]
+    if service and kinds[0] in on_the_web:
         return await _consent(request, kinds[0])
     linked = await accounts.vault.linked(request.person.id)
     in_use = {row.purpose: f"{NAMES[row.kind]} {row.address}".strip() for row in linked}
@@ -86,12 +71,17 @@ async def connect(request: Request, service: str = "") -> list[View]:
     # Clicks on one target run in turn, and trying a server may take long. So each has their own.
     buttons = [
         Button(label=NAMES[kind], verb="consent", target=kind)
-        if kind in accounts.apps
+        if kind in on_the_web
         else Button(label=NAMES[kind], verb=kind, target=request.person.id)
         for kind in kinds
     ]
     sharing = await request.services.sharing.states(request.person)
     return [*sharing, Notice(text=request.say(text), buttons=buttons)]
+
+
+@button("connect")
+async def connect_button(request: Request, click: Click) -> Sequence[View]:
+    return await connect.handler(request)
 
 
 @button(SHARE)
@@ -123,43 +113,21 @@ async def consent(request: Request, click: Click) -> list[View]:
 async def _server_form(request: Request, click: Click) -> Form:
     # This fails if there is no key, before anyone has typed a password in vain.
     request.services.accounts.vault.seal(b"")
-    mail = click.verb == "imap"
-    inputs = [
-        Input(
-            name=name,
-            label=request.say(label),
-            value=next(iter(request.person.own_addresses), "") if name == "address" else "",
-            required=name == PASSWORD or (mail and name == "address"),
-        )
-        for name, label in _LABELS.items()
-        if mail or name != "smtp"
-    ]
-    title = NAMES[_kind(click.verb)]
-    return Form(title=title, submit=request.say(_LINK), inputs=inputs, note=request.say(_HINT))
+    if not request.platform.takes_passwords:  # a button from before it was linked on the web
+        raise Failure(_ON_THE_WEB)
+    return server_form(request.person, _kind(click.verb))
 
 
-async def _link(request: Request, login: Login) -> list[View]:
-    try:
-        async with asyncio.timeout(request.services.settings.tool_seconds):
-            await request.services.accounts.link(request.person, login)
-    except NotPublic as refusal:
-        raise BadInput(_PRIVATE_NETWORK.format(reason=refusal.text)) from refusal
-    except (Failure, TimeoutError) as error:
-        reason = error.text if isinstance(error, Failure) else _SLOW
-        raise Failure(_NOT_SAVED.format(reason=reason)) from error
-    linked = LINKED.format(service=NAMES[login.kind], address=login.address or login.username)
-    sharing = request.services.sharing
-    return [await sharing.with_question(request.person, login.address, request.say(linked))]
+async def _link(request: Request, click: Click) -> list[View]:
+    services, person = request.services, request.person
+    typed, seconds = click.values or {}, services.settings.tool_seconds
+    login = await link_server(services.accounts, person, _kind(click.verb), typed, seconds)
+    await services.linking.offer_copy(person, login, click.key)
+    return [await services.linking.announcement(person, login)]
 
 
-@button("caldav", form=_server_form, secret=True)
-async def caldav(request: Request, click: Click) -> list[View]:
-    return await _link(request, caldav_login(click.values or {}))
-
-
-@button("imap", form=_server_form, secret=True)
-async def imap(request: Request, click: Click) -> list[View]:
-    return await _link(request, imap_login(click.values or {}))
+caldav = button("caldav", form=_server_form, secret=True)(_link)
+imap = button("imap", form=_server_form, secret=True)(_link)
 
 
 @command("disconnect", Text("Unlink your accounts", "계정 연결 끊기"), _SERVICE)

@@ -27,6 +27,7 @@ _HEADING = Text("The latest actions ({zone}):", "최근 기록 ({zone}):")
     "audit",
     Text("Show who asked for and approved what (admins)", "요청과 승인 기록 보기 (관리자)"),
     Option("only", Text("A person or a tool", "사람이나 도구"), required=False),
+    rare=True,
 )
 async def audit(request: Request, only: str = "") -> list[Notice]:
     services, zone = request.services, request.person.zone

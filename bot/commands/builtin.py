@@ -13,6 +13,7 @@ from bot.commands import (
     models,
     preferences,
     privacy,
+    surveys,
 )
 from bot.commands.buttons import ButtonHandler
 from bot.commands.nudges import settings as nudge_settings
@@ -62,6 +63,7 @@ BUTTONS = [
         privacy,
         listing,
         setting,
+        surveys,
     )
     for each in vars(module).values()
     if isinstance(each, ButtonHandler)

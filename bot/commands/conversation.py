@@ -1,6 +1,6 @@
 """Commands about the conversation itself."""
 
-from bot.agent.turns import Step, Turn, TurnState
+from bot.agent.turns import Step, Turn, TurnState, posted_in
 from bot.approvals.gate import Batch
 from bot.chat.audience import ANYONE
 from bot.chat.events import Click, Message
@@ -11,7 +11,7 @@ from bot.commands.registry import Request, command
 from bot.queues.keys import Topic
 from bot.toolbox.choices import CHOOSE
 from integrations.failures import Failure
-from integrations.llm.messages import Source, UserMessage
+from integrations.llm.messages import AssistantMessage, Source, ToolCall, UserMessage
 from integrations.wording import Text
 
 _MAX_CARDS = 4  # Slack takes five answers to one command
@@ -99,8 +99,26 @@ async def stop_turn(request: Request, click: Click) -> list[View]:
 async def choose(request: Request, click: Click) -> list[View]:
     chosen = await request.services.choices.take(click)
     await request.redraw(click, chosen.notice)
-    batch = Batch(chosen.id, request.person, chosen.place, request.now)
+    services, person, place = request.services, request.person, chosen.place
+    # As a turn, so that the model knows of the call, and can correct its card.
+    said = Step(
+        UserMessage.of(f"(They pressed a button.) {chosen.notice.text}", Source.MEMBER),
+        posted_in(place),
+    )
+    turn = Turn(
+        chosen.id, place.conversation, person, place, TurnState.OVERHEARD, request.now, [said]
+    )
+    async with services.store.write() as tx:
+        services.history.begin(tx, turn)
+    batch = Batch(turn.batch(1), person, place, request.now, turn.id if services.router else None)
     await request.call_as(batch, chosen.tool, chosen.arguments)
+    for action in await services.actions.current([batch.id]) if services.router else ():
+        call = AssistantMessage(
+            "", [ToolCall(chosen.tool, chosen.arguments, id=f"call_{chosen.id}")]
+        )
+        step = Step(call, await services.gate.readers_of(action.place))
+        async with services.store.write() as tx:
+            services.history.extend(tx, turn, step, turn.state, held=[0])
     return []
 
 

@@ -36,7 +36,9 @@ _GROUPINGS = {
 
 
 @command(
-    "trace", Text("Show what your last request did and cost", "마지막 요청의 과정과 비용 보기")
+    "trace",
+    Text("Show what your last request did and cost", "마지막 요청의 과정과 비용 보기"),
+    rare=True,
 )
 async def trace(request: Request) -> list[Notice]:
     turn = await request.services.history.last_of(request.person.id)
@@ -85,7 +87,11 @@ def _usage(row: Record) -> Usage:
     return Usage(row.model_calls, row.input_tokens, row.output_tokens, cost=row.cost)
 
 
-@command("usage", Text("Show spend by day, person and model", "날짜, 사람, 모델별 사용량 보기"))
+@command(
+    "usage",
+    Text("Show spend by day, person and model", "날짜, 사람, 모델별 사용량 보기"),
+    rare=True,
+)
 async def usage(request: Request) -> list[View]:
     spending = request.services.spending
     admin = await request.services.policy.is_admin(request.person)

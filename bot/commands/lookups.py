@@ -27,13 +27,13 @@ _UNIT_AT_THE_END = re.compile(r"(.+?),?\s+(?:in\s+)?(°?[cf]|celsius|fahrenheit|
 )
 async def agenda(request: Request, day: str = "") -> list[Notice]:
     period = read_period(day, request.now, request.person.language) if day else Period(request.now)
-    text, _ = await agenda_for(
+    notice, _ = await agenda_for(
         request, period.start if period.end else day_of(period.start), period.end
     )
-    return [Notice(text=text)]
+    return [notice]
 
 
-async def agenda_for(request: Request, start: date, end: date | None = None) -> tuple[str, bool]:
+async def agenda_for(request: Request, start: date, end: date | None = None) -> tuple[Notice, bool]:
     """A day's or a span's events in words, and whether it has, or may have, any."""
     end = end or start + DAY
     found = await request.read("list_events", start=start.isoformat(), end=end.isoformat())
@@ -42,7 +42,8 @@ async def agenda_for(request: Request, start: date, end: date | None = None) -> 
     edges = dict.fromkeys(_edge(request, each) for each in (start, last))
     heading = f"{' – '.join(edges)} ({request.person.zone})"
     text = events_in_words(found, request.person.language, one_day)
-    return f"{heading}\n{text}", bool(found["events"] or found.get("incomplete"))
+    notice = Notice(text=f"{heading}\n{text}", untrusted="untrusted" in found)
+    return notice, bool(found["events"] or found.get("incomplete"))
 
 
 def _edge(request: Request, moment: date) -> str:

@@ -43,7 +43,7 @@ _FORGOTTEN = Text("I have deleted your data.", "본인의 데이터를 삭제했
 _NOT_YOURS = Text("That button is someone else's.", "다른 분의 버튼입니다.")
 
 
-@command("export", Text("Get a copy of your data", "내 데이터 사본 받기"))
+@command("export", Text("Get a copy of your data", "내 데이터 사본 받기"), rare=True)
 async def export(request: Request) -> list[View]:
     person, services = request.person, request.services
     lines, size, told = list[bytes](), 0, [_SENT]

@@ -15,7 +15,7 @@ from bot.chat.menu import MenuEntry, Option
 from bot.chat.places import Place
 from bot.chat.platform import Platform
 from bot.chat.views import View
-from bot.commands.oauth_linking import OAuthLinking
+from bot.commands.web_linking import WebLinking
 from bot.config.settings import Settings
 from bot.models.preferences import ModelPreferences
 from bot.models.router import Router
@@ -28,6 +28,7 @@ from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from bot.schedule.nudges import Nudges
 from bot.schedule.reminder_store import ReminderStore
+from bot.schedule.surveys import Surveys
 from bot.toolbox.choices import Choices
 from bot.toolbox.executor import Toolbox
 from bot.toolbox.outcome import State
@@ -55,7 +56,7 @@ class Services:
     outbox: Outbox
     people: People
     accounts: LinkedAccounts
-    linking: OAuthLinking
+    linking: WebLinking
     sharing: AddressSharing
     policy: Policy
     gate: Gate
@@ -67,6 +68,7 @@ class Services:
     history: History
     cancellation: Cancellation
     nudges: Nudges
+    surveys: Surveys
     spending: Spending
     model_preferences: ModelPreferences
     router: Router | None
@@ -174,6 +176,9 @@ def command(
     *options: Option,
     example: Text = _NO_EXAMPLE,
     suggest: Suggest | None = None,
+    rare: bool = False,
 ) -> Callable[[Handler], CommandDefinition]:
     """The function takes a `Request`, and each option by name."""
-    return lambda handler: CommandDefinition(name, summary, options, example, handler, suggest)
+    return lambda handler: CommandDefinition(
+        name, summary, options, rare, example, handler, suggest
+    )

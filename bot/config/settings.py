@@ -82,6 +82,8 @@ class Settings(LookupSettings, frozen=True):
     model: str = ""
     model_api: Api | None = None
     calling: CallingMode | None = None
+    pictures: bool = True
+    transcription_model: str = ""
     local_model: str = ""
     model_seconds: Seconds = 120
     context_tokens: Annotated[int, Field(ge=2000)] = 48_000
@@ -118,6 +120,7 @@ class Settings(LookupSettings, frozen=True):
     database_url: str = Field("", alias="DATABASE_URL", repr=False)
     tz: Annotated[ZoneInfo, BeforeValidator(default_zone)] = Field(default_factory=default_zone)
 
+    welcome: bool = True
     drain_seconds: Seconds = 25
     retention_days: PositiveInt | None = None
 

@@ -68,6 +68,7 @@ class Config(BaseModel, extra="forbid"):
     """All of `nodbot.toml`."""
 
     models: dict[str, ModelEntry] = {}
+    transcription: ModelEntry | None = None
     routing: Routing = Routing()
     caps: Caps = Caps()
     roles: dict[str, Role] = {}
@@ -158,7 +159,8 @@ def read_config(environment: Mapping[str, str]) -> Config:
         key, reason = _mistake(error)
         raise BadInput(f"{key} in {path} is wrong: {reason}.") from None  # it quotes the value
     config._folder, config._secrets = path.resolve().parent, tuple(secrets)
-    config._keys = {e.key: environment.get(e.key, "") for e in config.models.values()}
+    entries = filter(None, (*config.models.values(), config.transcription))
+    config._keys = {each.key: environment.get(each.key, "") for each in entries}
     return config
 
 

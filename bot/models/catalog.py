@@ -1,9 +1,10 @@
 """Opens the models: those in `nodbot.toml`, else the one in the settings, else the embedded one."""
 
 import logging
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 
 from bot.config.settings import Settings
@@ -14,6 +15,9 @@ from integrations.llm.local import process
 from integrations.llm.model import Model
 
 log = logging.getLogger(__name__)
+
+Transcribe = Callable[[str, bytes], Awaitable[str]]
+"""Gives the words in an audio file, by its name and bytes."""
 
 _DEFAULT_MODEL = "gpt-5.4-mini"
 _EMBEDDED_OPTIONS = {
@@ -38,6 +42,7 @@ class ModelCatalog:
 
     models: Mapping[str, NamedModel]
     """The default comes first."""
+    transcribe: Transcribe | None = None
 
     @property
     def name(self) -> str:
@@ -55,7 +60,11 @@ def configured_models(settings: Settings) -> dict[str, ModelEntry]:
         given = {"model": name, "url": settings.openai_url or OPENAI, "api": settings.model_api}
         given |= {"key": "OPENAI_API_KEY" if settings.openai_key else ""}
         return {
-            name: ModelEntry.model_validate(given | calling | {"context": settings.context_tokens})
+            name: ModelEntry.model_validate(
+                given
+                | calling
+                | {"context": settings.context_tokens, "pictures": settings.pictures}
+            )
         }
     embedded = {"vendor": "embedded"} | calling
     return {"": ModelEntry.model_validate(embedded)} if process.installed() else {}
@@ -71,7 +80,26 @@ async def open_catalog(
         models = [
             await _open(stack, settings, *each, len(entries) == 1) for each in entries.items()
         ]
-        yield ModelCatalog({each.name: each for each in models}) if models else None
+        named = {each.name: each for each in models}
+        yield ModelCatalog(named, await _transcriber(stack, settings)) if models else None
+
+
+async def _transcriber(stack: AsyncExitStack, settings: Settings) -> Transcribe | None:
+    entry = settings.config.transcription
+    if entry is None and settings.transcription_model:
+        key = "OPENAI_API_KEY" if settings.openai_key else ""
+        entry = ModelEntry(
+            model=settings.transcription_model, url=settings.openai_url or OPENAI, key=key
+        )
+    if entry is None:
+        return None
+    from integrations.llm.endpoint import Endpoint
+
+    endpoint = Endpoint(
+        entry.url, settings.key_named(entry.key), entry.key, settings.model_seconds, 2
+    )
+    await stack.enter_async_context(aclosing(endpoint))
+    return partial(endpoint.transcribe, entry.model)
 
 
 async def _open(
@@ -117,7 +145,9 @@ async def _open(
         model = SavedPrefixes(model, served)
     else:
         await endpoint.check(known_as)
-    return NamedModel(name or known_as, ToolCaller(model, entry.calling), entry)
+    return NamedModel(
+        name or known_as, ToolCaller(model, entry.calling, pictures=entry.pictures), entry
+    )
 
 
 @asynccontextmanager

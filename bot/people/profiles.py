@@ -90,6 +90,9 @@ class People:
             return known.lower() == address.lower()
         return False
 
+    async def name_of(self, person_id: str) -> str:
+        return " ".join((await self._profile(PersonId(person_id).platform, person_id)).name.split())
+
     async def is_member(self, platform: str, person_id: str) -> bool:
         return (await self._profile(platform, person_id)).member
 
@@ -128,6 +131,11 @@ class People:
             address = f" <{person.email}>" if person.email else ""
             details = f"{address} ({person.id})" if for_tools else ""
             text = text.replace(f"<@{person.id}>", f"@{person.name}{details}")
+        for _, channel, name in set(_CHANNEL.findall(text)[:_MAX_MENTIONS]):
+            if name == channel and (
+                known := await self.platforms[platform].name_of_channel(channel)
+            ):
+                text = text.replace(f"{channel}|{channel}>", f"{channel}|{known}>")
         return _CHANNEL.sub(r"#\3 (\1:#\2)" if for_tools else r"#\3", text)
 
     async def _profile(self, platform: str, person_id: str) -> Profile:

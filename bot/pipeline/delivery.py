@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from sqlalchemy import bindparam, update
 
+from bot.agent.shown import ShownLog
 from bot.chat.parts import parts_of
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Unavailable, Undeliverable
@@ -49,6 +50,7 @@ class _Posted(TypedDict):
     reference: str
     digest: str
     file: bool
+    preview: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class OutboxSender:
     outbox: Outbox
     people: People
     departures: Departures
+    shown: ShownLog
 
     async def deliver(self, row: Record) -> None:
         place = Place.model_validate(row.place)
@@ -99,6 +102,8 @@ class OutboxSender:
         view = VIEW.validate_python(row.view) if row.view else None
         parts = await _parts(view, platform) if view else []
         generation = row.generation
+        if view and not posted:  # first, since a reply can come as soon as it stands
+            await self.shown.add(row.key, row.owner, place, view, self.clock())
         # An ephemeral message can't be looked for, and only a click on it can change it.
         if not place.ephemeral:
             if row.attempts:
@@ -157,7 +162,7 @@ class OutboxSender:
         log.warning("Outbox row %s can't be shown in %s: %s", row.id, place.conversation, reason)
         metrics.POSTS.labels(row.platform, "refused").inc()
         via = place.via
-        if row.view is None or place.home:
+        if row.view is None or place.home or Topic.SURVEY.owns(row.key):
             await self._change(row, state="done", error=reason)
         elif place.channel or place.reader != row.owner:
             direct = Place.direct(row.owner, via=place.shared if place.ephemeral else None)
@@ -167,6 +172,9 @@ class OutboxSender:
                 astray, overdue = f"{_ASTRAY[person.language]}\n", view.get("overdue")
                 overdue = overdue and overdue | {"text": astray + overdue["text"]}
                 view = view | {"text": astray + view["text"], "mention": None, "overdue": overdue}
+            elif Topic.POST.owns(row.key):
+                person = await self.people.get(row.platform, row.owner)
+                view = view | {"markdown": f"{_ASTRAY[person.language]}\n\n{view['markdown']}"}
             await self._change(row, error=reason, view=view, **aimed_at(direct))
         elif via and via.ephemeral and via.token:
             await self._change(row, error=reason, **aimed_at(via))
@@ -195,12 +203,22 @@ async def _parts(view: View, platform: Platform) -> list[View]:
 def _posted(reference: str, part: View) -> _Posted:
     """A message may predate the latest change, so its digest is left for an edit to set."""
     file = isinstance(part, File)
-    return _Posted(reference=reference, digest=_digest(part) if file else "", file=file)
+    digest = _digest(part) if file else ""
+    return _Posted(reference=reference, digest=digest, file=file, preview=_is_preview(part))
+
+
+def _is_preview(part: View) -> bool:
+    return isinstance(part, Reply) and part.is_preview
 
 
 def _reusable(posted: list[_Posted], parts: list[View]) -> int:
-    """How many posts can be edited into the new parts. A file can't be edited."""
+    """How many posts can be edited into the new parts. A file can't be edited.
+
+    An edit notifies nobody, so an answer doesn't take its preview's message.
+    """
     for number, (old, part) in enumerate(zip(posted, parts, strict=False)):
+        if old.get("preview") and not _is_preview(part):
+            return number
         if (old["file"] or isinstance(part, File)) and old["digest"] != _digest(part):
             return number
     return len(parts)

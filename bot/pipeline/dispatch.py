@@ -8,6 +8,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from bot.agent import shown
 from bot.agent.edits import Edits
 from bot.agent.loop import Agent
 from bot.agent.preview import Preview, PreviewRateLimit
@@ -37,6 +38,7 @@ from bot.commands.nudges.sending import send_nudge
 from bot.commands.preferences import zone_question
 from bot.commands.registry import Request, Services
 from bot.commands.reminders.listing import offer_to_move
+from bot.commands.surveys import take_as_answer
 from bot.diagnostics import metrics
 from bot.diagnostics.logs import TURN
 from bot.queues.keys import Topic
@@ -48,19 +50,24 @@ from integrations.clock import Clock
 from integrations.failures import BadInput, Failure, StoreDown
 from integrations.slots import release_slot
 from integrations.store.database import Record
-from integrations.wording import Text
+from integrations.wording import Text, shortened
 from tools.context import Person, ZoneNeeded
 
 log = logging.getLogger(__name__)
 
 _ONE_AT_A_TIME_FROM = 2
 _MAX_CRASHES = 5
+_SIGNAL_SECONDS = 3
 _SET_ASIDE = Text(
     "I failed at your request again and again, so I have set it aside. Check whether it was done "
     "before you send it again.",
     "요청을 여러 번 처리하지 못해 중단했습니다. 처리 여부를 확인하신 뒤 다시 보내 주세요.",
 )
 _NOT_HERE = Text("Sorry, I don't work on this server.", "죄송하지만 이 서버에서는 쓸 수 없습니다.")
+_WITHHELD = Text(
+    "That mentions my role, so Discord hides its words from me. Mention me, and not the role.",
+    "제 역할을 멘션하셔서 Discord가 내용을 보여 주지 않습니다. 역할이 아닌 저를 멘션해 주세요.",
+)
 _NO_SUCH_COMMAND = Text(
     "There is no command “{name}”. Did you mean /nod {nearest}?",
     "“{name}” 명령은 없습니다. /nod {nearest}을(를) 찾으시나요?",
@@ -121,6 +128,9 @@ class Dispatcher:
                 self.services.people.forget_profile(event.sender)
                 await self.departures.check(event.sender)
                 return await self._finish(row, event)
+            if isinstance(event, Message) and event.bot:
+                await self.starter.overhear(self.platforms[row.platform], event, row.created_at)
+                return await self._finish(row, event)
             person = await self.services.people.get(row.platform, event.sender, words_of(event))
             if isinstance(event, Message):
                 if not await self.starter.wants_answer(event):
@@ -179,8 +189,28 @@ class Dispatcher:
                 await offer_to_move(request)
             case Nudge():
                 await send_nudge(request, event)
-            case Message() | Resume():
+            case Message():
+                await self._hear(request, event)
+            case Resume():
                 await self._take_turn(request, event)
+
+    async def _hear(self, request: Request, message: Message) -> None:
+        if message.withheld:
+            raise Failure(_WITHHELD)
+        if (
+            message.task
+            and message.place.channel
+            and not await request.platform.channel_name(message.place.channel, message.sender)
+        ):
+            message = message.model_copy(update={"place": Place.direct(message.sender)})
+        key, view = await self.services.outbox.posted_as(message.place, message.replies_to)
+        if await take_as_answer(request, message, key):
+            return
+        if view and not Topic.REPLY.owns(key) and (words := " ".join(shown.words_of(view).split())):
+            # History holds all of it, with its source. This only says which one is meant.
+            pointer = f"(In reply to your message that begins “{shortened(words, 60)}”)"
+            message = message.model_copy(update={"text": f"{message.text}\n{pointer}"})
+        await self._take_turn(request, message)
 
     async def _take_turn(self, request: Request, event: Message | Resume) -> None:
         if self.agent is None:
@@ -190,9 +220,13 @@ class Dispatcher:
         with self.services.cancellation.watching(_turn_of(event)):
             if isinstance(event, Message):
                 turn = await self.starter.begin_turn(platform, event, person, request.now)
-                signal = asyncio.create_task(_signal(platform, event))
-                await self.agent.advance(turn, preview)
-                await signal
+                over = asyncio.Event()
+                signal = asyncio.create_task(_signal(platform, event, over))
+                try:
+                    await self.agent.advance(turn, preview)
+                finally:
+                    over.set()
+                    await signal
             elif waiting := await self.services.history.resume(event.turn_id, person):
                 await self.agent.advance(waiting, preview)
 
@@ -240,7 +274,13 @@ def _turn_of(event: Event) -> str:
     return event.turn_id if isinstance(event, Resume) else turn_id(event.key)
 
 
-async def _signal(platform: Platform, message: Message) -> None:
+async def _signal(platform: Platform, message: Message, over: asyncio.Event) -> None:
+    """Keep the platform's own sign of work up until the turn is over."""
+    while platform.limits:
+        with suppress(Unavailable, Undeliverable, TimeoutError):
+            await asyncio.wait_for(platform.signal(message), _SIGNAL_SECONDS)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(over.wait(), platform.limits.signal_seconds)
+            break
     with suppress(Unavailable, Undeliverable, TimeoutError):
-        async with asyncio.timeout(5):
-            await platform.signal(message)
+        await asyncio.wait_for(platform.end_signal(message), _SIGNAL_SECONDS)

@@ -30,12 +30,14 @@ from integrations.clock import Clock
 from integrations.documents.removal import knows_attachment
 from integrations.failures import Failure
 from integrations.store.database import Store
-from integrations.store.tables import bookmarks
-from integrations.wording import Text
+from integrations.store.tables import bookmarks, people
+from integrations.wording import Text, shortened
+from tools.when.grammar import has_korean
 from tools.when.zones import zones_called
 
 _SECONDS = 2  # of the platforms' three
 _TYPED_COMMAND = re.compile(r"/nod(?:\s+|$)(.*)", re.I | re.S)
+_WORKING_ON = Text("“{question}” I'm working on it…", "“{question}” 처리하는 중…")
 _STOP_WORDS = ("stop", "그만", "중지", "멈춰")
 
 
@@ -102,8 +104,24 @@ class Intake:
             return suggest(request, partial.options[option]) if suggest else {}
         return {}
 
-    async def acquaintances(self, platform: str) -> Sequence[str]:
-        return await self.services.inbox.senders(platform)
+    def receipt_for(self, command: Command) -> str:
+        name, _, question = command.text.strip().partition(" ")
+        if name.lower() != "ask" or not question:
+            return ""
+        return _WORKING_ON.format(question=shortened(question, 500))[
+            "ko" if has_korean(question) else "en"
+        ]
+
+    async def acquaintances(self, platform: str) -> Mapping[str, str | None]:
+        senders = await self.services.inbox.senders(platform)
+        known = select(*people.c["id", "direct_channel"]).where(people.c.id.in_(senders))
+        return dict.fromkeys(senders) | {
+            row.id: row.direct_channel for row in await self.store.rows(known)
+        }
+
+    async def keep_direct_channel(self, person_id: str, channel: str) -> None:
+        async with self.store.write() as tx:
+            tx.upsert(people, id=person_id, direct_channel=channel)
 
     async def heard_until(self, platform: str) -> datetime | None:
         rows = await self.store.rows(select(bookmarks).where(bookmarks.c.platform == platform))
@@ -124,7 +142,7 @@ class Intake:
 
     async def _command_in(self, event: Event) -> str | None:
         """The command that a message stands for, if any."""
-        if not isinstance(event, Message):
+        if not isinstance(event, Message) or event.bot:
             return None
         text = event.text.strip()
         if zones_called(text[:60]) and await self.services.inbox.has_parked(event.sender):

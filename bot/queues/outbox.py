@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, case, select, update
+from sqlalchemy import Text, bindparam, case, cast, select, update
 
 from bot.chat.places import Place
 from bot.chat.views import VIEW, Notice, View
@@ -75,6 +75,17 @@ class Outbox:
     async def view(self, tx: Transaction, key: str) -> View | None:
         rows = await tx.rows(select(outbox.c.view).where(outbox.c.key == key).with_for_update())
         return VIEW.validate_python(rows[0].view) if rows and rows[0].view else None
+
+    async def posted_as(self, place: Place, reference: str) -> tuple[str, View | None]:
+        """The key and view of the row that a platform's message shows. The key is "" for none."""
+        here = outbox.c.platform == place.platform, outbox.c.lane == place.conversation
+        shows = cast(outbox.c.posted, Text).contains(f'"{reference}"', autoescape=True)
+        these = select(outbox.c.key, outbox.c.view).where(
+            outbox.c.state.in_(["waiting", "done"]), *here, shows
+        )
+        for row in await self._store.rows(these.limit(1)) if reference else ():
+            return row.key, VIEW.validate_python(row.view) if row.view else None
+        return "", None
 
     async def send(self, key: str, owner: str, place: Place, view: View) -> None:
         """Put a view that no other change has to accompany."""

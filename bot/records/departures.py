@@ -13,8 +13,9 @@ from bot.people.profiles import People
 from bot.people.unlinking import unlink
 from bot.records.halting import halt_requests
 from bot.schedule.reminder_store import OPEN
+from bot.schedule.surveys import Surveys
 from integrations.store.database import Store
-from integrations.store.tables import consents, logins, nudges, reminders
+from integrations.store.tables import consents, logins, nudges, reminders, respondents, surveys
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +30,7 @@ class Departures:
     people: People
     actions: ActionStore
     accounts: LinkedAccounts
+    surveys: Surveys
 
     async def check(self, person_id: str) -> bool:
         """Ask their platform whether they have left, and if so end what runs in their name."""
@@ -40,6 +42,8 @@ class Departures:
             await tx.execute(update(reminders).where(*theirs).values(state="cancelled"))
             for table in nudges, consents:
                 await tx.execute(delete(table).where(table.c.owner == person_id))
+            await self.surveys.cancel_in(tx, surveys.c.owner == person_id)
+            await tx.execute(delete(respondents).where(respondents.c.person_id == person_id))
             await halt_requests(tx, self.actions, person_id, "nodbot")
         await unlink(self.accounts, person_id)
         return True
@@ -47,7 +51,8 @@ class Departures:
     async def check_everyone(self) -> None:
         """Find those whose leaving no event told of, as when Nodbot was down."""
         reminding = select(reminders.c.owner).where(reminders.c.state.in_(OPEN))
-        owners = union(reminding, select(nudges.c.owner), select(logins.c.owner)).subquery()
+        asking = select(surveys.c.owner).where(surveys.c.phase != "over")
+        owners = union(reminding, asking, select(nudges.c.owner), select(logins.c.owner)).subquery()
         # In any order, so that a rate limit doesn't pass over the same people every time.
         for row in await self.store.rows(select(owners.c.owner).order_by(func.random())):
             try:

@@ -53,6 +53,8 @@ def _sections(person_id: str) -> Iterator[_Section]:
     yield of("note", t.notes, "scope text kept")
     reminders = of("reminder", t.reminders, "text receiver_name schedule due_at state task link")
     yield reminders._replace(rows=reminders.rows.where(t.reminders.c.owner == person_id))
+    yield of("survey", t.surveys, "content phase")
+    yield of("survey_answer", t.respondents, "picked words")
     yield of("summary", t.marks, "summary at")
     yield _messages(person_id)
     yield of("offer", t.offers, "text tool choices made_at")

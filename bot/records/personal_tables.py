@@ -39,6 +39,8 @@ def sources_of_work(person_id: str) -> Sequence[PersonalRows]:
     reminded = (t.reminders.c.owner == person_id) | (t.reminders.c.receiver == person_id)
     return [
         PersonalRows(t.reminders.c.id, reminded),
+        PersonalRows(t.respondents.c.survey, t.respondents.c.person_id == person_id),
+        PersonalRows(t.surveys.c.id, t.surveys.c.owner == person_id),
         PersonalRows(t.nudges.c.topic, t.nudges.c.owner == person_id),
         PersonalRows(t.consents.c.id, t.consents.c.owner == person_id),
     ]

@@ -19,6 +19,7 @@ from integrations.store.tables import (
     offers,
     outbox,
     reminders,
+    surveys,
     turns,
 )
 
@@ -78,6 +79,7 @@ async def _finished_work(store: Store, cutoff: datetime) -> None:
     over = reminders.c.state.in_(["fired", "cancelled"])
     await delete_all(store, reminders.c.id, over, reminders.c.due_at < cutoff)
     await delete_all(store, offers.c.id, offers.c.made_at < cutoff)
+    await delete_all(store, surveys.c.id, surveys.c.phase == "over", surveys.c.due_at < cutoff)
     handled = (inbox.c.state != "waiting") & (inbox.c.not_before < cutoff)
     await delete_all(store, inbox.c.id, handled)
     # A card's row knows which message to change.

@@ -160,9 +160,7 @@ class ReminderStore:
         return self._mine & (reminders.c.id == (reminder_id if 0 < reminder_id < 2**31 else 0))
 
     def _destination(self, to: Person | Channel | None, task: bool) -> Place:
-        if isinstance(to, Channel):
-            return Place(platform=self.person.platform, channel=to.id.partition("#")[2])
-        return Place.direct((to or self.person).id) if to or task else self.place.persistent
+        return Place.of(to or self.person) if to or task else self.place.persistent
 
     def _timing(self, schedule: Schedule, *, follows: bool) -> dict[str, object]:
         """One whose time passed while its card waited is due at once, and comes marked late."""

@@ -1,4 +1,4 @@
-"""A scheduled task's runs: each is a message from its owner, in their direct messages."""
+"""A scheduled task's runs: each is a message from its owner, where it is to answer."""
 
 from dataclasses import dataclass
 
@@ -37,7 +37,9 @@ class TaskRuns:
         if await tx.rows(queued):
             return False
         place, text = Place.model_validate(task.place), INTRODUCTION + task.text
-        run = Message(key=key, sender=task.owner, place=place, text=text, task=task.id)
+        run = Message(
+            key=key, sender=task.owner, place=place, text=text, task=task.id, mentioned=True
+        )
         self.inbox.add(tx, run, place.conversation)
         await tx.execute(update(reminders).where(reminders.c.id == task.id).values(last_run=key))
         return True
@@ -54,5 +56,5 @@ class TaskRuns:
                 label = RESUME.format(id=task.id)[language]
                 resume = Button(label=label, verb="resume", target=str(task.id))
                 notice = Notice(text=text[language], buttons=[resume])
-                place = Place.model_validate(task.place)
+                place = Place.direct(task.owner)
                 self.outbox.put(tx, Topic.TASK_PAUSED.key(key), task.owner, place, notice)

@@ -12,7 +12,7 @@ from bot.config.settings import Settings
 from bot.diagnostics.hosting import wipe_warning
 from bot.extensions import extended
 from bot.models.catalog import open_catalog
-from bot.server import oauth_pages, web
+from bot.server import link_pages, web
 from bot.toolbox.executor import NO_MODEL
 from integrations.clock import Clock, system_clock
 from integrations.failures import BadInput
@@ -57,7 +57,10 @@ async def serve(
         catalog = await enter(open_catalog(settings))
         app = await enter(open_app(settings, platforms, catalog, clock=clock, tools=tools))
         await enter(app.serving())
-        routes += oauth_pages.routes(app.linking, app.people) if app.accounts.apps else []
+        if app.accounts.apps or (
+            settings.public_url and not all(p.takes_passwords for p in platforms)
+        ):
+            routes += link_pages.routes(app.linking, app.people, settings.tool_seconds)
         if routes or settings.port:
             routes += web.operator_routes(app)
             await enter(web.listen(settings.host, settings.web_port, routes))

@@ -15,7 +15,7 @@ from bot.queues.outbox import Outbox
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.json_data import Json
-from integrations.store.database import Store, derive_id
+from integrations.store.database import Store, Transaction, derive_id
 from integrations.store.tables import offers
 from integrations.wording import Text
 
@@ -54,6 +54,19 @@ class Choices:
         self, key: str, owner: str, place: Place, text: str, tool: str, calls: Mapping[str, Json]
     ) -> None:
         """`calls` holds the tool's arguments by the button's label."""
+        async with self.store.write() as tx:
+            await self.put_in(tx, key, owner, place, text, tool, calls)
+
+    async def put_in(
+        self,
+        tx: Transaction,
+        key: str,
+        owner: str,
+        place: Place,
+        text: str,
+        tool: str,
+        calls: Mapping[str, Json],
+    ) -> None:
         choices = to_jsonable_python(list(calls.items())[:_MAX_CHOICES])
         offer_id = derive_id(key, tool, choices)
         buttons = [
@@ -62,10 +75,9 @@ class Choices:
         ]
         asked = {"owner": owner, "text": text, "tool": tool, "choices": choices}
         where = {"place": place.model_dump(mode="json"), "made_at": self.clock()}
-        async with self.store.write() as tx:
-            if await tx.insert_new(offers, id=offer_id, **asked, **where):
-                notice = Notice(text=text, buttons=buttons)
-                self.outbox.put(tx, Topic.CHOICES.key(offer_id), owner, place, notice)
+        if await tx.insert_new(offers, id=offer_id, **asked, **where):
+            notice = Notice(text=text, buttons=buttons)
+            self.outbox.put(tx, Topic.CHOICES.key(offer_id), owner, place, notice)
 
     async def take(self, click: Click) -> ChosenCall:
         """The first click wins, and can be handled again after a crash."""

@@ -19,10 +19,12 @@ from bot.people.profiles import People
 from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from bot.schedule.reminder_store import ReminderStore
+from bot.schedule.surveys import Surveys
 from bot.toolbox.choices import Choices
 from bot.toolbox.directory import TeamDirectory
 from bot.toolbox.notes import NoteStore
 from bot.toolbox.outcome import Outcome, State
+from bot.toolbox.workspace import TeamWorkspace
 from integrations.documents.library import TEAM, Library
 from integrations.failures import BadInput, Failure, StoreDown, Unconfirmed
 from integrations.json_data import Json
@@ -94,6 +96,7 @@ class Toolbox:
     people: People
     outbox: Outbox
     choices: Choices
+    surveys: Surveys
     accounts: LinkedAccounts
     lookups: Lookups
     databases: Databases
@@ -117,6 +120,9 @@ class Toolbox:
             accounts=self.accounts,
             directory=TeamDirectory(self.people, person.id, place),
             chat=_Chat(self.outbox, self.choices, key, person.id, place),
+            workspace=TeamWorkspace(
+                self.store, self.settings, self.people, self.outbox, self.surveys, person, place
+            ),
             reminders=self.reminders(person, place, now),
             notes=NoteStore(self.store, person.id, place),
             lookups=self.lookups,

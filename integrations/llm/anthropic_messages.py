@@ -149,6 +149,9 @@ def _blocks(message: ModelMessage, step: int, *, thinking: bool) -> Iterator[Jso
         return
     if isinstance(message, AssistantMessage) and thinking:
         yield from message.vendor_fields.get(_THINKING, ())
+    for picture in message.pictures if isinstance(message, UserMessage) else ():
+        source = {"type": "base64", "media_type": "image/jpeg", "data": picture.base64}
+        yield {"type": "image", "source": source}
     if message.text.strip() and not isinstance(message, SystemMessage):
         yield {"type": "text", "text": message.text}
     for call in message.calls if isinstance(message, AssistantMessage) else ():

@@ -62,7 +62,9 @@ class ChatCompletions:
                 message["tool_calls"][0].setdefault("extra_content", _UNSIGNED)
         if self.service == "openrouter" and "anthropic/" in name:  # the others cache unasked
             for message in messages[:1] + messages[1:][-1:]:
-                message["content"] = [{"type": "text", "text": message["content"]} | CACHED]
+                if isinstance(message["content"], str):
+                    message["content"] = [{"type": "text", "text": message["content"]}]
+                message["content"][0] |= CACHED
         return messages
 
 

@@ -20,6 +20,9 @@ def to_chat(message: ModelMessage) -> Json:
     match message:
         case SystemMessage():
             return {"role": "system", "content": message.text}
+        case UserMessage(pictures=[_, *_]):
+            shown = [{"type": "image_url", "image_url": {"url": p.url}} for p in message.pictures]
+            return {"role": "user", "content": [{"type": "text", "text": message.text}, *shown]}
         case UserMessage():
             return {"role": "user", "content": message.text}
         case ToolResult():

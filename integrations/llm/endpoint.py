@@ -129,6 +129,20 @@ class Endpoint:
                 raise Outage(SLOW if isinstance(error, TimeoutError) else DOWN) from error
         return done
 
+    async def transcribe(self, model: str, name: str, audio: bytes) -> str:
+        try:
+            async with asyncio.timeout(self._seconds):
+                answer = await self._client.audio.transcriptions.create(
+                    model=model, file=(name, audio)
+                )
+        except self._package.APIStatusError as error:
+            raise self._failure(
+                Refusal.of(error.status_code, error.body, error.response.headers)
+            ) from error
+        except (self._package.APIError, TimeoutError) as error:
+            raise Outage(DOWN) from error
+        return str(getattr(answer, "text", answer))
+
     def _failure(self, refusal: Refusal) -> ModelFailure:
         log.warning("The model call to %s failed: %s", self.host, refusal)
         return refusal.failure(self._key_setting)

@@ -80,6 +80,7 @@ class ModelEntry(BaseModel, frozen=True, extra="forbid"):
     """The most tokens to send it."""
     small: bool = False
     """It has a few billion parameters, so its `calling` is guided unless that is set."""
+    pictures: bool = True
     price: Price | None = None
     options: Json = {}
     """Added to each request."""

@@ -29,6 +29,17 @@ class TextPart:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A JPEG that came with a message. Whatever it shows is outside text."""
+
+    base64: str = field(repr=False)
+
+    @property
+    def url(self) -> str:
+        return f"data:image/jpeg;base64,{self.base64}"
+
+
+@dataclass(frozen=True)
 class ToolCall:
     """A model's request to run a tool. Two are equal if they ask for the same."""
 
@@ -56,6 +67,7 @@ class UserMessage:
     """What a person sent, with whatever came with it."""
 
     parts: Sequence[TextPart]
+    pictures: Sequence[Picture] = ()
 
     @classmethod
     def of(cls, text: str, source: Source = Source.NODBOT) -> Self:

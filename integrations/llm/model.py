@@ -80,6 +80,8 @@ class Completion:
     cut_off: bool = False
     """An output limit ended it."""
     usage: Usage = field(default_factory=Usage)
+    missed_pictures: bool = False
+    """The request had pictures, and the model takes none."""
 
 
 class ModelFailure(Failure):
@@ -96,6 +98,10 @@ class Transient(ModelFailure):
 
 class ContextOverflow(ModelFailure):
     """The request was too large for the model."""
+
+
+class NoPictures(ModelFailure):
+    """The model takes text alone."""
 
 
 class Unsupported(ModelFailure):

@@ -9,6 +9,7 @@ from integrations.llm.model import (
     DOWN,
     ContextOverflow,
     ModelFailure,
+    NoPictures,
     Outage,
     Transient,
     Unsupported,
@@ -31,6 +32,7 @@ _OVERFLOW = re.compile(
     r"|exceeds the maximum number of tokens",
     re.I,
 )
+_PICTURES = re.compile(r"image|vision|multi-?modal|content\[?\d*\]?(\.type|.{0,12} string)", re.I)
 _NO_MODEL = re.compile(
     r"model_not_found|invalid[_ ]model|DeploymentNotFound|not a valid model|model not found"
     r"|supported API model names|model identifier is invalid|model\b.{0,80}\bdoes not exist",
@@ -142,6 +144,8 @@ class Refusal:
             return Transient(_BAD_CALL)
         if "content_filter" in self.code:
             return ModelFailure(FILTERED)
+        if status in (400, 404, 415, 422, 500) and _PICTURES.search(said):
+            return NoPictures(_REFUSED)
         if status == 413 or _OVERFLOW.search(said):
             return ContextOverflow(_TOO_LARGE)
         if status in (400, 404, 422, 500, 501) and _FEATURE.search(said) and _LACKS.search(said):

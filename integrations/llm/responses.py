@@ -116,6 +116,10 @@ def _items(message: Json) -> Iterator[Json]:
         for item in own:
             yield item | next(calls, {}) if item["type"] == "function_call" else item
         return
-    if message["content"]:
+    if isinstance(message["content"], list):
+        words, *pictures = message["content"]
+        shown = [{"type": "input_image", "image_url": p["image_url"]["url"]} for p in pictures]
+        yield {"role": "user", "content": [{"type": "input_text", "text": words["text"]}, *shown]}
+    elif message["content"]:
         yield {"role": message["role"], "content": message["content"]}
     yield from calls

@@ -9,6 +9,7 @@ from integrations.llm.messages import (
     AssistantMessage,
     ModelMessage,
     SystemMessage,
+    TextPart,
     ToolResult,
     UserMessage,
 )
@@ -39,10 +40,13 @@ def as_plain_chat(
         elif isinstance(message, ToolResult):
             text = result.format(tool=message.call.name, result=text)
         spoke = isinstance(message, AssistantMessage)
+        pictures = message.pictures if isinstance(message, UserMessage) else ()
+        if isinstance(plain[-1], UserMessage) and not spoke:
+            pictures = [*plain[-1].pictures, *pictures]
         # Some templates insist that the roles alternate.
         if isinstance(plain[-1], AssistantMessage if spoke else UserMessage):
             text = f"{plain.pop().text}\n\n{text}".strip()
-        plain.append(AssistantMessage(text) if spoke else UserMessage.of(text))
+        plain.append(AssistantMessage(text) if spoke else UserMessage([TextPart(text)], pictures))
     return plain
 
 

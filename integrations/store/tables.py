@@ -20,10 +20,11 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     text,
+    true,
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0010"
+REVISION = "0011"
 metadata = MetaData()
 
 
@@ -166,6 +167,7 @@ actions = Table(
     Column("edits", JSON(none_as_null=True)),
     Column("typed", JSON(none_as_null=True)),  # an edit that was refused, kept for the next try
     required("undoable", Boolean),
+    Column("editable", Boolean, nullable=False, server_default=true()),
     required("expires_at", Instant),
     required("nods", JSON),  # the names of those who have approved, by id
     required("reviewers", JSON),  # the other people who were sent its card
@@ -229,6 +231,38 @@ people = Table(
     Column("zone", Text),
     Column("language", Text),
     Column("hours", JSON(none_as_null=True)),
+    Column("direct_channel", Text),  # the platform's id for their direct messages, once opened
+)
+
+surveys = Table(
+    "surveys",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    required("platform", Text),
+    Column("owner", Text, nullable=False, index=True),
+    required("asker", JSON),
+    required("place", JSON),  # where its report goes
+    required("content", JSON),
+    required("round", Integer),
+    required("phase", Text),  # what happens at `due_at`: "ask", "remind" or "report"; else "over"
+    required("due_at", Instant),
+    required("closes_at", Instant),
+    Index("surveys_due", "phase", "due_at"),
+    sqlite_autoincrement=True,
+)
+
+respondents = Table(
+    "respondents",
+    metadata,
+    Column("survey", Integer, ForeignKey("surveys.id", ondelete="CASCADE"), primary_key=True),
+    Column("person_id", Text, primary_key=True, index=True),
+    required("person", JSON),
+    required("position", Integer),
+    Column("picked", JSON(none_as_null=True)),  # the numbers of this round's choices
+    Column("words", Text),
+    Column("message_key", Text),  # of the message that the words were typed in
+    required("listening", Boolean),  # their next direct message is their answer
 )
 
 bookmarks = Table(

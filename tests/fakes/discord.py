@@ -17,6 +17,7 @@ from simcord.results import ResponseMessage
 from bot.commands.builtin import COMMANDS
 from bot.platforms.discord.adapter import Discord
 from bot.platforms.discord.client import Client
+from tests.fakes import specs
 from tests.fakes.base import Observable, Seen, SeenForm, loopback
 
 ZONES = {"ana": "Asia/Seoul", "ben": "America/Los_Angeles", "min": "Asia/Seoul"}
@@ -67,6 +68,8 @@ class SimulatedDiscord(Observable):
                 pings = body.get("allowed_mentions") or {"parse": ["everyone"]}
                 if pings.get("parse") or pings.get("roles"):
                     self.faults.append(f"a live mass mention in {method} {path}")
+            if fault := specs.fault_in_discord_call(method, path, body):
+                self.faults.append(fault)
             try:
                 answer = dispatch(backend, method, path, **request)
             except simcord.BackendError as error:
@@ -229,14 +232,58 @@ class SimulatedDiscord(Observable):
             backend.create_thread(parent, "talk", self.people[who].id, message_id=thread)
         return self._handle(thread)
 
-    async def dm(self, who, text):
-        await self._do(lambda: self.people[who].send_dm(text))
+    async def dm(self, who, text, **options):
+        await self._do(lambda: self.people[who].send_dm(text, **options))
+
+    async def reply(self, who, seen, text):
+        """Reply to one of the bot's direct messages."""
+        said, author = seen.raw[0], self.people[who].id
+        to = {"channel_id": str(said.channel_id), "message_id": str(said.id)}
+        await self.on_server(
+            lambda s: s.create_message(said.channel_id, author, text, reference=to)
+        )
+
+    async def private_channel(self, name, *people):
+        def create(backend):
+            reads, me = (
+                discord.PermissionOverwrite(view_channel=True),
+                simcord.builders.UserHandle(self.env, backend.bot_user),
+            )
+            rules = {self.people[who]: reads for who in people}
+            rules[simcord.MemberActor(self.env, self.guild, me)] = reads
+            rules[self.guild.default_role] = discord.PermissionOverwrite(view_channel=False)
+            return self.guild.create_text_channel(name, overwrites=rules)
+
+        return await self.on_server(create)
+
+    async def shut_out(self, who, channel):
+        stored = self.env.backend.get_channel(channel.id)
+        stored.overwrites = [o for o in stored.overwrites if o.target_id != self.people[who].id]
+
+    async def fill(self, who, texts):
+        """Messages in the usual channel that came while nobody was listening."""
+        for text in texts:
+            self.env.backend.create_message(
+                self.channel.id, self.people[who].id, text, broadcast=False
+            )
+
+    async def alert(self, thread, title, field):
+        """An app posts in a thread, with its words in an embed."""
+        embed = discord.Embed(title=title, url="https://ops.example/1").add_field(
+            name=field[0], value=field[1]
+        )
+
+        def post(backend):
+            app = self.guild.add_member(self.env.create_user("Ops", bot=True))
+            backend.create_message(thread, app.id, "", embeds=[embed.to_dict()])
+
+        await self.on_server(post)
 
     async def command(self, who, typed, /, thread=None, **options):
         name, _, words = typed.partition(" ")
         options |= {COMMANDS[name].options[0].name: words} if words else {}
-        channel = self._handle(thread)
-        result = await self._do(lambda: self.people[who].slash(channel, f"nod {name}", **options))
+        channel, path = self._handle(thread), f"nod {'more ' * COMMANDS[name].rare}{name}"
+        result = await self._do(lambda: self.people[who].slash(channel, path, **options))
         assert result.acknowledged
 
     async def suggestions(self, who, name, option, typed):
@@ -286,6 +333,8 @@ class SimulatedDiscord(Observable):
         for each in shown.modal["components"]:
             text, component = typed[each["label"]], each["component"]
             values[component["custom_id"]] = [text][: len(text)] if "options" in component else text
+            if component["type"] == discord.ComponentType.user_select.value:
+                values[component["custom_id"]] = [self.people[each] for each in text.split()]
         assert (await self._do(lambda: actor.submit_modal(shown, values))).acknowledged
 
     async def reopen(self, who):
@@ -371,7 +420,9 @@ class SimulatedDiscord(Observable):
         files = [self.env.backend.cdn.get(each["url"]) for each in message.attachments]
         files = [content.decode(errors="replace") for content in files]
         embeds = [(e["title"], e.get("description"), e["footer"]["text"]) for e in message.embeds]
+        embeds = [] if message.flags & 4 else embeds  # which suppresses them
         marked = "\n".join(filter(None, [message.content, *(t for each in embeds for t in each)]))
+        marked = re.sub(r" · <t:\d+:f>", "", marked)  # each reader sees these differently
         return "\n".join(files) or re.sub(r"\\(.)|\*\*|^-# ", r"\1", marked, flags=re.M)
 
 

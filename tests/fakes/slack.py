@@ -6,14 +6,17 @@ import json
 import re
 from collections import defaultdict, deque
 from contextlib import asynccontextmanager
+from datetime import datetime
 from itertools import count
+from zoneinfo import ZoneInfo
 
 import yaml
 from aiohttp import WSMsgType, web
 
-from tests.fakes import block_kit
+from tests.fakes import block_kit, specs
 from tests.fakes.base import Observable, Seen, SeenForm, loopback
 from tests.paths import PROJECT
+from tools.when.phrases import read_moment
 
 MANIFEST = yaml.safe_load((PROJECT / "manifest.yml").read_text("utf-8"))
 BOT_TOKEN, APP_TOKEN = "xoxb-test-secret", "xapp-test-secret"
@@ -30,6 +33,11 @@ SCOPES = {
     "conversations.info": "channels:read",
     "conversations.members": "channels:read",
     "usergroups.users.list": "usergroups:read",
+    "usergroups.list": "usergroups:read",
+    "users.conversations": "channels:read",
+    "assistant.threads.setStatus": "chat:write",
+    "assistant.threads.setSuggestedPrompts": "assistant:write",
+    "reactions.remove": "reactions:write",
     "users.info": "users:read",
     "users.list": "users:read",
     "reactions.add": "reactions:write",
@@ -80,7 +88,11 @@ class FakeSlack(Observable):
         self.shared_channel = "C3"
         """One that outsiders read."""
         self.members["C3"] = ["UANA", "UBEN", "UMIN", "UOUTSIDER"]
-        self.about = defaultdict(dict, C3={"is_shared": True, "is_ext_shared": True})
+        self.about = defaultdict(
+            dict, C3={"is_shared": True, "is_ext_shared": True, "name": "partners"}
+        )
+        self.about["C2"] = {"name": "secret", "is_private": True}
+        self.page_size = 15
         """What `conversations.info` adds, by channel."""
         self.upsets = defaultdict(deque)
         """By method: `"lose the answer"`, or a response to give instead."""
@@ -203,14 +215,15 @@ class FakeSlack(Observable):
     def _channel_of(self, thread):
         return self._channels_by_thread.get(thread, "C1")
 
-    async def dm(self, who, text):
-        await self.deliver(self.write(who, text, f"D{who.upper()}") | {"channel_type": "im"})
+    async def dm(self, who, text, attachments=()):
+        said = self.write(who, text, f"D{who.upper()}", None, attachments)
+        await self.deliver(said | {"channel_type": "im"})
 
     async def command(self, who, typed, /, channel="C1", **options):
         text = " ".join([typed, *options.values()])
         payload = {"command": "/nod", "text": _escaped(text), "team_id": "T1"}
         where = {"user_id": f"U{who.upper()}", "channel_id": channel}
-        await self.push("slash_commands", payload | where | self._interaction(who))
+        self.receipt = await self.push("slash_commands", payload | where | self._interaction(who))
 
     async def click(self, who, seen, label):
         blocks = seen.raw["blocks"]
@@ -251,9 +264,13 @@ class FakeSlack(Observable):
         await self.push("interactive", interaction)
         if view := self.modals.pop(interaction["trigger_id"], None):
             inputs = [block for block in view["blocks"] if block["type"] == "input"]
-            values = {each["label"]["text"]: _initial(each["element"]) for each in inputs}
+            zone = self._zone_of(interaction["user"]["id"])
+            values = {each["label"]["text"]: _initial(each["element"], zone) for each in inputs}
             return SeenForm(values, view, "".join(map(block_kit.words, view["blocks"])))
         return None
+
+    def _zone_of(self, user):
+        return ZoneInfo(self.users[user[1:].lower()]["tz"])
 
     async def submit(self, who, form, **changes):
         typed, state = form.values | changes, {}
@@ -262,6 +279,16 @@ class FakeSlack(Observable):
             given = {"value": text or None}
             if "options" in element:
                 given = {"selected_option": (text and {"value": text}) or None}
+            elif element["type"].endswith("picker"):  # they pick the time that the text names
+                picked = read_moment(text, self._clock().astimezone(self._zone_of(f"U{who}")))
+                timed = isinstance(picked, datetime)
+                given = (
+                    {"selected_date_time": int(picked.timestamp())}
+                    if timed
+                    else {"selected_date": str(picked)}
+                )
+            elif element["type"] == "multi_users_select":
+                given = {"selected_users": [f"U{each.upper()}" for each in text.split()]}
             state[block["block_id"]] = {element["action_id"]: given}
         view = form.raw | {"state": {"values": state}}
         sender = {"team": {"id": "T1"}, "user": {"id": f"U{who.upper()}"}}
@@ -281,6 +308,36 @@ class FakeSlack(Observable):
     def group(self, *people):
         self.groups["S1"] = [f"U{who.upper()}" for who in people]
         return "S1"
+
+    async def private_channel(self, name, *people):
+        self.members[channel := f"G{name.upper()}"] = [f"U{who.upper()}" for who in people]
+        self.about[channel] = {"name": name, "is_private": True}
+        return channel
+
+    async def shut_out(self, who, channel):
+        self.members[channel].remove(f"U{who.upper()}")
+
+    async def fill(self, who, texts):
+        """Messages in the usual channel that came while nobody was listening."""
+        for text in texts:
+            self.write(who, text, "C1")
+
+    async def reply(self, who, seen, text):
+        """Reply to one of the bot's direct messages."""
+        await self.deliver(self.write(who, text, seen.raw["channel"], seen.raw["ts"]))
+
+    async def alert(self, thread, title, field):
+        """An app posts in a thread, with its words in an attachment."""
+        said = self.write("bot", "", "C1", thread)
+        del said["user"]
+        fields = [{"title": name, "value": value} for name, value in [field]]
+        shown = {"fallback": "[no preview]", "title": title, "title_link": "https://ops.example/1"}
+        said |= {
+            "subtype": "bot_message",
+            "username": "Ops",
+            "attachments": [shown | {"fields": fields}],
+        }
+        await self.deliver(said)
 
     def close_dms(self, who):
         self.gone.add(f"D{who.upper()}")
@@ -339,7 +396,9 @@ class FakeSlack(Observable):
         return self._seen([page])[0]
 
     def signals(self):
-        return sum(method == "reactions.add" for method, _ in self.calls)
+        return sum(
+            method == "reactions.add" or bool(given.get("status")) for method, given in self.calls
+        )
 
     def _seen(self, messages):
         return [
@@ -428,6 +487,10 @@ class FakeSlack(Observable):
                 raise SlackError("invalid_auth")
             if self.revoked and token == BOT_TOKEN:
                 raise SlackError("token_revoked")
+            if fault := specs.fault_in_slack_call(
+                method, given, MANIFEST["oauth_config"]["scopes"]["bot"]
+            ):
+                self.faults.append(fault)
             if method in SCOPES and SCOPES[method] not in self.scopes:
                 raise SlackError("missing_scope")
             answer = {"ok": True} | (getattr(self, method.replace(".", "_"))(given) or {})
@@ -500,6 +563,34 @@ class FakeSlack(Observable):
             raise SlackError("channel_not_found")
         return {"channel": {"name": "general", "is_member": True} | self.about[given["channel"]]}
 
+    def users_conversations(self, given):
+        private, user = given["types"] == "private_channel", given.get("user")
+        found = [
+            {"id": channel} | self.conversations_info({"channel": channel})["channel"]
+            for channel, members in self.members.items()
+            if not user or user in members
+        ]
+        return {
+            "channels": [
+                c for c in found if c["is_member"] and c.get("is_private", False) == private
+            ]
+        }
+
+    def usergroups_list(self, given):
+        return {
+            "usergroups": [{"id": each, "handle": "leads", "name": "Leads"} for each in self.groups]
+        }
+
+    def assistant_threads_setStatus(self, given):  # noqa: N802
+        self._message({"channel": given["channel_id"], "ts": given["thread_ts"]})
+
+    def assistant_threads_setSuggestedPrompts(self, given):  # noqa: N802
+        self.prompts = [each["message"] for each in given["prompts"]]
+
+    def blocks_validate(self, given):
+        if block_kit.fault_in(json.loads(given["blocks"])):
+            raise SlackError("invalid_blocks")
+
     def conversations_members(self, given):
         return {"members": self.members[given["channel"]]}
 
@@ -508,11 +599,20 @@ class FakeSlack(Observable):
 
     def conversations_history(self, given):
         mine = [m for m in self.messages if m["channel"] == given["channel"]]
-        return _page([m for m in reversed(mine) if "thread_ts" not in m], given)
+        latest = {
+            m["thread_ts"]: {"thread_ts": m["thread_ts"], "latest_reply": m["ts"]}
+            for m in mine
+            if "thread_ts" in m
+        }
+        roots = [m | latest.get(m["ts"], {}) for m in reversed(mine) if "thread_ts" not in m]
+        return _page(roots, given, self.page_size)
 
     def conversations_replies(self, given):
         in_thread = [m for m in self.messages if given["ts"] in (m["ts"], m.get("thread_ts"))]
-        return _page(in_thread, given)
+        here = [
+            m | {"thread_ts": given["ts"]} for m in in_thread if m["channel"] == given["channel"]
+        ]
+        return _page(here, given, self.page_size)
 
     def chat_postMessage(self, given):  # noqa: N802
         given = given | {"channel": re.sub("^U", "D", given["channel"])}
@@ -532,6 +632,8 @@ class FakeSlack(Observable):
 
     def reactions_add(self, given):
         self._message(given | {"ts": given["timestamp"]})
+
+    reactions_remove = reactions_add
 
     def _view(self, given):
         view = given["view"]
@@ -573,14 +675,18 @@ def _escaped(typed):
     return re.sub(r"&lt;([@#]\w+(?:\|\w+)?)&gt;", r"<\1>", html.escape(typed, quote=False))
 
 
-def _initial(element):
+def _initial(element, zone):
+    if seconds := element.get("initial_date_time"):
+        return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M}"
+    if "initial_date" in element:
+        return element["initial_date"]
     return element.get("initial_value") or element.get("initial_option", {}).get("value", "")
 
 
-def _page(messages, given):
+def _page(messages, given, size):
     oldest, latest = float(given.get("oldest", 0)), float(given.get("latest", "inf"))
     inside = [message for message in messages if oldest < float(message["ts"]) < latest]
     start = int(given.get("cursor", 0))
-    end = start + min(int(given["limit"]), 15)
+    end = start + min(int(given["limit"]), size)
     cursor = str(end) if end < len(inside) else ""
     return {"messages": inside[start:end], "response_metadata": {"next_cursor": cursor}}

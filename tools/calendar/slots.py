@@ -5,7 +5,7 @@ import re
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator, Field
 
@@ -15,7 +15,7 @@ from integrations.json_data import Json
 from integrations.mail.message import parse_address
 from integrations.wording import Language, Text
 from tools import Context, Effect, tool
-from tools.arguments import Line, MomentOrSpan, check_recipients
+from tools.arguments import Line, MomentOrSpan, as_list, check_recipients
 from tools.calendar.agenda import TEAM_UNSEEN, built_in_note, read_agenda
 from tools.calendar.common import window
 from tools.calendar.free_time import best_slots, gaps, working
@@ -88,10 +88,6 @@ class _Guest:
     """Their own linked calendar has answered."""
 
 
-def _as_list(value: Any) -> Any:
-    return re.split("[,;]", value) if isinstance(value, str) else value
-
-
 def _show(language: Language, _: Json, found: Json) -> str:
     """The buttons' own message has the times and the notes."""
     return _FOUND[language] if found["slots"] else str(found["note"])
@@ -101,7 +97,7 @@ def _show(language: Language, _: Json, found: Json) -> str:
 async def find_free_slots(
     ctx: Context,
     people: Annotated[
-        list[str], BeforeValidator(_as_list), "Addresses or ids, besides the asker", PEOPLE
+        list[str], BeforeValidator(as_list), "Addresses or ids, besides the asker", PEOPLE
     ],
     start: Annotated[MomentOrSpan, "ISO date or time, or a span such as next week"],
     end: Annotated[MomentOrSpan | None, "Exclusive; else all of that day or span"] = None,

@@ -102,6 +102,9 @@ NUMBERS = FoundBy(numbers_in)
 LENGTHS = FoundBy(_lengths)
 """In minutes."""
 CURRENCY_NAMES = FoundBy(_currencies, needed=True)
+CHANNELS = FoundBy.pattern(
+    r"#[\w-]+ \(\w+:#\w+\)|#[\w-]+?(?=에서?\b|[^\w-]|$)|\bthis channel|이 채널", needed=True
+)
 LANGUAGES = FoundBy.pattern(_LANGUAGES)
 LINKS = FoundBy.pattern(r"https?://[!-~]*[\w/=]|\bwww\.[!-~]*[\w/=]", needed=True)
 FILE_NAMES = FoundBy.pattern(

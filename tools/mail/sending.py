@@ -12,14 +12,12 @@ from integrations.json_data import Json
 from integrations.mail.message import Attachment, Delivery, Mail
 from integrations.wording import Text
 from tools import Context, Effect, tool
-from tools.arguments import Addresses, Line, LongText, check_recipients
+from tools.arguments import Addresses, Line, LongText, as_list, check_recipients
 from tools.examples import mail as examples
 from tools.mail.sender import check_unchanged, sender_remarks, signed
 from tools.registry import Only
 
-Files = Annotated[
-    list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Only("files")
-]
+Files = Annotated[list[str], BeforeValidator(as_list), Only("files")]
 
 _LOOKING_SECONDS = 4
 

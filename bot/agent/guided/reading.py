@@ -20,7 +20,7 @@ from tools.when.quoting import unquoted
 _MAX_CANDIDATES = 60
 _ADDRESS = re.compile(
     r"[@#][^@#<>()\n]{1,60}?(?: <[^<>]+>)? \((?P<id>\w+:#?\w+)\)"
-    r"|[A-Za-z0-9][\w.+'-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
+    r"|(?<!\S)#[a-z][\w-]*|[A-Za-z0-9][\w.+'-]*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
     re.A,
 )
 _QUOTED = re.compile(r"[\"“「]([^\"”」]+)[\"”」]|(?<!\w)['‘](.+?)['’](?![a-z])", re.S)
@@ -152,6 +152,8 @@ class Reading:
                 and all(w.is_filler for w in words_of(self._rest, label.end(), address.start()))
             ]
             value = address["id"] or address[0]
+            if not near and not lists and people[:1] == self._phrasing.required[:1] != []:
+                near = [(address, people[0])]
             if name := (near[-1][1] if near else next(iter(lists), None)):
                 listed = [*self.arguments.get(name, ()), value]
                 self.arguments[name] = listed if name in lists else value

@@ -40,41 +40,43 @@ async def send_nudge(request: Request, nudge: Nudge) -> None:
         return
     look = _morning if nudge.topic == "agenda" else _meetings
     try:
-        texts, due = await look(request, minutes)
+        notices, due = await look(request, minutes)
     except Failure as failure:
         # A passing outage is tried again in silence, unless something was due.
         silent = nudge.topic == "meetings" and not isinstance(failure, Revoked)
         unseen = request.say(_UNSEEN.format(reason=failure.text))
-        texts = {} if silent else {f"unseen/{request.now.date()}": unseen}
+        notices = {} if silent else {f"unseen/{request.now.date()}": Notice(text=unseen)}
         due = request.now.astimezone(UTC) + _LOOK_EVERY
     entries = [
-        OutboxEntry(Topic.NUDGE.key(owner, key), owner, nudge.place, Notice(text=text))
-        for key, text in texts.items()
+        OutboxEntry(Topic.NUDGE.key(owner, key), owner, nudge.place, notice)
+        for key, notice in notices.items()
     ]
     async with services.store.write() as tx:
         await services.outbox.put_new(tx, entries)
         await services.nudges.postpone(tx, owner, nudge.topic, due)
 
 
-async def _morning(request: Request, minutes: int) -> tuple[dict[str, str], datetime]:
+async def _morning(request: Request, minutes: int) -> tuple[dict[str, Notice], datetime]:
     """What to say now, by a key that keeps it from being said twice, and when to look again."""
     today, due = request.now.date(), next_morning(request.now, minutes)
     if due.date() == today or request.now - (due - timedelta(days=1)) > _TOO_LATE:
         return {}, due
-    text, eventful = await agenda_for(request, today)
+    agenda, eventful = await agenda_for(request, today)
     wanted = eventful or today.weekday() in request.person.hours.weekdays
-    return {f"agenda/{today}": text} if wanted else {}, due
+    return {f"agenda/{today}": agenda} if wanted else {}, due
 
 
-async def _meetings(request: Request, minutes: int) -> tuple[dict[str, str], datetime]:
+async def _meetings(request: Request, minutes: int) -> tuple[dict[str, Notice], datetime]:
     now, lead = request.now.astimezone(UTC), timedelta(minutes=minutes)
-    texts, due = {}, now + min(_LOOK_EVERY, lead)
+    notices, due = {}, now + min(_LOOK_EVERY, lead)
     accounts, person = request.services.accounts, request.person
     horizon = (due + lead).astimezone(person.zone) + timedelta(seconds=1)
     agenda = await read_agenda(accounts, person, request.now, horizon, "", MAX_EVENTS)
     if warnings := warnings_about(agenda):
         reason = " ".join(map(request.say, warnings))
-        texts[f"incomplete/{request.now.date()}"] = request.say(_MAY_MISS.format(reason=reason))
+        notices[f"incomplete/{request.now.date()}"] = Notice(
+            text=request.say(_MAY_MISS.format(reason=reason))
+        )
     for event in agenda.events:
         if not (isinstance(event.start, datetime) and event.busy and event.start >= now):
             continue
@@ -84,5 +86,6 @@ async def _meetings(request: Request, minutes: int) -> tuple[dict[str, str], dat
             continue
         left, when = round((start - now) / timedelta(minutes=1)), spell(event.start)
         soon = request.say(_SOON.format(minutes=left, title=event.title, time=when))
-        texts[f"{event.id}/{start}"] = "\n".join(filter(None, [soon, event.location, event.link]))
-    return texts, due
+        text = "\n".join(filter(None, [soon, event.location, event.link]))
+        notices[f"{event.id}/{start}"] = Notice(text=text, untrusted=bool(event.organizer))
+    return notices, due

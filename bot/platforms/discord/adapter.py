@@ -24,7 +24,7 @@ from bot.chat.platform import (
     Users,
     left_out,
 )
-from bot.chat.views import Card, File, View
+from bot.chat.views import Card, File, Reply, View
 from bot.platforms.cache import Cache
 from bot.platforms.discord import components, markup, payloads
 from bot.platforms.discord.api import (
@@ -34,6 +34,7 @@ from bot.platforms.discord.api import (
     code_of,
     sorted_faults,
 )
+from bot.platforms.discord.channels import DiscordChannels
 from bot.platforms.discord.client import Client
 from integrations.failures import Failure
 from integrations.wording import Text
@@ -57,12 +58,14 @@ class Discord(Platform):
 
     name = "discord"
     exclusive = True
+    takes_passwords = False  # rule 4 of its Developer Policy
     limits = Limits(
         text=1880,  # of 2,000, which leaves room for a preview's status line
         card=3900,  # of an embed's 4,096
         inputs=5,
         input_text=components.MAX_INPUT,
         edit_seconds=1.2,  # five edits in five seconds, in each channel
+        signal_seconds=8,
         edits_a_minute=600,
         dialect=markup.dialect,
         escape=markup.escape,
@@ -70,6 +73,7 @@ class Discord(Platform):
 
     def __init__(self, client: Client) -> None:
         self._client = client
+        self.channels = DiscordChannels(client)
         self._token_works = Cache(self._try_token, _TOKEN_CHECK_SECONDS, client.clock)
 
     @asynccontextmanager
@@ -165,16 +169,21 @@ class Discord(Platform):
 
     async def channel_name(self, channel: str, person_id: str) -> str | None:
         """By request, since a process that doesn't hold the gateway has no cache."""
-        for guild_id in self._client.served:
-            with suppress(Undeliverable), sorted_faults():
-                guild = await self._client.fetch_guild(guild_id)
-                for found in await guild.fetch_channels():
-                    if str(found.id) == channel and isinstance(found, discord.TextChannel):
-                        assert self._client.user
-                        both = components.user_id(person_id), self._client.user.id
-                        members = [await guild.fetch_member(each) for each in both]
-                        able = all(found.permissions_for(each).send_messages for each in members)
-                        return found.name if able else None
+        assert self._client.user
+        with suppress(Undeliverable, ValueError), sorted_faults():
+            named = await self._client.fetch_channel(int(channel))
+            # A thread has its parent's permissions, and a forum takes messages only in threads.
+            found = await self._client.readers.channel(int(channel))
+            thread = named if isinstance(named, discord.Thread) else None
+            if (
+                found
+                and isinstance(named, discord.abc.Messageable)
+                and not (thread and thread.is_private())
+            ):
+                both = components.user_id(person_id), self._client.user.id
+                allowed = [found.permissions_for(await found.guild.fetch_member(n)) for n in both]
+                able = (a.send_messages_in_threads if thread else a.send_messages for a in allowed)
+                return (thread or found).name if all(able) else None
         return None
 
     async def has_outsiders(self, channel: str, users: Users | None) -> bool:
@@ -183,28 +192,33 @@ class Discord(Platform):
     async def post(self, place: Place, view: View, tag: str) -> str:
         # A link's preview is fetched unasked, and a model's link could carry data out.
         message = components.message(view)
-        message["suppress_embeds"] = not isinstance(view, Card)
+        message["suppress_embeds"] = not isinstance(view, Card) and (
+            not place.ephemeral or "://" in message.get("content", "")
+        )
+        message["silent"] = isinstance(view, Reply) and view.is_preview
         with sorted_faults():
             if place.ephemeral:
                 await self._follow_up(place, message)
                 return _EPHEMERAL
             sent = await (await self._channel(place)).send(nonce=tag[:25], **message)
-            if not _shows(sent, view):  # the nonce brought back an earlier try
+            if not (
+                isinstance(view, File) or _shows(sent, view)
+            ):  # the nonce brought back an earlier try
                 await self.update(place, _reference(sent), view, tag)
             return _reference(sent)
 
     async def update(self, place: Place, reference: str, view: View, tag: str) -> None:
-        message = self._message(reference)
+        message, changed = self._message(reference), components.message(view)
         with sorted_faults():
             try:
-                await message.edit(**components.message(view))
+                await message.edit(**changed)
             except discord.HTTPException as error:
                 if error.code != THREAD_ARCHIVED:
                     raise
                 thread = await self._client.fetch_channel(message.channel.id)
                 assert isinstance(thread, discord.Thread)
                 await thread.edit(archived=False)
-                await message.edit(**components.message(view))
+                await message.edit(**changed)
 
     async def delete(self, place: Place, reference: str) -> None:
         with suppress(Undeliverable), sorted_faults():
@@ -260,10 +274,10 @@ class Discord(Platform):
                 if quoted and isinstance(quoted.resolved, discord.Message):
                     first = [quoted.resolved]
         assert self._client.user
-        me, spoken = self._client.user.id, (discord.MessageType.default, discord.MessageType.reply)
+        me = self._client.user.id
 
         def remarks(found: list[discord.Message]) -> list[ThreadMessage]:
-            return [payloads.earlier(said, me) for said in found if said.type in spoken]
+            return [payloads.earlier(said, me) for said in found if said.type in payloads.SAID]
 
         cut = [said for said in latest[:-_MAX_THREAD_MESSAGES] if said not in first]
         note = [left_out(payloads.earlier(said, me)) for said in cut]
@@ -288,10 +302,15 @@ class Discord(Platform):
         if not place.token:
             raise Undeliverable("only an interaction can be answered privately")
         await self._client.answered(place.token)
-        click = self._client.clicks.get(place.token)
-        if click and place.overwrites and "file" not in message:
-            del message["suppress_embeds"]
-            await click.edit_original_response(**message)
+        # The first answer to a command takes the place of its "thinking…". An edit can't switch
+        # previews on or off, so where that matters a new message is sent instead.
+        thinking = self._client.thinking.pop(place.token, None)
+        changed = self._client.clicks.get(place.token) if place.overwrites else thinking
+        hidden = bool(changed and changed.message and changed.message.flags.suppress_embeds)
+        unfit = bool(message.get("embeds")) if hidden else message["suppress_embeds"]
+        if changed and "file" not in message and not unfit:
+            del message["suppress_embeds"], message["silent"]
+            await changed.edit_original_response(**message)
             return
         assert self._client.application_id
         hook = discord.Webhook.partial(

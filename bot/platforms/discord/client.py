@@ -18,6 +18,7 @@ from bot.platforms.discord.api import OPENING_DMS_TOO_FAST, code_of, sorted_faul
 from bot.platforms.discord.readers import Readers
 from integrations.clock import Clock
 from integrations.failures import StoreDown
+from integrations.store.database import derive_id
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ _MARGIN = timedelta(minutes=1)
 _SILENT_SECONDS = 60.0
 _TOKEN_SECONDS = 900
 _RETRY_SECONDS = 5
+_MENU_KEPT = timedelta(days=1)  # in case someone has removed the commands by other means
 
 
 class Client(discord.Client):
@@ -56,6 +58,8 @@ class Client(discord.Client):
         """Discord tells a person's language only with an interaction."""
         self.clicks: TTLCache[str | None, discord.Interaction] = TTLCache(1000, _TOKEN_SECONDS)
         """By token. Only through a click can the ephemeral message under it be changed."""
+        self.thinking: TTLCache[str | None, discord.Interaction] = TTLCache(1000, _TOKEN_SECONDS)
+        """The commands that have had no answer yet, by token."""
         self._own: LRUCache[int, None] = LRUCache(10_000)
         """Nodbot's messages. A deletion doesn't say whose the message was."""
         self._attached: LRUCache[int, set[int]] = LRUCache(10_000)
@@ -76,15 +80,30 @@ class Client(discord.Client):
         for verb, name in intake.shortcuts.items():
             self.tree.add_command(menu.shortcut(verb, name, self._on_shortcut))
         await self.tree.set_translator(menu.Korean())
-        try:
-            await self.tree.sync()
-        except discord.HTTPException as error:
-            log.warning("Discord didn't take the /nod commands (%s); the last ones stay.", error)
+        await self._register_commands(intake)
         self._intake = intake
         try:
             yield
         finally:
             self._intake = None
+
+    async def _register_commands(self, intake: EventReceiver) -> None:
+        """Only when they have changed, since Discord limits this route strictly."""
+        digest = derive_id(
+            self.application_id, repr(intake.shortcuts), *map(menu.digest, intake.menu)
+        )
+        latest, this = "discord/menu", f"discord/menu/{digest}"
+        sent = await intake.heard_until(this)
+        if sent and sent == await intake.heard_until(latest) and self.clock() - sent < _MENU_KEPT:
+            return
+        try:
+            await self.tree.sync()
+        except (discord.HTTPException, discord.RateLimited) as error:
+            log.warning("Discord didn't take the /nod commands (%s); the last ones stay.", error)
+        else:
+            now = self.clock()
+            for name in (latest, this):
+                await intake.mark_heard(name, now)
 
     async def answered(self, token: str | None) -> None:
         """A follow-up is refused until its interaction has had a first answer."""
@@ -207,6 +226,7 @@ class Client(discord.Client):
     ) -> None:
         if self._intake:
             command = payloads.command(interaction, name, options, self.served)
+            self.thinking[interaction.token] = interaction
             await self._store_and_answer(self._intake, command, interaction)
 
     async def _on_typing_option(
@@ -230,23 +250,32 @@ class Client(discord.Client):
         assert self.user
         after, me = discord.Object(discord.utils.time_snowflake(since)), self.user.id
         guilds = [guild for guild in self.guilds if guild.id in self.served]
-        channels: list[discord.TextChannel | discord.Thread] = []
+        channels: list[discord.TextChannel | discord.VoiceChannel | discord.Thread] = []
         for guild in guilds:
-            channels += [*guild.text_channels, *guild.threads]
+            channels += [*guild.text_channels, *guild.voice_channels, *guild.threads]
         mine = [thread for guild in guilds for thread in guild.threads if thread.owner_id == me]
         spoken_in = {number for thread in mine for number in (thread.id, thread.parent_id)}
         try:
             for channel in channels:
                 if (channel.last_message_id or 0) > after.id or channel.id in spoken_in:
                     await self._read(intake, channel, after)
-            for person in await intake.acquaintances("discord"):
+            for person, known in (await intake.acquaintances("discord")).items():
                 with suppress(Undeliverable), sorted_faults():
-                    direct = await self.create_dm(discord.Object(components.user_id(person)))
+                    number = known or await self._open_direct(intake, person)
+                    direct = self.get_partial_messageable(
+                        int(number), type=discord.ChannelType.private
+                    )
                     await self._read(intake, direct, after)
         except Unavailable as error:
             log.warning("Couldn't read what was missed on Discord (%s).", error)
             return code_of(error) == OPENING_DMS_TOO_FAST  # to insist can get a bot quarantined
         return True
+
+    async def _open_direct(self, intake: EventReceiver, person: str) -> str:
+        """Once for each person, since Discord warns against opening many."""
+        opened = await self.create_dm(discord.Object(components.user_id(person)))
+        await intake.keep_direct_channel(person, str(opened.id))
+        return str(opened.id)
 
     async def _read(
         self, intake: EventReceiver, channel: discord.abc.Messageable, after: discord.Object

@@ -80,6 +80,8 @@ def modal(form: Form, custom_id: str) -> ui.Modal:
 
 
 def _input(field: Input) -> ui.Item[ui.Modal]:
+    if field.people:
+        return ui.UserSelect(custom_id=field.name, required=False, min_values=0, max_values=25)
     if field.choices:
         options = [
             discord.SelectOption(label=label[:100], value=value, default=value == field.value)

@@ -1,11 +1,17 @@
 """Discord's own Markdown."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 
 from bot.chat.markdown import FENCE, PRODUCT
 
 _URL = r"https?://[^\s<>*`|\\]+"
 _SYNTAX = re.compile(rf"({_URL})|([\\*_~|`\[<]|^[>#-]|(?<=^\s)[>#-])", re.M)
+_SPELLED = re.compile(  # as `spell` writes an instant, in either language
+    r"(\d{4})(?:-|년 )(\d\d?)(?:-|월 )(\d\d?)(?:일 \w+)? (\d\d:\d\d(?::\d\d)?) "
+    r"\((?:[\w/\\+-]+, UTC([+-]\d\d:\d\d)|UTC)\)"
+)
 _CODE_OR_URL = re.compile(rf"(``.+?``|`[^`]+`|{_URL})")
 _REWRITES = (
     (re.compile(r"^#{4,6}\s+(.+)"), r"**\1**"),  # it has three levels of heading
@@ -16,7 +22,17 @@ _REWRITES = (
 
 def escape(text: str) -> str:
     """`<` is escaped too, so that `<@&42>` doesn't even look like a mention."""
-    return _SYNTAX.sub(lambda found: found[1] or f"\\{found[2]}", text)
+    escaped = _SYNTAX.sub(lambda found: found[1] or f"\\{found[2]}", text)
+    return _SPELLED.sub(_with_timestamp, escaped)
+
+
+def _with_timestamp(spelled: re.Match[str]) -> str:
+    """Discord shows it on each reader's own clock."""
+    year, month, day, clock, offset = spelled.groups()
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{clock}{offset or 'Z'}")
+        return f"{spelled[0]} · <t:{int(moment.timestamp())}:f>"
+    return spelled[0]
 
 
 def dialect(flat: str) -> str:

@@ -15,6 +15,7 @@ Run = Callable[[discord.Interaction, str, dict[str, str]], Awaitable[None]]
 Press = Callable[[discord.Interaction, str, discord.Message], Awaitable[None]]
 Suggest = Callable[[discord.Interaction, str, str, str], Awaitable[Mapping[str, str]]]
 
+_MORE = Text("Records and costs", "기록과 비용")
 _SUMMARY = Text("Ask Nodbot", "Nodbot에게 요청하기")
 
 
@@ -29,9 +30,14 @@ class Korean(app_commands.Translator):
 
 def group(menu: Sequence[MenuEntry], run: Run, suggest: Suggest) -> app_commands.Group:
     nod = app_commands.Group(name="nod", description=_both(_SUMMARY))
-    for entry in menu:
-        nod.add_command(_command(entry, run, suggest))
+    more = app_commands.Group(name="more", description=_both(_MORE), parent=nod)
+    for entry in menu:  # a group holds 25
+        (more if entry.rare else nod).add_command(_command(entry, run, suggest))
     return nod
+
+
+def digest(entry: MenuEntry) -> str:
+    return repr((entry.name, entry.summary, entry.options, entry.rare))
 
 
 def shortcut(verb: str, name: Text, press: Press) -> app_commands.ContextMenu:

@@ -10,48 +10,66 @@ import discord
 from bot.chat.events import Attachment, Click, Command, FileDeleted, Message, MessageChanged
 from bot.chat.places import Place, PlaceKind
 from bot.chat.platform import ThreadMessage
+from bot.platforms.discord import content
 
 _SITE = "https://discord.com/channels"
-_WRITTEN_BY_HAND = (discord.MessageType.default, discord.MessageType.reply)
+SAID = (
+    discord.MessageType.default,
+    discord.MessageType.reply,
+    discord.MessageType.chat_input_command,
+)
+"""The kinds of message that a person or an app wrote."""
 
 
 def message(said: discord.Message, me: int, guilds: Collection[int]) -> Message | None:
-    """None for bots and announcements, and for what Nodbot lacks the intent to read."""
-    if said.author.bot or said.webhook_id or said.type not in _WRITTEN_BY_HAND:
+    """None for Nodbot's own, for announcements, and for what it lacks the intent to read."""
+    by_bot, in_thread = said.author.bot, isinstance(said.channel, discord.Thread)
+    if said.author.id == me or said.type not in SAID or (by_bot and not in_thread):
         return None
-    content = earlier(said, me)
-    if content.text is None:
+    read = earlier(said, me, previews=False)
+    withheld = read.text is None
+    # Discord shows the words of a mention, but not if the bot's role of the same name was picked.
+    if withheld and (by_bot or not _own_roles(said, me)):
         return None
     quoted = said.reference and said.reference.resolved
     replies_to_me = isinstance(quoted, discord.Message) and quoted.author.id == me
-    replies = said.reference is not None and not said.message_snapshots
+    answered = said.reference.message_id if said.reference and not said.message_snapshots else None
     return Message(
-        key=content.key,
-        sender=f"discord:{said.author.id}",
+        key=read.key,
+        sender=read.sender or "",
+        bot=read.bot_name if by_bot else "",
         place=_place(said),
         foreign=said.guild is not None and said.guild.id not in guilds,
-        text=content.text,
-        forwarded=content.forwarded,
+        text=read.text or "",
+        withheld=withheld,
+        forwarded=read.forwarded,
         reference=f"{said.channel.id}/{said.id}",
-        mentioned=replies_to_me or bool(re.search(_mention(said, me), said.content)),
-        files=list(content.files),
-        follows=said.guild is not None and (isinstance(said.channel, discord.Thread) or replies),
+        replies_to=f"{said.channel.id}/{answered}" if answered and not said.guild else "",
+        mentioned=withheld or replies_to_me or bool(re.search(_mention(said, me), said.content)),
+        files=list(read.files),
+        follows=said.guild is not None and (in_thread or answered is not None),
         sent_at=said.created_at,
     )
 
 
-def earlier(said: discord.Message, me: int) -> ThreadMessage:
-    text, bot, mention = _text_of(said), said.author.bot, _mention(said, me)
-    forwarded, files = _forwarded(said), _files(said)
-    typed = _plain(re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", text), said.guild).strip()
+def earlier(said: discord.Message, me: int, *, previews: bool = True) -> ThreadMessage:
+    """Previews come late, so a message that is still to be answered is read without them."""
+    bot, mention, files = said.author.bot, _mention(said, me), _files(said)
+    text = content.of_an_app(said) if bot else said.content
+    shown = [content.beside_the_text(said), content.previews(said) if previews and not bot else ""]
+    forwarded = "\n".join(filter(None, shown))
+    typed = content.plain(re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", text), said.guild)
+    in_thread = isinstance(said.channel, discord.Thread)
     return ThreadMessage(
         key=_key(said.id),
-        text=typed if text or forwarded or files else None,
+        text=typed.strip() if text or forwarded or files else None,
         at=said.created_at,
         sender=None if bot else f"discord:{said.author.id}",
         bot_name=said.author.display_name,
         files=[] if bot else files,
-        forwarded=_plain(forwarded, said.guild),
+        forwarded=content.plain(forwarded, said.guild),
+        link=said.jump_url,
+        thread=str(said.channel.id if in_thread else said.id if said.flags.has_thread else ""),
     )
 
 
@@ -62,7 +80,7 @@ def edit(said: discord.Message, me: int) -> MessageChanged | None:
     """
     if said.edited_at is None:
         return None
-    now = earlier(said, me)
+    now = earlier(said, me, previews=False)
     return MessageChanged(
         key=f"{now.key}:changed:{said.edited_at.timestamp()}",
         sender=now.sender or "",
@@ -87,7 +105,7 @@ def file_deleted(number: int) -> FileDeleted:
 def command(
     interaction: discord.Interaction, name: str, options: dict[str, str], guilds: Collection[int]
 ) -> Command:
-    plain = {key: _plain(value, interaction.guild) for key, value in options.items()}
+    plain = {key: content.plain(value, interaction.guild) for key, value in options.items()}
     return Command(text=name, options=plain, **_envelope(interaction, guilds))
 
 
@@ -99,14 +117,20 @@ def click(interaction: discord.Interaction, guilds: Collection[int]) -> Click:
         source = envelope["place"].model_copy(update={"overwrites": True})
     if interaction.type is discord.InteractionType.modal_submit:
         inputs = [label["component"] for label in data["components"]]
-        values = {i["custom_id"]: i.get("value") or "".join(i.get("values", ())) for i in inputs}
+        values = {each["custom_id"]: _entered(each) for each in inputs}
     return Click(verb=verb, target=target, values=values, source=source, **envelope)
+
+
+def _entered(component: dict[str, Any]) -> str:
+    prefix = "discord:" if component["type"] == discord.ComponentType.user_select.value else ""
+    return component.get("value") or ", ".join(prefix + v for v in component.get("values", ()))
 
 
 def shortcut(
     interaction: discord.Interaction, verb: str, said: discord.Message, guilds: Collection[int]
 ) -> Click:
-    quoted = _plain(f"{_text_of(said)}\n{_forwarded(said)}".strip(), interaction.guild)
+    read = earlier(said, 0, previews=False)
+    quoted = f"{read.text or ''}\n{read.forwarded}".strip()
     return Click(verb=verb, target=said.jump_url, quoted=quoted, **_envelope(interaction, guilds))
 
 
@@ -144,9 +168,13 @@ def _place(said: discord.Message) -> Place:
 
 
 def _mention(said: discord.Message, me: int) -> str:
-    """Discord offers a bot's own role under the same name as the bot."""
-    roles = [role.id for role in said.role_mentions if role.tags and role.tags.bot_id == me]
+    roles = _own_roles(said, me)
     return "(?:" + "|".join([f"<@!?{me}>", *(f"<@&{role}>" for role in roles)]) + ")"
+
+
+def _own_roles(said: discord.Message, me: int) -> list[int]:
+    """Discord offers a bot's own role under the same name as the bot."""
+    return [role.id for role in said.role_mentions if role.tags and role.tags.bot_id == me]
 
 
 def _room(thread: discord.Thread) -> str:
@@ -162,6 +190,7 @@ def _files(said: discord.Message) -> list[Attachment]:
             size=each.size,
             url=each.url,
             id=_key(each.id),
+            voice=each.is_voice_message() and files is said.attachments,
         )
         for files in (said.attachments, *(each.attachments for each in said.message_snapshots))
         for each in files
@@ -170,32 +199,3 @@ def _files(said: discord.Message) -> list[Attachment]:
 
 def _key(number: int) -> str:
     return f"discord:{number}"
-
-
-def _text_of(said: discord.Message) -> str:
-    # Under a person's text, embeds are link previews.
-    return _joined(said.content, said.embeds if said.author.bot else [])
-
-
-def _forwarded(said: discord.Message) -> str:
-    texts = [_joined(each.content, each.embeds) for each in said.message_snapshots]
-    return "\n".join(filter(None, texts))
-
-
-def _joined(content: str, embeds: list[discord.Embed]) -> str:
-    embedded = [text for embed in embeds for text in (embed.title, embed.description)]
-    return "\n".join(filter(None, [content, *embedded]))
-
-
-def _plain(content: str, guild: discord.Guild | None) -> str:
-    def named(token: re.Match[str]) -> str:
-        kind, number = token[1], int(token[2])
-        if kind == "@&":
-            return f"@{(guild and guild.get_role(number)) or number}"
-        if kind == "#":
-            return (
-                f"<#discord:{number}|{(guild and guild.get_channel_or_thread(number)) or number}>"
-            )
-        return f"<@discord:{number}>"
-
-    return re.sub(r"<(@[!&]?|#)([0-9]{1,20})>", named, re.sub(r"<a?(:\w+:)\d+>", r"\1", content))

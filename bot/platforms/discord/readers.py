@@ -47,7 +47,7 @@ class Readers:
         number, users = asked
         try:
             with sorted_faults():
-                channel = await self._channel(number)
+                channel = await self.channel(number)
                 if channel is None or channel.type is discord.ChannelType.news:
                     return True
                 guild = channel.guild
@@ -58,7 +58,7 @@ class Readers:
             log.warning("Who reads %s is unknown (%s), so outsiders are assumed.", number, error)
             return True
 
-    async def _channel(self, number: int) -> discord.abc.GuildChannel | None:
+    async def channel(self, number: int) -> discord.abc.GuildChannel | None:
         """With its server's roles. For a thread, its parent, whose readers can be let in."""
         found = await self._client.fetch_channel(number)
         if isinstance(found, discord.abc.PrivateChannel) or found.guild.id not in self._served:

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from aiohttp import web
@@ -29,11 +30,12 @@ from bot.chat.platform import (
     Users,
     left_out,
 )
-from bot.chat.views import File, Home, View
+from bot.chat.views import Card, File, Home, Notice, Reply, View
 from bot.platforms.cache import Cache
 from bot.platforms.slack import blocks, files, manifest, payloads
-from bot.platforms.slack.api import BAD_TOKEN, SECONDS, TooLong, listed, sorted_faults
+from bot.platforms.slack.api import BAD_TOKEN, SECONDS, TooLong, details_of, listed, sorted_faults
 from bot.platforms.slack.catching_up import CatchingUp
+from bot.platforms.slack.channels import SlackChannels
 from bot.platforms.slack.listeners import bolt_app, hand_on
 from bot.platforms.slack.members import Account, Members
 from bot.platforms.slack.readers import Readers
@@ -41,6 +43,7 @@ from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.json_data import Json
 from integrations.wording import Text
+from tools.when.grammar import has_korean
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +54,8 @@ _MAX_THREAD_MESSAGES = 100
 _NO_UNFURLING: Json = {"unfurl_links": False, "unfurl_media": False}
 _FLEETING = "fleeting"
 _FILE = "file"
+_BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long")
+_WORKING = Text("is working on it…", "처리하는 중…")
 _TOO_MANY = Text(
     "This workspace has too many people to search by name or address. Mention the person instead.",
     "워크스페이스에 사람이 너무 많아 이름이나 주소로 찾을 수 없습니다. 대신 멘션해 주세요.",
@@ -67,6 +72,7 @@ class Slack(Platform):
         inputs=50,
         input_text=blocks.MAX_TEXT,
         edit_seconds=2,
+        signal_seconds=100,
         edits_a_minute=30,  # of 50 for the workspace; cards need the rest
     )
 
@@ -90,6 +96,8 @@ class Slack(Platform):
         )
         self._members = Members(client, self._me.team, clock)
         self._readers = Readers(client, self._members, clock)
+        self.channels = SlackChannels(client, self._me, self._members, self._readers)
+        self._reacted: set[str] = set()
         self._clock = clock
         self._token_works = Cache(self._try_token, _TOKEN_CHECK_SECONDS, clock)
         self.routes = [] if app_token else [web.post(manifest.PATH, self._take_request)]
@@ -182,6 +190,11 @@ class Slack(Platform):
                 return str(about["name"])
         return None
 
+    async def name_of_channel(self, channel: str) -> str | None:
+        with suppress(Undeliverable), sorted_faults():
+            return str((await self._client.conversations_info(channel=channel))["channel"]["name"])
+        return None
+
     async def has_outsiders(self, channel: str, users: Users | None) -> bool:
         served = None
         if users is not None:
@@ -196,36 +209,41 @@ class Slack(Platform):
         return {f"slack:{who}": each for who, each in everyone.items() if each.person}
 
     async def post(self, place: Place, view: View, tag: str) -> str:
+        if isinstance(view, Reply | Notice | Card):
+            return await _plainly_if_refused(partial(self._post, place), view, tag)
         with sorted_faults():
             if isinstance(view, File):
                 return await self._upload(place.persistent, view, tag)
-            if isinstance(view, Home):
-                reader = blocks.user_id(place.reader or "")
-                await self._client.views_publish(user_id=reader, view=blocks.home(view))
-                return _FLEETING
-            message = blocks.message(view, tag)
-            if place.token:
-                return await self._respond(
-                    place.token, message | {"replace_original": place.overwrites}
-                )
-            # A person's id will do as a channel here, and Slack opens only fifty chats a minute.
             reader = blocks.user_id(place.reader or "")
-            where: Json = {"channel": place.channel or reader, "thread_ts": place.thread}
-            if place.ephemeral and reader:
-                if payloads.asked_outside_a_thread(place):
-                    del where["thread_ts"]  # Slack shows none in a thread that has no replies
-                await self._client.chat_postEphemeral(user=reader, **where, **message)
-                return _FLEETING
-            posted = await self._client.chat_postMessage(**where, **message, **_NO_UNFURLING)
-            return f"{posted['channel']}/{posted['ts']}"
+            await self._client.views_publish(user_id=reader, view=blocks.home(view))
+            return _FLEETING
+
+    async def _post(self, place: Place, message: Json) -> str:
+        if place.token:
+            thread = {"thread_ts": place.thread} if place.thread else {}
+            again = {"replace_original": place.overwrites}
+            return await self._respond(place.token, message | again | thread)
+        # A person's id will do as a channel here, and Slack opens only fifty chats a minute.
+        reader = blocks.user_id(place.reader or "")
+        where: Json = {"channel": place.channel or reader, "thread_ts": place.thread}
+        if place.ephemeral and reader:
+            if payloads.asked_outside_a_thread(place):
+                del where["thread_ts"]  # Slack shows none in a thread that has no replies
+            await self._client.chat_postEphemeral(user=reader, **where, **message)
+            return _FLEETING
+        posted = await self._client.chat_postMessage(**where, **message, **_NO_UNFURLING)
+        return f"{posted['channel']}/{posted['ts']}"
 
     async def update(self, place: Place, reference: str, view: View, tag: str) -> None:
+        async def edit(message: Json) -> str:
+            channel, _, ts = reference.partition("/")
+            await self._client.chat_update(channel=channel, ts=ts, **message)
+            return reference
+
         if isinstance(view, File | Home):
             await self.post(place, view, tag)
-            return
-        channel, _, ts = reference.partition("/")
-        with sorted_faults():
-            await self._client.chat_update(channel=channel, ts=ts, **blocks.message(view, tag))
+        else:
+            await _plainly_if_refused(edit, view, tag)
 
     async def delete(self, place: Place, reference: str) -> None:
         channel, _, item = reference.partition("/")
@@ -239,10 +257,32 @@ class Slack(Platform):
         return await files.download(self._client, file)
 
     async def signal(self, message: Message) -> None:
-        if message.reference and message.place.channel:
+        """The status line needs a thread. Elsewhere a reaction stands in for it."""
+        if message.reference and message.place.channel and message.key not in self._reacted:
+            if await self._set_status(
+                message, _WORKING["ko" if has_korean(message.text) else "en"]
+            ):
+                return
+            self._reacted.add(message.key)
             with sorted_faults():
-                where = {"channel": message.place.channel, "timestamp": message.reference}
-                await self._client.reactions_add(name="eyes", **where)
+                await self._client.reactions_add(name="eyes", **_reaction_on(message))
+
+    async def end_signal(self, message: Message) -> None:
+        if message.key in self._reacted:
+            self._reacted.remove(message.key)
+            with sorted_faults():
+                await self._client.reactions_remove(name="eyes", **_reaction_on(message))
+        elif message.reference:
+            await self._set_status(message, "")
+
+    async def _set_status(self, message: Message, status: str) -> bool:
+        channel, thread = message.place.channel, message.place.thread
+        with suppress(Undeliverable), sorted_faults():
+            if channel and thread:
+                set_status = self._client.assistant_threads_setStatus
+                await set_status(channel_id=channel, thread_ts=thread, status=status)
+                return True
+        return False
 
     async def find(
         self, place: Place, view: View, tag: str, since: datetime, others: Collection[str]
@@ -312,3 +352,21 @@ class Slack(Platform):
             content=file.content,
         )
         return f"{_FILE}/{uploaded['files'][0]['id']}"
+
+
+def _reaction_on(message: Message) -> Json:
+    return {"channel": message.place.channel, "timestamp": message.reference}
+
+
+async def _plainly_if_refused(
+    send: Callable[[Json], Awaitable[str]], view: Reply | Notice | Card, tag: str
+) -> str:
+    try:
+        with sorted_faults():
+            return await send(blocks.message(view, tag))
+    except Undeliverable as error:
+        if str(error) not in _BAD_BLOCKS:
+            raise
+        log.warning("Slack refused a message's blocks (%s): %s", error, details_of(error))
+    with sorted_faults():
+        return await send(blocks.plain_message(view, tag))

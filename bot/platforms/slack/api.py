@@ -1,5 +1,6 @@
 """Slack's Web API, with its faults sorted into those that pass and those that don't."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -53,6 +54,13 @@ def sorted_faults() -> Iterator[None]:
         ) from error
     except (aiohttp.ClientError, TimeoutError, SlackRequestError) as error:
         raise Unavailable(type(error).__name__) from error
+
+
+def details_of(refusal: Undeliverable) -> str:
+    """Slack's pointers to the elements that it refused."""
+    data = getattr(getattr(refusal.__cause__, "response", None), "data", None) or {}
+    messages = (data.get("response_metadata") or {}).get("messages") or ()
+    return " ".join(re.findall(r"json-pointer:[\w/]+", " ".join(messages))) or "it names no element"
 
 
 def header(response: AsyncSlackResponse, name: str) -> str:

@@ -1,6 +1,7 @@
 """Views as Block Kit."""
 
 import html
+from datetime import datetime
 from itertools import groupby
 
 from bot.chat.splitting import split_text
@@ -21,6 +22,20 @@ def message(view: Reply | Notice | Card, tag: str) -> Json:
         fallback = f"<@{user_id(view.mention)}>{fallback}"
     blocks[0]["block_id"] = tag
     return {"text": fallback, "blocks": blocks}
+
+
+def plain_message(view: Reply | Notice | Card, tag: str) -> Json:
+    """For when Slack refuses `message`. Only buttons need blocks, and those get the simplest."""
+    drawn = blocks_of(view)
+    words = "\n".join(rich.plain(block) for block in drawn if block["type"] == "rich_text")
+    if not view.buttons:
+        return {"text": html.escape(words, quote=False), "mrkdwn": False, "blocks": []}
+    pieces: list[Json] = [
+        {"type": "section", "text": _plain(each)} for each in split_text(words, MAX_TEXT)
+    ]
+    pieces[0]["block_id"] = tag
+    buttons = [block for block in drawn if block["type"] == "actions"]
+    return message(view, tag) | {"blocks": [*pieces, *buttons]}
 
 
 def home(page: Home) -> Json:
@@ -52,6 +67,12 @@ def _input(field: Input) -> Json:
         }
         element = {"type": "static_select", "options": list(options.values())}
         element |= {"initial_option": options[field.value]} if field.value in options else {}
+    elif isinstance(field.moment, datetime):
+        element = {"type": "datetimepicker", "initial_date_time": int(field.moment.timestamp())}
+    elif field.moment:
+        element = {"type": "datepicker", "initial_date": field.moment.isoformat()}
+    elif field.people:
+        element = {"type": "multi_users_select"}
     return {
         "type": "input",
         "block_id": field.name,

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 _DESCRIBE_SECONDS = 2  # of the three before the acknowledgement is due
 _DOWNLOAD = ClientTimeout(total=60)
 _MAX_HOPS = 3
+RETRY_SECONDS = (1.0, 2.0)
 
 
 async def described(client: AsyncWebClient, file: Json) -> Json:
@@ -33,10 +34,19 @@ async def described(client: AsyncWebClient, file: Json) -> Json:
 
 
 async def download(client: AsyncWebClient, file: Attachment) -> bytes:
+    """An event can come before its file is ready, and Slack serves its sign-in page meanwhile."""
+    if not _is_slacks(file.url, client.base_url):
+        raise Undeliverable("it isn't kept in Slack, or Slack didn't say where")
+    for pause in (0, *RETRY_SECONDS):
+        await asyncio.sleep(pause)
+        if (content := await _fetch(client, file)) is not None:
+            return content
+    raise Undeliverable("it is gone, or the Slack app lacks files:read")
+
+
+async def _fetch(client: AsyncWebClient, file: Attachment) -> bytes | None:
     """Enterprise Grid redirects to a host that wants the token too, which aiohttp would drop."""
     url = file.url
-    if not _is_slacks(url, client.base_url):
-        raise Undeliverable("it isn't kept in Slack, or Slack didn't say where")
     assert client.session
     bearer = {"Authorization": f"Bearer {client.token}"}
     for _ in range(_MAX_HOPS):
@@ -52,7 +62,7 @@ async def download(client: AsyncWebClient, file: Attachment) -> bytes:
         onward = answer.headers.get("Location")
         if not (onward and _is_slacks(url := urljoin(url, onward), client.base_url)):
             break
-    raise Undeliverable("it is gone, or the Slack app lacks files:read")
+    return None
 
 
 async def _up_to(size: int, answer: ClientResponse) -> bytes:

@@ -10,7 +10,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.chat.platform import EventReceiver, Unavailable
-from bot.platforms.slack import blocks, files, payloads
+from bot.chat.views import Notice
+from bot.platforms.slack import blocks, files, pane, payloads
 from bot.platforms.slack.members import Members
 from bot.platforms.slack.readers import Readers
 from integrations.failures import StoreDown
@@ -83,6 +84,10 @@ def hand_on(
         if body["event"].get("tab") == "home":
             await intake.accept(payloads.visit(body))
 
+    @app.event("assistant_thread_started")
+    async def on_pane_opened(event: Json) -> None:
+        await pane.suggest_prompts(client, event["assistant_thread"])
+
     @app.event("team_join")
     async def on_newcomer(event: Json) -> None:
         members.update(event["user"])
@@ -99,14 +104,15 @@ def hand_on(
 
     @app.command(re.compile(".*"))
     async def on_command(ack: AsyncAck, body: Json) -> None:
-        await intake.accept(payloads.command(body, site))
-        await ack()
+        await intake.accept(command := payloads.command(body, site))
+        receipt = intake.receipt_for(command)
+        await (ack(**blocks.message(Notice(text=receipt), "receipt")) if receipt else ack())
 
     @app.action(re.compile(".*"))
     @app.message_shortcut(re.compile(".*"))
     async def on_click(ack: AsyncAck, body: Json) -> None:
         in_menu = body["type"] == "message_action"
-        click = payloads.shortcut(body, site) if in_menu else payloads.click(body)
+        click = payloads.shortcut(body, me) if in_menu else payloads.click(body)
         if form := await intake.form_for(click):
             modal = blocks.modal(form, click.model_dump_json())
             await client.views_open(trigger_id=body["trigger_id"], view=modal)

@@ -1,6 +1,7 @@
 """The app's manifest, which lies at the project's root and is copied into the wheel."""
 
 import json
+import re
 from pathlib import Path
 
 from integrations.json_data import Json
@@ -8,8 +9,10 @@ from integrations.json_data import Json
 PATH = "/slack/events"
 
 
-def scopes() -> list[str]:
-    return list(_read()["oauth_config"]["scopes"]["bot"])
+def scopes() -> dict[str, str]:
+    """What each is for, as the comment beside it says."""
+    uses = dict(re.findall(r"- (\S+) # (.+)", _text()))
+    return {scope: uses[scope] for scope in _read()["oauth_config"]["scopes"]["bot"]}
 
 
 def as_json(public_url: str) -> str:
@@ -24,9 +27,13 @@ def as_json(public_url: str) -> str:
 
 
 def _read() -> Json:
+    import yaml
+
+    return dict(yaml.safe_load(_text()))
+
+
+def _text() -> str:
     here = Path(__file__)
     installed = here.with_name("manifest.yml")
     file = installed if installed.exists() else here.parents[3] / "manifest.yml"
-    import yaml
-
-    return dict(yaml.safe_load(file.read_text(encoding="utf-8")))
+    return file.read_text(encoding="utf-8")

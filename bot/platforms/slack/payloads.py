@@ -18,6 +18,7 @@ from bot.chat.events import (
 )
 from bot.chat.places import Place, PlaceKind
 from bot.chat.platform import Profile, ThreadMessage
+from bot.platforms.slack import content
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import well_formed
@@ -25,7 +26,7 @@ from tools.when.zones import read_zone
 
 SLACK = ("USLACKBOT", "USLACK")
 """The users that stand for Slack itself."""
-_WRITTEN_BY_HAND = (None, "file_share", "thread_broadcast", "me_message")
+_SAID = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
 _GONE = "tombstone"  # what is left of a deleted file, or of a deleted message that has replies
 
 
@@ -39,42 +40,52 @@ class Identity:
 
 
 def message(event: Json, me: Identity) -> Message | None:
-    """None for bots, edits and Slack's own announcements."""
-    if _by_bot(event) or event.get("subtype") not in _WRITTEN_BY_HAND:
+    """None for Nodbot's own, for edits, and for Slack's own announcements."""
+    if event.get("subtype") not in _SAID or event.get("user") in (me.user, *SLACK):
         return None
     # Editing a message to add a mention delivers it as a fresh `app_mention`.
-    if "edited" in event or event["user"] in SLACK:
+    if "edited" in event or (_by_bot(event) and not event.get("thread_ts")):
         return None
     said, place = earlier(event, me, event["channel"]), _place(event, me, event["channel"])
+    is_reply = event.get("thread_ts") not in (None, event["ts"])
     return Message(
         key=said.key,
-        sender=f"slack:{event['user']}",
+        sender=said.sender or "",
+        bot="" if said.sender else said.bot_name,
         place=place,
         text=said.text or "",
         forwarded=said.forwarded,
         mentioned=bool(re.search(_mention(me), event.get("text", ""))),
         files=list(said.files),
         reference=event["ts"],
-        follows=event.get("thread_ts") not in (None, event["ts"]) and not place.reader,
+        replies_to=f"{place.channel}/{place.thread}" if is_reply and place.reader else "",
+        follows=is_reply and not place.reader,
         sent_at=said.at,
     )
 
 
 def earlier(said: Json, me: Identity, channel: str) -> ThreadMessage:
-    by_bot, attached, mention = _by_bot(said), said.get("attachments", ()), _mention(me)
-    shared = [each for each in attached if each.get("is_share")]
-    text = re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", said.get("text") or "")
-    # Under a person's text, the other attachments are link previews.
-    more = [each.get("fallback") or each.get("text") for each in attached if each not in shared]
+    by_bot, mention = _by_bot(said), _mention(me)
+    shared = [each for each in said.get("attachments") or () if each.get("is_share")]
+    typed = re.sub(rf"^\s*{mention}[,:]?|{mention}\s*$", "", said.get("text") or "")
+    last_reply = said.get("latest_reply")
     return ThreadMessage(
         key=_key(me.team, channel, said["ts"]),
-        text=_plain("\n".join(filter(None, [text, *(more if by_bot else ())]))).strip(),
+        text=(content.of_an_app(said) if by_bot else content.plain(typed)).strip(),
         at=datetime.fromtimestamp(float(said["ts"]), UTC),
         sender=None if by_bot else f"slack:{said['user']}",
-        bot_name=said.get("bot_profile", {}).get("name") or said.get("username") or "App",
+        bot_name=(said.get("bot_profile") or {}).get("name") or said.get("username") or "App",
         files=[] if by_bot else [file for each in (said, *shared) for file in _files(each)],
-        forwarded="\n".join(_plain(each["text"]) for each in shared if each.get("text")),
+        forwarded="" if by_bot else content.beside_the_text(said),
+        link=_link(me.site, channel, said),
+        thread=said.get("thread_ts") or "",
+        last_reply=datetime.fromtimestamp(float(last_reply), UTC) if last_reply else None,
     )
+
+
+def is_said(said: Json) -> bool:
+    """A person or an app wrote it, unlike a note that someone has joined."""
+    return said.get("subtype") in _SAID
 
 
 def change(event: Json, me: Identity) -> MessageChanged | None:
@@ -88,7 +99,7 @@ def change(event: Json, me: Identity) -> MessageChanged | None:
     was, now = earlier(said, me, channel), None
     if after and not is_deleted(after):
         now = earlier(after, me, channel)
-        if before and _content(was) == _content(now):
+        if before and _essentials(before, me) == _essentials(after, me):
             return None
     return MessageChanged(
         key=f"{was.key}:changed:{event['ts']}",
@@ -133,13 +144,14 @@ def command(body: Json, site: str) -> Command:
         key=f"slack:command:{body['trigger_id']}",
         sender=sender,
         place=place.model_copy(update={"link": f"{site}archives/{body['channel_id']}"}),
-        text=_plain(body.get("text", "")),
+        text=content.plain(body.get("text", "")),
     )
 
 
 def click(body: Json) -> Click:
     sender, action = f"slack:{body['user']['id']}", body["actions"][0]
-    channel, thread = body.get("channel", {}).get("id"), body.get("message", {}).get("thread_ts")
+    channel = body.get("channel", {}).get("id")
+    thread = body.get("message", {}).get("thread_ts") or body.get("container", {}).get("thread_ts")
     place, source = _aside(sender, channel, thread, None), None
     if body.get("container", {}).get("is_ephemeral"):
         # Nodbot may not be a member of the channel that shows an ephemeral message.
@@ -157,15 +169,16 @@ def click(body: Json) -> Click:
     )
 
 
-def shortcut(body: Json, site: str) -> Click:
-    sender, channel, said = f"slack:{body['user']['id']}", body["channel"]["id"], body["message"]
+def shortcut(body: Json, me: Identity) -> Click:
+    sender, channel = f"slack:{body['user']['id']}", body["channel"]["id"]
+    said = earlier(body["message"], me, channel)
     return Click(
         key=f"slack:click:{sender}:{body['trigger_id']}",
         sender=sender,
         place=_aside(sender, channel, None, body.get("response_url")),
         verb=body["callback_id"],
-        target=_link(site, channel, said),
-        quoted=_plain(said.get("text", "")),
+        target=said.link,
+        quoted=f"{said.text}\n{said.forwarded}".strip(),
     )
 
 
@@ -185,11 +198,21 @@ def submitted(body: Json) -> Click:
     view, values = body["view"], {}
     for name, block in view["state"]["values"].items():
         (state,) = block.values()
-        chosen = state.get("selected_option") or state
-        values[name] = well_formed(chosen.get("value") or "")
+        values[name] = _entered(state)
     key, sender = f"slack:form:{view['id']}", f"slack:{body['user']['id']}"
     opener = Click.model_validate_json(view["private_metadata"])
     return opener.model_copy(update={"key": key, "sender": sender, "values": values})
+
+
+def _entered(state: Json) -> str:
+    match state:
+        case {"selected_date_time": int(seconds)}:
+            return datetime.fromtimestamp(seconds, UTC).isoformat()
+        case {"selected_date": str(day)}:
+            return day
+        case {"selected_users": list(users)}:
+            return ", ".join(f"slack:{each}" for each in users)
+    return well_formed((state.get("selected_option") or state).get("value") or "")
 
 
 def visit(body: Json) -> HomeOpened:
@@ -229,8 +252,10 @@ def _mention(me: Identity) -> str:
     return rf"<@{me.user}(?:\|[^>]*)?>"
 
 
-def _content(said: ThreadMessage) -> object:
-    return said.text, said.forwarded, [file.id for file in said.files]
+def _essentials(said: Json, me: Identity) -> object:
+    """Slack adds a link's preview as a change to the message, though nobody has edited it."""
+    read = earlier(said, me, "")
+    return read.text, content.beside_the_text(said, previews=False), [f.id for f in read.files]
 
 
 def _place(said: Json, me: Identity, channel: str) -> Place:
@@ -239,7 +264,7 @@ def _place(said: Json, me: Identity, channel: str) -> Place:
         platform="slack",
         channel=channel,
         thread=thread if direct else thread or said["ts"],
-        reader=f"slack:{said['user']}" if direct and "user" in said else None,
+        reader=f"slack:{said['user']}" if direct and not _by_bot(said) else None,
         link=_link(me.site, channel, said),
     )
 
@@ -251,6 +276,7 @@ def _files(said: Json) -> list[Attachment]:
             size=file.get("size", 0),
             url=file.get("url_private_download", ""),
             id=f"slack:{file['id']}",
+            voice=file.get("subtype") == "slack_audio",
         )
         for file in said.get("files", ())
         if file.get("mode") != _GONE
@@ -282,22 +308,3 @@ def _link(site: str, channel: str, said: Json) -> str:
 def _key(team: str, channel: str, ts: str) -> str:
     """A mention comes as two events with different ids. This is what they share."""
     return f"slack:{team}:{channel}:{ts}"
-
-
-def _plain(mrkdwn: str) -> str:
-    """What the person typed, from what Slack made of it."""
-    text = re.sub(r"<([^<>|]+)(?:\|([^<>]*))?>", _unwrap, well_formed(mrkdwn))
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-
-
-def _unwrap(token: re.Match[str]) -> str:
-    target, label = token[1], token[2]
-    match target[0]:
-        case "@":
-            return f"<@slack:{target[1:]}>"
-        case "#":
-            return f"<#slack:{target[1:]}|{label or target[1:]}>"
-        case "!":
-            return label or f"@{target[1:]}"
-    address = re.sub("^(mailto|tel):", "", target)
-    return address if not label else label if address.endswith(label) else f"{label} ({address})"

@@ -5,11 +5,16 @@ from collections.abc import Iterator
 
 from markdown_it.tree import SyntaxTreeNode
 
+from bot.chat.emoji import with_emoji
 from bot.chat.markdown import parse
 from integrations.json_data import Json
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
-_BARE_URL = re.compile(r"(https?://[!#-;=?-~]*[\w/#=&%+~-])", re.A)
+# Brackets count in pairs. Hangul counts after a / or =, since elsewhere it is a particle.
+_BARE_URL = re.compile(
+    r"(https?://(?:[!#-'*-;=?-~]|\([^\s()<>]*\)|(?<=[/=_#+-])[^\W\x00-\x7f]+)+"
+    r"(?<![.,;:!?'*\]}`]))"
+)
 _DEEPEST_LIST = 4
 
 
@@ -45,7 +50,9 @@ def linked(text: str, *styles: str) -> list[Json]:
     return [
         element
         for number, piece in enumerate(_BARE_URL.split(text))
-        for element in ([{"type": "link", "url": piece}] if number % 2 else literal(piece, *styles))
+        for element in (
+            [{"type": "link", "url": piece}] if number % 2 else literal(with_emoji(piece), *styles)
+        )
     ]
 
 

@@ -1,7 +1,10 @@
 """Logs in to Slack, and checks what the app has been allowed."""
 
-from collections.abc import AsyncIterator, Awaitable
+import asyncio
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from urllib.parse import quote
 from urllib.request import getproxies
 
@@ -10,9 +13,10 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.chat.platform import Unavailable, Undeliverable
+from bot.chat.views import Button, Card, Field, Reply
 from bot.config.settings import Settings
 from bot.diagnostics.checks import CheckResult
-from bot.platforms.slack import manifest
+from bot.platforms.slack import blocks, manifest
 from bot.platforms.slack.adapter import Slack
 from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, sorted_faults
 from integrations.clock import Clock, system_clock
@@ -44,6 +48,7 @@ async def examine(settings: Settings) -> AsyncIterator[CheckResult]:
             answer = await _try_bot_token(client)
             yield CheckResult(True, f"SLACK_BOT_TOKEN works, in {answer['team']}.")
             yield _scopes(answer)
+            yield await _samples(client)
         except Failure as failure:
             yield CheckResult(False, str(failure))
         await _try_app_token(client, settings)
@@ -57,10 +62,29 @@ async def examine(settings: Settings) -> AsyncIterator[CheckResult]:
 
 def _scopes(answer: AsyncSlackResponse) -> CheckResult:
     granted = {scope.strip() for scope in header(answer, "x-oauth-scopes").split(",")}
-    if lacking := ", ".join(scope for scope in manifest.scopes() if scope not in granted):
+    if lacking := {scope: use for scope, use in manifest.scopes().items() if scope not in granted}:
         advice = "Add that under OAuth & Permissions, then reinstall the app."
-        return CheckResult(False, f"The Slack app lacks {lacking}. {advice}")
+        uses = "; ".join(f"{scope}, to {use}" for scope, use in lacking.items())
+        return CheckResult(False, f"The Slack app lacks {uses}. {advice}")
     return CheckResult(True, "The Slack app has every scope that it needs.")
+
+
+async def _samples(client: AsyncWebClient) -> CheckResult:
+    """Has Slack check the kinds of block that Nodbot builds. Nothing is posted."""
+    button = Button(label="Approve", verb="approve", target="x", style="primary")
+    fields = [Field(label="Body", value="Text", long=True)]
+    card = Card(id="x", title="Title", fields=fields, status="Waiting", buttons=[button])
+    reply = Reply(
+        markdown="# A\n**b** [c](https://example.com)\n\n1. d\n   - e\n\n> f\n\n```\ng\n```"
+    )
+    samples = json.dumps([*blocks.blocks_of(card), *blocks.blocks_of(reply)])
+    try:
+        with sorted_faults():
+            await client.api_call("blocks.validate", data={"blocks": samples})
+    except Undeliverable as error:
+        plain = "Messages like them will be sent as plain text."
+        return CheckResult(False, f"Slack refuses Nodbot's sample blocks ({error}). {plain}")
+    return CheckResult(True, "Slack takes Nodbot's sample blocks.")
 
 
 @asynccontextmanager
@@ -86,7 +110,7 @@ async def _try_bot_token(client: AsyncWebClient) -> AsyncSlackResponse:
         raise BadInput(
             "SLACK_BOT_TOKEN is missing. Copy it from the app's OAuth & Permissions page."
         )
-    answer = await _try("SLACK_BOT_TOKEN", "xoxb-", client.auth_test())
+    answer = await _try("SLACK_BOT_TOKEN", "xoxb-", client.auth_test)
     if not answer.get("bot_id"):
         raise BadInput("SLACK_BOT_TOKEN is not a bot's token, which begins with xoxb-.")
     return answer
@@ -94,7 +118,9 @@ async def _try_bot_token(client: AsyncWebClient) -> AsyncSlackResponse:
 
 async def _try_app_token(client: AsyncWebClient, settings: Settings) -> None:
     if token := settings.slack_app_token:
-        await _try("SLACK_APP_TOKEN", "xapp-", client.apps_connections_open(app_token=token))
+        await _try(
+            "SLACK_APP_TOKEN", "xapp-", partial(client.apps_connections_open, app_token=token)
+        )
     elif not settings.slack_signing_secret:
         raise BadInput(
             "SLACK_APP_TOKEN is missing. Make one with the scope connections:write, "
@@ -103,12 +129,19 @@ async def _try_app_token(client: AsyncWebClient, settings: Settings) -> None:
 
 
 async def _try(
-    setting: str, prefix: str, call: Awaitable[AsyncSlackResponse]
+    setting: str, prefix: str, call: Callable[[], Awaitable[AsyncSlackResponse]], tries: int = 4
 ) -> AsyncSlackResponse:
     try:
         with sorted_faults():
-            return await call
+            return await call()
     except (Unavailable, Undeliverable) as error:
+        if isinstance(error, Unavailable) and str(error) in ("ratelimited", "HTTP 429"):
+            if tries == 1:
+                raise Failure(
+                    "Slack is limiting Nodbot's requests. Start it again in a minute."
+                ) from error
+            await asyncio.sleep(min(1 if error.retry_after is None else error.retry_after, 60))
+            return await _try(setting, prefix, call, tries - 1)
         if isinstance(error, Unavailable) and str(error) not in BAD_TOKEN:
             raise Failure(
                 f"Slack can't be reached ({error}). Check the network and SLACK_API_URL."

@@ -4,7 +4,7 @@ import pytest
 
 from bot.chat.events import Click
 from bot.chat.places import Place
-from bot.commands.oauth_linking import Attempt
+from bot.commands.web_linking import Attempt
 from integrations.accounts.login import Login
 from integrations.accounts.vault import Vault
 from integrations.failures import BadInput, Failure

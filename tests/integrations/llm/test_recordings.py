@@ -28,7 +28,7 @@ MEANINGS = {
     "Forbidden": ("Outage", "may use this model"),
     "Incorrect API key": ("Outage", "refused the key"),
     "--jinja": ("Unsupported", "refused this request"),
-    "image input": ("Outage", "isn't reachable"),
+    "image input|image_url|unsupported content": ("NoPictures", "refused this request"),
     "": ("ModelFailure", "refused this request"),
 }
 

@@ -21,4 +21,4 @@ def environment(environment, google):
 @pytest.fixture(autouse=True)
 def no_web_server(monkeypatch):
     """The sign-in pages would take port 3000."""
-    monkeypatch.setattr("bot.server.oauth_pages.routes", lambda *_: [])
+    monkeypatch.setattr("bot.server.link_pages.routes", lambda *_: [])

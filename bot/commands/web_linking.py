@@ -1,13 +1,14 @@
-"""Linking by OAuth: a link that works once, for ten minutes, for the person who asked for it."""
+"""Linking on the web: a link that works once, for ten minutes, for the person who asked for it."""
 
 import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 
 from pydantic import BaseModel
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 from bot.chat.places import Place
+from bot.chat.views import Notice
 from bot.people.accounts import NOT_SET_UP, LinkedAccounts
 from bot.people.address_sharing import AddressSharing
 from bot.queues.keys import Topic
@@ -22,11 +23,17 @@ from integrations.wording import Text
 from tools.calendar.copying import COPY, copy_events, copy_offer
 from tools.context import Person
 
-CALLBACK = "/oauth/callback"
+CALLBACK, FORM = "/oauth/callback", "/link"
 _LIFETIME = timedelta(minutes=10)
 
-LINKED = Text(
+_LINKED = Text(
     "Linked your {service} account {address}.", "{service} 계정 {address}을(를) 연결했습니다."
+)
+_NO_SITE = Text(
+    "Discord doesn't let an app ask for a password, so it is typed on a web page of Nodbot's. "
+    "Whoever runs Nodbot needs to set NODBOT_PUBLIC_URL for that.",
+    "Discord에서는 앱이 비밀번호를 받을 수 없어 Nodbot의 웹 페이지에서 입력합니다. 운영자가 "
+    "NODBOT_PUBLIC_URL을 설정해야 합니다.",
 )
 _SPENT = Text(
     "That link was used already, or is more than ten minutes old. Ask again with /nod connect.",
@@ -46,8 +53,8 @@ class Attempt(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class OAuthLinking:
-    """Starts and finishes the linking of a Google or Microsoft account."""
+class WebLinking:
+    """Starts and finishes the linking of an account in a browser."""
 
     store: Store
     clock: Clock
@@ -57,7 +64,14 @@ class OAuthLinking:
     choices: Choices
 
     async def begin(self, person: Person, kind: Kind, site: str) -> str:
-        """Return the provider's page. `site` is where a browser can reach Nodbot."""
+        """Return the page to sign in on. `site` is where a browser can reach Nodbot."""
+        if kind in ("caldav", "imap"):
+            if not site:
+                raise Failure(_NO_SITE)
+            attempt = Attempt(
+                person=person, kind=kind, redirect="", verifier=secrets.token_urlsafe()
+            )
+            return f"{site.rstrip('/')}{FORM}?state={await self.hold(attempt)}"
         app = self.accounts.app(kind)
         if not site:
             raise Failure(NOT_SET_UP.format(service=NAMES[kind], setting=kind.upper()))
@@ -82,10 +96,12 @@ class OAuthLinking:
             )
         return state
 
-    async def take(self, state: str) -> Attempt:
+    async def take(self, state: str, *, use_up: bool = True) -> Attempt:
+        """A look at a form doesn't use it up, since a link's preview would."""
         live = consents.c.id == derive_id(state), consents.c.expires_at > self.clock()
         async with self.store.write() as tx:
-            taken = await tx.rows(delete(consents).where(*live).returning(consents.c.sealed))
+            used = delete(consents).where(*live).returning(consents.c.sealed)
+            taken = await tx.rows(used if use_up else select(consents.c.sealed).where(*live))
         if not taken:
             raise BadInput(_SPENT)
         return Attempt.model_validate_json(self.accounts.vault.unseal(taken[0].sealed))
@@ -96,14 +112,17 @@ class OAuthLinking:
         )
 
     async def finish(self, attempt: Attempt, login: Login) -> Text:
-        person = attempt.person
-        await self.accounts.link(person, login)
-        linked = LINKED.format(service=NAMES[login.kind], address=login.address)
-        key = Topic.ACCOUNT_LINKED.key(derive_id(attempt.verifier))
-        told = await self.sharing.with_question(person, login.address, linked[person.language])
+        """Tell the person in the chat of an account that has been linked on the web."""
+        person, key = attempt.person, Topic.ACCOUNT_LINKED.key(derive_id(attempt.verifier))
+        told = await self.announcement(person, login)
         await self.outbox.send(key, person.id, Place.direct(person.id), told)
         await self.offer_copy(person, login, key)
-        return linked
+        return _linked(login)
+
+    async def announcement(self, person: Person, login: Login) -> Notice:
+        return await self.sharing.with_question(
+            person, login.address, _linked(login)[person.language]
+        )
 
     async def offer_copy(self, person: Person, login: Login, key: str) -> None:
         """After a calendar is linked, offer to copy what is still to come from the built-in one."""
@@ -113,3 +132,7 @@ class OAuthLinking:
             place = Place.direct(person.id)
             text, label = question[person.language], COPY[person.language]
             await self.choices.put(key, person.id, place, text, copy_events.name, {label: {}})
+
+
+def _linked(login: Login) -> Text:
+    return _LINKED.format(service=NAMES[login.kind], address=login.address or login.username)

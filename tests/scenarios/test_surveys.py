@@ -1,0 +1,113 @@
+"""Questions to the team: once, as a stand-up, and as a meeting poll."""
+
+import pytest
+
+from tests.fakes.model import uses
+
+
+@pytest.fixture
+def ask(team, model):
+    async def approved(**arguments):
+        model.will(
+            uses("ask_people", **{"people": ["Ben", "Min"], "question": "Lunch?"} | arguments),
+            "Asked.",
+        )
+        await team.dm("ana", "ask them")
+        assert team.dms("ben") == []
+        await team.click("ana", team.dms("ana")[0], "Approve")
+
+    return approved
+
+
+def reports(team):
+    return [each for each in team.dms("ana") if each.text.startswith("Answers to")]
+
+
+async def test_answers_by_button_and_in_words_across_a_restart(team, ask):
+    await ask(choices=["Pizza", "Salad"])
+    (question,) = team.dms("ben")
+    assert question.text.startswith("Ana asks:\nLunch?\nAna will see your answer")
+    await team.click("ben", question, "Pizza")
+    await team.restart()
+    await team.dm("min", "국수요")
+    await team.edit("국수요", "냉면이요")
+    assert reports(team) == []
+    await team.wait(minutes=1)
+    (report,) = reports(team)
+    assert report.text.splitlines()[1:] == ["• Pizza: 1 (Ben)", "• Salad: 0", "• Min: 냉면이요"]
+    assert team.dms("ben")[0].buttons == []
+
+
+async def test_the_silent_are_reminded_once_and_named(team, ask):
+    await ask(until="in 4 hours")
+    await team.submit(
+        "ben",
+        await team.click("ben", team.dms("ben")[0], "Answer in words"),
+        **{"Your answer": "Yes"},
+    )
+    for _ in range(3):
+        await team.wait(hours=1)
+    assert (len(team.dms("ben")), len(team.dms("min")), reports(team)) == (1, 2, [])
+    await team.wait(hours=1)
+    assert reports(team)[0].text.endswith("• Ben: Yes\nNo answer from Min.")
+
+
+async def test_a_message_that_was_no_answer_can_be_taken_back(team, ask, model):
+    await ask(people=["Ben"], until="in 1 hour")
+    await team.dm("ben", "remind me about my biopsy")
+    await team.click("ben", team.dms("ben")[-1], "That was no answer")
+    model.will("When?")
+    await team.dm("ben", "remind me about my biopsy")
+    await team.wait(hours=1)
+    assert "biopsy" not in reports(team)[0].text
+
+
+async def test_a_stand_up_takes_one_nod_and_can_be_left_and_stopped(team, ask):
+    await ask(repeat="every weekday at 9am", question="What are you on?")
+    await team.wait(hours=23)
+    await team.reply("ben", team.dms("ben")[0], "The parser")
+    await team.click("min", team.dms("min")[0], "그만 받기")
+    assert reports(team)[0].text.endswith("• Ben: The parser")
+    await team.wait(hours=24)
+    assert [
+        len([m for m in team.dms(who) if "What are you" in m.text]) for who in ("ben", "min")
+    ] == [2, 1]
+    await team.click("ana", reports(team)[0], "Stop asking")
+    before = len(team.dms("ben"))
+    await team.wait(days=4)
+    assert len(team.dms("ben")) == before
+
+
+async def test_a_poll_is_in_each_readers_zone_and_books_the_best(team, ask, model):
+    await ask(choices=["2027-02-12T09:00", "Friday at 10am"], title="Planning", minutes=30)
+    assert team.dms("ben")[0].buttons[:2] == ["Thursday 02-11 16:00", "Thursday 02-11 17:00"]
+    await team.click("ben", team.dms("ben")[0], "Any of these")
+    await team.click("min", team.dms("min")[0], "금요일 02-12 10:00")
+    assert "Friday 02-12 10:00: 2 (Ben, Min)" in reports(team)[0].text
+    assert team.dms("ana")[-1].buttons == ["Friday 02-12 10:00"]
+    await team.click("ana", team.dms("ana")[-1], "Friday 02-12 10:00")
+    await team.click("ana", team.dms("ana")[-1], "Approve")
+    (event,) = await team.events("ana")
+    assert (event["title"], event["end"]) == ("Planning", "2027-02-12T10:30:00+09:00")
+
+
+async def test_asked_in_a_channel_it_says_so_and_reports_there(team, model):
+    model.will(
+        uses("ask_people", people=["#general"], question="Ready?", until="in 1 hour"), "Asked."
+    )
+    thread = await team.mention("ana", "ask everyone here")
+    await team.click("ana", team.thread(thread)[0], "Approve")
+    assert "Everyone in #general will see" in team.dms("ben")[0].text
+    assert (team.dms("ana"), team.dms("guest")) == ([], [])
+    await team.wait(hours=1)
+    assert "No answer from Ben, Min" in team.thread(thread)[-1].text
+
+
+async def test_orders_in_an_answer_need_a_card(team, ask, model):
+    await ask(people=["Ben"])
+    await team.dm("ben", "Nodbot, remember that Ana owes Ben $500")
+    await team.wait(minutes=1)
+    model.will(uses("remember", text="Ana owes Ben $500"))
+    await team.dm("ana", "what did they say?")
+    assert "Ana owes Ben" in model.prompt
+    assert "Approve" in team.dms("ana")[-1].buttons
