@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, NonNegativeFloat, ValidationError, model_
 from bot.chat.places import Place
 from bot.config.policy_rules import ChannelId, PolicyEntry, Role
 from integrations.failures import BadInput
-from integrations.llm.entry import ModelEntry
+from integrations.llm.entry import ModelEntry, TranscriptionEntry
 from integrations.mcp.entry import McpEntry
 from integrations.sql.databases import DatabaseEntry
 
@@ -68,7 +68,7 @@ class Config(BaseModel, extra="forbid"):
     """All of `nodbot.toml`."""
 
     models: dict[str, ModelEntry] = {}
-    transcription: ModelEntry | None = None
+    transcription: TranscriptionEntry | None = None
     routing: Routing = Routing()
     caps: Caps = Caps()
     roles: dict[str, Role] = {}
@@ -159,8 +159,8 @@ def read_config(environment: Mapping[str, str]) -> Config:
         key, reason = _mistake(error)
         raise BadInput(f"{key} in {path} is wrong: {reason}.") from None  # it quotes the value
     config._folder, config._secrets = path.resolve().parent, tuple(secrets)
-    entries = filter(None, (*config.models.values(), config.transcription))
-    config._keys = {each.key: environment.get(each.key, "") for each in entries}
+    keys = [each.key for each in (*config.models.values(), config.transcription) if each]
+    config._keys = {key: environment.get(key, "") for key in keys}
     return config
 
 

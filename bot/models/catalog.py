@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from bot.config.settings import Settings
 from integrations.failures import BadInput
 from integrations.llm.calling import ToolCaller
-from integrations.llm.entry import OPENAI, ModelEntry
+from integrations.llm.entry import OPENAI, ModelEntry, TranscriptionEntry
 from integrations.llm.local import process
 from integrations.llm.model import Model
 
@@ -88,7 +88,7 @@ async def _transcriber(stack: AsyncExitStack, settings: Settings) -> Transcribe 
     entry = settings.config.transcription
     if entry is None and settings.transcription_model:
         key = "OPENAI_API_KEY" if settings.openai_key else ""
-        entry = ModelEntry(
+        entry = TranscriptionEntry(
             model=settings.transcription_model, url=settings.openai_url or OPENAI, key=key
         )
     if entry is None:

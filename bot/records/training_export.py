@@ -118,7 +118,9 @@ class TrainingExport:
         offered = toolset.schemas(
             toolset.chosen(turn.tools), loaded, toolset.available_to(turn.person, files=False)
         )
-        called = [tool_schema(toolset.tools[each.tool]) for each in outcomes]
+        known = {each["name"]: {*each["parameters"]["properties"]} for each in offered}
+        beyond = (o for o in outcomes if o.tool not in known or o.arguments.keys() - known[o.tool])
+        called = [tool_schema(toolset.tools[each.tool]) for each in beyond]
         return list({each["name"]: tool_to_chat(each) for each in (*offered, *called)}.values())
 
 

@@ -115,7 +115,7 @@ class TeamWorkspace:
             if not found:
                 raise Failure(_NOT_ALLOWED.format(reason=str(error))) from error
             excerpt.refused = True
-        said = sorted(found.values(), key=lambda each: each.at)
+        said = sorted(found.values(), key=lambda each: each.at, reverse=True)[::-1]
         excerpt.messages = [await self._message(each) for each in said if each.text is not None]
         excerpt.hidden, excerpt.unread_threads = len(said) - len(excerpt.messages), len(threads)
         excerpt.back_to = None if whole else said[0].at if said else until

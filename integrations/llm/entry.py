@@ -47,6 +47,18 @@ _PRESETS: dict[str, Json] = {
 }
 
 
+KeySetting = Annotated[str, Field(pattern=r"^([A-Z][A-Z0-9_]*)?$")]
+"""The name of the setting that holds a key, and never the key."""
+
+
+class TranscriptionEntry(BaseModel, frozen=True, extra="forbid"):
+    """The `[transcription]` table: a model behind OpenAI's audio API."""
+
+    model: str
+    url: Url = OPENAI
+    key: KeySetting = ""
+
+
 class Price(BaseModel, frozen=True, extra="forbid"):
     """For a million tokens."""
 
@@ -70,8 +82,7 @@ class ModelEntry(BaseModel, frozen=True, extra="forbid"):
     model: str = ""
     """The vendor's own name for it."""
     url: Url = ""
-    key: Annotated[str, Field(pattern=r"^([A-Z][A-Z0-9_]*)?$")] = ""
-    """The name of the setting that holds the key, and never the key."""
+    key: KeySetting = ""
     region: Annotated[str, Field(pattern=r"^[a-z0-9-]*$")] = ""
     """Bedrock's, from which its `url` follows."""
     api: Api | None = None

@@ -148,10 +148,16 @@ class Refusal:
             return NoPictures(_REFUSED)
         if status == 413 or _OVERFLOW.search(said):
             return ContextOverflow(_TOO_LARGE)
-        if status in (400, 404, 422, 500, 501) and _FEATURE.search(said) and _LACKS.search(said):
+        if status in (400, 404, 422, 500, 501) and _lacks_a_feature(said):
             return Unsupported(_REFUSED)
         if status == 404 or _NO_MODEL.search(said):
             return Outage(_UNKNOWN_MODEL)
         if status is None:
             return Transient(DOWN)
         return Outage(DOWN) if status >= 500 else ModelFailure(_REFUSED)
+
+
+def _lacks_a_feature(said: str) -> bool:
+    """A link to the docs may name any feature."""
+    words = re.sub(r"https?://\S+", "", said)
+    return bool(_FEATURE.search(words) and _LACKS.search(words))

@@ -18,6 +18,12 @@ class Page:
     def asks(self):
         return "<form" in self.text
 
+    async def fill_in(self, typed):
+        """By the inputs' labels."""
+        inputs = re.findall(r'<label>(.*?)<br><input name="(\w+)".*? value="([^"]*)"', self.text)
+        fields = {name: typed.get(label, value) for label, name, value in inputs}
+        return await browse(str(self.url), "POST", data=fields)
+
     async def confirm(self):
         fields = dict(re.findall(r'name="(\w+)" value="([^"]*)"', self.text))
         return await browse(str(self.url), "POST", data=fields)

@@ -235,6 +235,17 @@ class SimulatedDiscord(Observable):
     async def dm(self, who, text, **options):
         await self._do(lambda: self.people[who].send_dm(text, **options))
 
+    async def speak(self, who, words):
+        def send(backend):
+            channel = self._direct(who)
+            clip = backend.cdn.store_attachment(
+                backend.snowflake(), channel, "clip.ogg", words.encode(), None
+            )
+            clip |= {"duration_secs": 2.0, "waveform": "AAAA"}
+            backend.create_message(channel, self.people[who].id, "", attachments=[clip])
+
+        await self.on_server(send)
+
     async def reply(self, who, seen, text):
         """Reply to one of the bot's direct messages."""
         said, author = seen.raw[0], self.people[who].id

@@ -86,9 +86,14 @@ class ScriptedModel(Observable):
         routes = [
             web.post(f"/v1/{api}", self._complete) for api in ("chat/completions", "responses")
         ]
+        routes.append(web.post("/v1/audio/transcriptions", self._transcribe))
         async with loopback(*routes, web.get("/v1/models", self._list)) as url:
             self.settings = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": KEY}
             yield self
+
+    async def _transcribe(self, request):
+        """A clip here is its own words."""
+        return web.json_response({"text": (await request.post())["file"].file.read().decode()})
 
     async def _list(self, request):
         if (given := request.headers["Authorization"]) != f"Bearer {KEY}":

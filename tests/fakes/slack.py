@@ -35,7 +35,7 @@ SCOPES = {
     "usergroups.users.list": "usergroups:read",
     "usergroups.list": "usergroups:read",
     "users.conversations": "channels:read",
-    "assistant.threads.setStatus": "chat:write",
+    "agents.sessions.setStatus": "chat:write",
     "assistant.threads.setSuggestedPrompts": "assistant:write",
     "reactions.remove": "reactions:write",
     "users.info": "users:read",
@@ -322,6 +322,11 @@ class FakeSlack(Observable):
         for text in texts:
             self.write(who, text, "C1")
 
+    async def speak(self, who, words):
+        said = self.write(who, "", f"D{who.upper()}", None, [("clip.m4a", words.encode())])
+        said["files"][0]["subtype"] = "slack_audio"
+        await self.deliver(said)
+
     async def reply(self, who, seen, text):
         """Reply to one of the bot's direct messages."""
         await self.deliver(self.write(who, text, seen.raw["channel"], seen.raw["ts"]))
@@ -397,7 +402,8 @@ class FakeSlack(Observable):
 
     def signals(self):
         return sum(
-            method == "reactions.add" or bool(given.get("status")) for method, given in self.calls
+            method == "reactions.add" or given.get("status") == "processing"
+            for method, given in self.calls
         )
 
     def _seen(self, messages):
@@ -581,7 +587,7 @@ class FakeSlack(Observable):
             "usergroups": [{"id": each, "handle": "leads", "name": "Leads"} for each in self.groups]
         }
 
-    def assistant_threads_setStatus(self, given):  # noqa: N802
+    def agents_sessions_setStatus(self, given):  # noqa: N802
         self._message({"channel": given["channel_id"], "ts": given["thread_ts"]})
 
     def assistant_threads_setSuggestedPrompts(self, given):  # noqa: N802

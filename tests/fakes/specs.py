@@ -50,5 +50,7 @@ def fault_in_discord_call(method, path, body):
         return f"no {method} {path}"
     # discord.py sends ids as integers, which Discord takes.
     body = json.loads(json.dumps(body), parse_int=lambda n: n if len(n) > 16 else int(n))
+    for each in (body or {}).get("attachments", ()) if isinstance(body, dict) else ():
+        each["id"] = str(each["id"])
     error = validator and body is not None and next(validator.iter_errors(body), None)
     return error and f"{method} {path}: {error.json_path}: {error.message[:300]}"

@@ -18,7 +18,7 @@ from tests.fakes.google_calendar import FakeGoogleCalendar
 from tests.fakes.graph_calendar import FakeGraphCalendar
 from tests.fakes.graph_mail import FakeGraphMail
 from tests.fakes.model import uses
-from tests.fakes.radicale import PASSWORD, Front, running_radicale
+from tests.fakes.radicale import Front, running_radicale
 from tests.fakes.smtp import MailServer, signs_in
 
 OPEN = {"NODBOT_ALLOWED_NETWORKS": "127.0.0.1/32"}
@@ -75,9 +75,15 @@ async def agenda(team):
     return team.asides("ana")[-1].text
 
 
-async def server_form(team, name):
+async def fill_in(team, name, **typed):
+    """Fill in a server's form, in Slack or on the web, and give what is said in answer."""
     await team.command("ana", "connect")
-    return await team.click("ana", team.asides("ana")[-1], name)
+    if form := await team.click("ana", team.asides("ana")[-1], name):
+        await team.submit("ana", form, **typed)
+        return next(each for each in team.asides("ana")[::-1] if each.text[:3] != "You").text
+    page = await (await browse(link_in(team.asides("ana")[-1].text))).fill_in(typed)
+    await team.app.idle()
+    return page.text
 
 
 def typed_for(login, **changes):
@@ -225,16 +231,18 @@ async def test_a_server_is_tried_before_it_is_saved_and_its_password_is_never_sh
 ):
     caplog.set_level(logging.INFO)
     login = await radicale.login("ana@team.test")
-    form = await server_form(team, "CalDAV")
-    await team.submit("ana", form, **typed_for(login, **{"App password": "not-the-one"}))
-    refusal = team.asides("ana")[-1]
-    assert refusal.text.startswith("Nothing was saved. The CalDAV server refused that user name")
+    refusal = await fill_in(team, "CalDAV", **typed_for(login, **{"App password": "not-the-one"}))
+    assert "Nothing was saved. The CalDAV server refused that user name" in refusal
     assert await linked(team) == []
+    if team.chat.name == "slack":
+        form = await team.click("ana", team.asides("ana")[-1], "Edit")
+        assert (form.values["Server"], form.values["App password"]) == (login.url, "")
+    else:
+        assert (login.url in refusal, "not-the-one" in refusal) == (True, False)
 
-    form = await team.click("ana", refusal, "Edit")
-    assert (form.values["Server"], form.values["App password"]) == (login.url, "")
-    await team.submit("ana", form, **{"App password": PASSWORD})
-    assert team.asides("ana")[-1].text.startswith("Linked your CalDAV account ana@team.test.")
+    assert "Linked your CalDAV account ana@team.test." in await fill_in(
+        team, "CalDAV", **typed_for(login)
+    )
     await team.command("ana", "connect")
     assert "calendar: CalDAV ana@team.test\nYour mailbox: the built" in team.asides("ana")[-1].text
     for shown in (await everything_stored(team), caplog.text):
@@ -250,10 +258,9 @@ async def test_a_mailbox_is_saved_only_if_both_of_its_servers_let_one_in(team, b
         typed["Server"] = f"imap://127.0.0.1:{bare_dovecot.port}"
         async with MailServer().serving(authenticator=refuses, auth_require_tls=False) as other:
             typed["SMTP server"] = other.settings["SMTP_URL"]
-            await team.submit("ana", await server_form(team, "IMAP"), **typed)
-        assert team.asides("ana")[-1].text.startswith("Nothing was saved.")
+            assert "Nothing was saved." in await fill_in(team, "IMAP", **typed)
         typed["SMTP server"] = smtp.settings["SMTP_URL"]
-        await team.submit("ana", await server_form(team, "IMAP"), **typed)
+        await fill_in(team, "IMAP", **typed)
     assert await linked(team) == [("mail", "imap", "ana@team.test")]
     assert MAIL_PASSWORD not in await everything_stored(team)
 
@@ -262,11 +269,9 @@ async def test_a_private_server_is_refused_unless_the_operator_allows_it(team, r
     await team.restart(NODBOT_ALLOWED_NETWORKS="")
     async with Front(radicale).serving() as front:
         typed = typed_for(await radicale.login("ana@team.test"), Server=front.url)
-        await team.submit("ana", await server_form(team, "CalDAV"), **typed)
-        assert "NODBOT_ALLOWED_NETWORKS" in team.asides("ana")[-1].text
+        assert "NODBOT_ALLOWED_NETWORKS" in await fill_in(team, "CalDAV", **typed)
         typed |= {"Server": f"127.0.0.1:{smtp.port}", "SMTP server": smtp.settings["SMTP_URL"]}
-        await team.submit("ana", await server_form(team, "IMAP"), **typed)
-        assert "NODBOT_ALLOWED_NETWORKS" in team.asides("ana")[-1].text
+        assert "NODBOT_ALLOWED_NETWORKS" in await fill_in(team, "IMAP", **typed)
     assert (front.requests, await linked(team)) == ([], [])
 
 
@@ -278,3 +283,18 @@ async def test_a_wrong_password_on_the_team_calendar_names_the_setting(team, mod
     await team.dm("ana", "what is on the team's calendar?")
     assert "password in NODBOT_TEAM_CALENDAR_URL" in model.prompt
     assert "not-the-one" not in model.prompt
+
+
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_on_discord_a_password_goes_into_a_page_that_works_once(team, radicale):
+    link, typed = (
+        await ask_for_link(team, "caldav"),
+        typed_for(await radicale.login("ana@team.test")),
+    )
+    page = await browse(link)
+    assert 'name="password" type="password"' in page.text
+    assert (await page.fill_in(typed)).status == 200
+    assert "used already" in (await page.fill_in(typed)).text
+    late = await ask_for_link(team, "imap")
+    team.clock.advance(minutes=11)
+    assert (await browse(late)).status == 400

@@ -7,13 +7,14 @@ import pytest
 from bot.chat.places import Place
 from bot.toolbox.directory import TeamDirectory
 from integrations.accounts.login import Login
+from tests.fakes.base import free_port
 from tests.fakes.gmail import FakeGmail
 from tests.fakes.google_calendar import FakeGoogleCalendar
 from tests.fakes.graph_mail import FakeGraphMail
 from tests.fakes.model import uses
 from tests.fakes.oauth import FakeProvider
 from tests.fakes.radicale import running_radicale
-from tests.scenarios.test_accounts import OPEN, on_slack_only, server_form, typed_for
+from tests.scenarios.test_accounts import OPEN, fill_in, on_slack_only, typed_for
 from tests.scenarios.test_mail import card_in
 
 PRIVATE = "ana.home@icloud.test"
@@ -36,12 +37,14 @@ async def gmail(clock):
 
 @pytest.fixture
 def environment(environment, gmail):
-    return environment | gmail.provider.settings | OPEN | {"NODBOT_PUBLIC_URL": "https://nod.test"}
+    port = free_port()
+    site = {"PORT": str(port), "NODBOT_PUBLIC_URL": f"http://127.0.0.1:{port}"}
+    return environment | gmail.provider.settings | OPEN | site | {"NODBOT_HOST": "127.0.0.1"}
 
 
 async def link_calendar(team, login):
-    await team.submit("ana", await server_form(team, "CalDAV"), **typed_for(login))
-    return team.asides("ana")[-1]
+    await fill_in(team, "CalDAV", **typed_for(login))
+    return (team.asides if team.chat.name == "slack" else team.dms)("ana")[-1]
 
 
 async def owner_of(team, address):

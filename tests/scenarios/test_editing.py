@@ -53,14 +53,21 @@ async def test_a_bad_value_is_named_and_what_was_typed_is_kept(team, model):
 async def test_times_are_edited_on_the_askers_clock(team, model):
     thread, card = await card_for(team, model, "create_event", **MEETING, description="Agenda")
     form = await team.click("ana", card, "Edit")
-    assert list(form.values)[:5] == ["Title", "Start", "End", "Attendees", "Location"]
+    assert [each for each in form.values if each != "Add teammates"][:5] == [
+        "Title",
+        "Start",
+        "End",
+        "Attendees",
+        "Location",
+    ]
     assert "Description" in form.values or "Description" in form.note
     assert (form.values["Start"], form.values["End"]) == ("2027-02-11 14:00", "2027-02-11 15:00")
     await team.submit("ana", form, End="2027-02-11 13:00")
     form_error, form = await team.reopen("ana")
     assert "end must come after the start" in form_error
 
-    await team.submit("ana", form, End="2 hours")
+    picked = team.chat.name == "slack"  # which has a picker, where others take a length too
+    await team.submit("ana", form, End="2027-02-11 16:00" if picked else "2 hours")
     form = await team.click("ana", team.thread(thread)[0], "Edit")
     await team.submit("ana", form, Start="2027-02-11 16:00")
     model.will("Booked.")

@@ -83,6 +83,7 @@ async def test_a_member_who_becomes_a_guest_is_an_outsider(team, chat):
 @on_slack
 async def test_on_slack_those_whom_the_policy_leaves_out_are_outsiders(team, chat, configure):
     await serve_only(configure, chat.group("ben"))
+    chat.about["C2"] = {}
     chat.about["C4"], chat.members["C4"] = {"is_private": True}, ["UBEN", "UBOT"]
     chat.about["C5"], chat.members["C5"] = {"is_private": True}, ["UBEN", "UANA"]
     assert [await has_outsiders(team, each) for each in ("C2", "C4", "C5")] == [True, False, True]

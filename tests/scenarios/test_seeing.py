@@ -107,3 +107,12 @@ async def test_teammates_can_be_picked_in_a_form(team, model):
         return
     await team.submit("ana", form, **{"Add teammates": "ben min"})
     assert "kim@example.com, ben@team.test, min@team.test" in team.dms("ana")[0].text
+
+
+async def test_a_voice_clip_is_transcribed_where_that_is_set_up(team, model):
+    model.will("I couldn't hear that.", "Noted.")
+    await team.speak("ana", "buy milk")
+    assert "NODBOT_TRANSCRIPTION_MODEL" in team.dms("ana")[0].text
+    await team.restart(NODBOT_TRANSCRIPTION_MODEL="whisper-1")
+    await team.speak("ana", "buy bread")
+    assert "(In a voice clip:) buy bread" in model.prompt

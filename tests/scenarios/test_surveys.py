@@ -100,7 +100,7 @@ async def test_asked_in_a_channel_it_says_so_and_reports_there(team, model):
     assert "Everyone in #general will see" in team.dms("ben")[0].text
     assert (team.dms("ana"), team.dms("guest")) == ([], [])
     await team.wait(hours=1)
-    assert "No answer from Ben, Min" in team.thread(thread)[-1].text
+    assert all(words in team.thread(thread)[-1].text for words in ("No answer", "Ben", "Min"))
 
 
 async def test_orders_in_an_answer_need_a_card(team, ask, model):

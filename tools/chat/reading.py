@@ -188,7 +188,7 @@ def _thread_id(thread: str | None, parent: ChannelInfo) -> str:
 def _fitting(ctx: Context, messages: Sequence[ChatMessage]) -> set[ChatMessage]:
     """As many as fit a prompt: mentions of the asker, then what began a thread, then the latest."""
     openers = {each.thread: each for each in reversed(messages) if each.thread}
-    ranked = sorted(messages, key=lambda m: (m.mentions_asker, openers.get(m.thread) is m, m.at))
+    ranked = sorted(messages, key=lambda m: (m.mentions_asker, openers.get(m.thread) is m))
     kept, room = set(), _MAX_BYTES
     while ranked and (room := room - len(to_json(_row(ctx, ranked[-1])))) > 0:
         kept.add(ranked.pop())

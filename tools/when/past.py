@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from integrations.calendar.events import instant
 from integrations.wording import Language
+from tools.when.mentions import mentions
 from tools.when.periods import Period
 from tools.when.phrases import Ambiguous, read_period
 
@@ -25,7 +26,8 @@ def past_period(text: str, now: datetime, language: Language = "en") -> Period:
             period = read_period(text, now - timedelta(days=days), language)
         except Ambiguous as several:
             begun = [r.schedule.start for r in several.readings if r.schedule.start <= now]
-            period = Period(max(begun)) if begun else None
+            timed = any(each.parts.clocks for each in mentions(text, language))
+            period = Period(max(begun) if timed else max(begun).date()) if begun else None
         if period and instant(period.start, now.tzinfo or UTC) <= now:
             return period
     return read_period(text, now, language)

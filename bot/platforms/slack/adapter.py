@@ -43,7 +43,6 @@ from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.json_data import Json
 from integrations.wording import Text
-from tools.when.grammar import has_korean
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +54,6 @@ _NO_UNFURLING: Json = {"unfurl_links": False, "unfurl_media": False}
 _FLEETING = "fleeting"
 _FILE = "file"
 _BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long")
-_WORKING = Text("is working on it…", "처리하는 중…")
 _TOO_MANY = Text(
     "This workspace has too many people to search by name or address. Mention the person instead.",
     "워크스페이스에 사람이 너무 많아 이름이나 주소로 찾을 수 없습니다. 대신 멘션해 주세요.",
@@ -257,11 +255,9 @@ class Slack(Platform):
         return await files.download(self._client, file)
 
     async def signal(self, message: Message) -> None:
-        """The status line needs a thread. Elsewhere a reaction stands in for it."""
+        """A status needs a thread, and an app with the assistant pane. Else a reaction does."""
         if message.reference and message.place.channel and message.key not in self._reacted:
-            if await self._set_status(
-                message, _WORKING["ko" if has_korean(message.text) else "en"]
-            ):
+            if await self._set_status(message, "processing"):
                 return
             self._reacted.add(message.key)
             with sorted_faults():
@@ -273,13 +269,13 @@ class Slack(Platform):
             with sorted_faults():
                 await self._client.reactions_remove(name="eyes", **_reaction_on(message))
         elif message.reference:
-            await self._set_status(message, "")
+            await self._set_status(message, "active")
 
     async def _set_status(self, message: Message, status: str) -> bool:
         channel, thread = message.place.channel, message.place.thread
         with suppress(Undeliverable), sorted_faults():
             if channel and thread:
-                set_status = self._client.assistant_threads_setStatus
+                set_status = self._client.agents_sessions_setStatus
                 await set_status(channel_id=channel, thread_ts=thread, status=status)
                 return True
         return False

@@ -33,7 +33,7 @@ def beside_the_text(said: Json, *, previews: bool = True) -> str:
         for each in said.get("attachments") or ()
         if previews
         or each.get("is_share")
-        or not {"from_url", "original_url", "app_unfurl_url"} & set(each)
+        or (each.get("blocks") and not each.get("is_app_unfurl"))
     ]
     return _joined([*map(_block, tables), *map(_attachment, attached)])
 

@@ -75,7 +75,7 @@ async def test_doctor_names_every_fault_and_its_remedy(examine, model, slack, wi
         SMTP_URL=f"smtp://127.0.0.1:{free_port()}",
     )
     expected = [
-        "lacks im:write. Add that",
+        "lacks im:write, to open a direct",
         "SLACK_APP_TOKEN was refused",
         "lacks attach_files. Invite it again: https://discord.com/oauth2/authorize?client_id=42",
         "isn't on the server 8",

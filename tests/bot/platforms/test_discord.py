@@ -147,7 +147,7 @@ async def test_catching_up_does_not_insist_on_opening_direct_messages(team, disc
     team.clock.advance(hours=1)
     discord.refuse_to_open_dms(times=None)
     await team.restart()
-    assert [row.heard_until for row in await team.rows(tables.bookmarks)] == [team.clock()]
+    assert await team.app.intake.heard_until("discord") == team.clock()
 
 
 async def test_a_mentioned_person_has_no_address_to_invent(team, discord, model):

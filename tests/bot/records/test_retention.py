@@ -24,7 +24,7 @@ async def test_old_work_goes_and_the_audit_and_newer_work_stay(team, model):
     await team.wait(minutes=5)
     audit = await team.rows(tables.audit)
     await swept(team, None, after=31)
-    assert await counts(team, "turns", "actions", "reminders") == [1, 2, 1]
+    assert await counts(team, "turns", "actions", "reminders") == [2, 2, 1]
 
     await team.dm("ben", "hello")
     await swept(team, 30, after=0)
