@@ -1,5 +1,6 @@
 """Types for tools' parameters. Each accepts what models really send, and gives one clean form."""
 
+import re
 from datetime import date, datetime, timedelta
 from email.utils import getaddresses
 from typing import Annotated, Any
@@ -70,7 +71,8 @@ def _with_addresses(ctx: Context, text: str) -> str:
 def _addresses_in(text: str) -> list[str]:
     if text.count("@") < 2:
         return [parse_address(text.strip("[]'\" ")).addr_spec] if text.strip() else []
-    listed = getaddresses([text.strip("[] ,;").replace(";", ",")])
+    unnamed = re.sub(r'(?:^|(?<=[,;]))(?:"[^"]*"|[^<>@"])*(?=<)', "", text.strip("[] ,;"))
+    listed = getaddresses([unnamed.replace(";", ",")])
     return [parse_address(address.strip("'") or text).addr_spec for _, address in listed]
 
 

@@ -204,6 +204,9 @@ class Accounts(Protocol):
 
     async def mailbox(self, person: Person) -> Mailbox: ...
 
+    async def signature(self, person: Person) -> str:
+        """What goes under their mail, or "" for nothing."""
+
 
 class Directory(Protocol):
     """The members of the asker's team."""

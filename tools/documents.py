@@ -64,6 +64,10 @@ async def read_document(
     part: Annotated[int, Field(ge=1)] = 1,
 ) -> Json:
     """Read a shared file, to summarize it or answer from it. A long one comes in parts."""
+    return await text_of(ctx, name, part)
+
+
+async def text_of(ctx: Context, name: str, part: int) -> Json:
     found = await ctx.documents.read(name, part)
     stretches = groupby(found.passages, _marker)
     text = "".join(marker + "".join(each.text for each in run) for marker, run in stretches)

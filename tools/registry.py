@@ -54,10 +54,15 @@ Note = TypeVar("Note")
 
 PINNED = object()
 """Annotates a parameter that only `resolve` sets, such as a version. No model or card sees it."""
+PARTICIPANTS = object()
+"""Annotates pinned addresses of people who take part already, so that no card flags them."""
 EXCLUSIVE = object()
 """Annotates an end whose date is the first day left out. People see and type the last day."""
 MULTILINE = object()
 """Annotates text that cards and forms give room to."""
+
+FOR_UNDO = "for_undo"
+"""The part of a result that only `undo` needs. No model sees it."""
 
 BAD_ARGUMENTS = Text(
     "The arguments don't fit {tool} ({faults}). It takes: {names}.",
@@ -91,6 +96,8 @@ class Tool:
     category: str
     effect: Effect
     title: Text
+    title_if: Callable[[Json], Text | None] | None = None
+    """Gives a better title for these arguments, if there is one."""
     private: bool = False
     """Its result or card shows stored personal data, so it runs in direct messages."""
     private_if: Callable[[Context, Json], Awaitable[bool]] | None = None
@@ -258,6 +265,7 @@ class _PlainSchema(GenerateJsonSchema):
 
 
 class _Traits(TypedDict, total=False):
+    title_if: Callable[[Json], Text | None]
     private: bool
     private_if: Callable[[Context, Json], Awaitable[bool]]
     transient: bool

@@ -20,7 +20,7 @@ from integrations.llm.messages import (
     UserMessage,
 )
 from tools.context import Note, Person
-from tools.registry import Tool
+from tools.registry import FOR_UNDO, Tool
 from tools.when.spelling import weekday
 
 INSTRUCTIONS = """\
@@ -133,6 +133,8 @@ def _messages(step: Step, vendor: str, tools: Mapping[str, Tool]) -> list[ModelM
 
 def _result(call: ToolCall, outcome: Outcome, tools: Mapping[str, Tool]) -> ToolResult:
     result, source = replace(outcome, bad_input=False).result_as_json(), source_of(outcome, tools)
+    if isinstance(result, dict) and FOR_UNDO in result:
+        result = {name: value for name, value in result.items() if name != FOR_UNDO}
     if outcome.status is not State.DONE:
         given = result if isinstance(result, dict) else {}
         result = {"status": outcome.status, "meaning": _MEANINGS[outcome.status]} | given

@@ -105,7 +105,13 @@ class RequestBuilder:
             notes,
             available,
             last.pictures if last else await pictures_of(turns, self.toolbox.library(turn.place)),
-            taint_of(turns, past.summary_for(readers), readers, toolset.tools, notes=bool(notes)),
+            taint_of(
+                turns,
+                past.summary_for(readers),
+                readers,
+                toolset.tools,
+                notes=[note.text for note in notes],
+            ),
             toolset.chosen(channel.tools, turn.tools, own),
             [outcome.arguments["category"] for outcome in done if outcome.tool == MORE],
             specialist,
@@ -163,7 +169,9 @@ class RequestBuilder:
 
     def _only_read(self, step: Step) -> bool:
         tools = self.toolset.tools
-        return all(tools[o.tool].effect is Effect.READ for o in step.outcomes if o.tool in tools)
+        reads = all(tools[o.tool].effect is Effect.READ for o in step.outcomes if o.tool in tools)
+        # A mail's attachment becomes a file once it is read.
+        return reads and not any("attachment" in each.arguments for each in step.outcomes)
 
     def _purpose(self, context: StepContext) -> Purpose:
         turn = context.turn

@@ -56,7 +56,7 @@ class Summariser:
         except Failure as failure:
             log.warning("Couldn't summarise a conversation: %s", failure)
             return
-        taint = taint_of(turns[:half], before, readers, tools, notes=False)
+        taint = taint_of(turns[:half], before, readers, tools, notes=())
         summary = Summary(text[:MAX_CHARS], taint.untrusted, taint.confidential, readers == ANYONE)
         if text:
             await self.history.summarise(turn.origin, turns[:half], summary)

@@ -7,7 +7,7 @@ from bot.agent.prompt import visible_steps
 from bot.agent.turns import Turn, TurnState
 from bot.approvals.taint import Taint, source_of
 from bot.chat.audience import Audience
-from bot.toolbox.outcome import State
+from bot.toolbox.outcome import Outcome, State
 from integrations.llm.messages import Source, UserMessage
 from tools import Effect
 from tools.registry import Tool
@@ -21,7 +21,7 @@ def taint_of(
     readers: Audience,
     tools: Mapping[str, Tool],
     *,
-    notes: bool,
+    notes: Sequence[str],
 ) -> Taint:
     """The taint of a prompt that holds these turns. A shared answer may quote anything."""
     steps = [step for turn in turns for step in visible_steps(turn, readers)]
@@ -31,14 +31,28 @@ def taint_of(
     requests = [step.message for step in steps if isinstance(step.message, UserMessage)]
     summary = summary or Summary("", untrusted=False, confidential=False)
     secrets = any(_confidential(tools.get(outcome.tool)) for outcome in done)
+    parts: list[tuple[Source, object]] = [
+        *((part.source, part.text) for each in requests for part in each.parts),
+        *((source_of(outcome, tools), outcome.result) for outcome in done),
+        # What a person has approved, they have seen. An error may repeat what a model made up.
+        *((Source.MEMBER, _given(outcome, tools)) for outcome in done if outcome.gated),
+        (Source.OUTSIDE if summary.untrusted else Source.NODBOT, summary.text),
+        (Source.MEMBER, list(notes)),
+    ]
     return Taint(
+        parts=parts,
         untrusted=summary.untrusted
         or any(each.text_from(Source.OUTSIDE) for each in requests)
         or any(source_of(outcome, tools) is Source.OUTSIDE for outcome in outcomes),
-        confidential=shared or summary.confidential or notes or secrets,
+        confidential=shared or summary.confidential or bool(notes) or secrets,
         typed="\n".join(each.text_from(Source.MEMBER) for each in requests),
         found=frozenset(url for o in done if o.tool == _SEARCH for url in _urls(o.result)),
     )
+
+
+def _given(outcome: Outcome, tools: Mapping[str, Tool]) -> list[object]:
+    known = tools[outcome.tool].parameters if outcome.tool in tools else ()
+    return [value for name, value in outcome.arguments.items() if name in known]
 
 
 def _confidential(tool: Tool | None) -> bool:

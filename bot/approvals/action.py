@@ -29,7 +29,7 @@ TRANSITIONS: Mapping[State, tuple[State, ...]] = {
 
 
 def slot_of(batch: str, position: int) -> str:
-    """The id that all revisions of an action share, as their card and their idempotency key."""
+    """The id that all revisions of an action share, as their idempotency key."""
     return derive_id(batch, position, 0)
 
 
@@ -61,6 +61,8 @@ class Action:
     expires_at: datetime
     ends_at: datetime | None
     """When the time that it is about will have passed."""
+    proposal: str | None = None
+    """The id of the card that it shares with the other writes of its step, if there are any."""
     edits: Json | None = None
     """The arguments that were changed on the card, with their new values."""
 
@@ -87,6 +89,11 @@ class Action:
     @property
     def slot(self) -> str:
         return slot_of(self.batch, self.position)
+
+    @property
+    def card(self) -> str:
+        """The id of the card that shows it."""
+        return self.proposal or self.slot
 
     @property
     def outcome(self) -> Outcome:

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Executable, insert, select, update
 
 from bot.approvals.action import TRANSITIONS, Action
-from bot.approvals.cards import card_for, card_for_reviewer
+from bot.approvals.cards import card_for, card_for_reviewer, items_of
 from bot.chat.events import Resume
 from bot.chat.places import Place
 from bot.chat.views import Card
@@ -75,10 +75,9 @@ class ActionStore:
         return await read_actions(self._store, soonest)
 
     async def cards(self, some: Sequence[Action]) -> list[Card]:
-        """Each action's card as it stands now, which may be that of a later revision."""
+        """The cards of these actions as they stand now, once each."""
         current = await self.current({each.batch for each in some})
-        slots = {action.slot: action for action in current}
-        return [card_for(slots[each.slot], current) for each in some]
+        return [card_for(items_of(each, current)) for each in {a.card: a for a in some}.values()]
 
     async def adopt(self, action: Action) -> bool:
         """Take over a running action, unless a living process has it."""
@@ -129,7 +128,7 @@ class ActionStore:
             return None
         was, holder = _to_row(old), EPOCH.get() if new.state is State.RUNNING else None
         changes = {name: value for name, value in _to_row(new).items() if value != was[name]}
-        await tx.lock(f"batch/{old.batch}")  # its cards are drawn from one another's states
+        await tx.lock(f"batch/{old.batch}")  # a card is drawn from all its items' states
         this = update(actions).where(actions.c.id == old.id, actions.c.state == old.state)
         rows = await tx.rows(this.values(holder=holder, **changes).returning(actions))
         if not rows:
@@ -162,12 +161,8 @@ class ActionStore:
         # What needs no approval shows one card, as a receipt.
         if not action.shown or (not action.gated and action.state in UNSETTLED):
             return
-        batch = await _latest(tx, [action.batch])
-        # "Approve all" is on the last card that waits, so it may have to come, go or move.
-        waiting = [each for each in batch if each.state is State.PENDING and each.gated]
-        for each in {each.id: each for each in (*waiting[-2:], action)}.values():
-            key, card = Topic.CARD.key(each.slot), card_for(each, batch)
-            self._outbox.put(tx, key, each.person.id, each.place, card)
+        card = card_for(items_of(action, await _latest(tx, [action.batch])))
+        self._outbox.put(tx, Topic.CARD.key(card.id), action.person.id, action.place, card)
         for reviewer in action.reviewers:
             key, card = Topic.CARD.key(action.id, reviewer.id), card_for_reviewer(action, reviewer)
             self._outbox.put(tx, key, reviewer.id, Place.direct(reviewer.id), card)

@@ -1,18 +1,15 @@
-"""What a card says about its action, and the buttons that it offers."""
+"""What a card says about its actions, and the buttons that it offers."""
 
 from collections.abc import Sequence
 
 from bot.approvals.action import Action
-from bot.chat.views import Button, Card, Field
-from bot.toolbox.outcome import State
+from bot.chat.views import Button, Card, Field, Notice
+from bot.toolbox.outcome import UNSETTLED, State
 from integrations.wording import Text
 from tools.context import Person
 from tools.when.spelling import spell
 
-_APPROVED = Text(
-    "⏳ Approved by {nodded}. Cards run in the order shown.",
-    "⏳ {nodded} 님이 승인했습니다. 카드 순서대로 실행합니다.",
-)
+_APPROVED = Text("⏳ Approved by {nodded}.", "⏳ {nodded} 님이 승인했습니다.")
 _STATUS = {
     State.PENDING: Text(
         "Waiting for {name} until {expiry}.", "{name} 님의 승인 대기 중. {expiry}까지."
@@ -52,11 +49,20 @@ _WITH_OTHERS = Text(
     "{nodded} 님이 승인했습니다. 정책에 따라 {awaited} 님의 승인을 기다립니다. {expiry}까지.",
 )
 _ASKED_BY = Text("Asked by", "요청한 사람")
+_SEVERAL = Text("{count} actions", "작업 {count}건")
+_LEFT_OUT = Text("🚫 Left out.", "🚫 제외했습니다.")
+_MIXED = Text(
+    "{done} of {count} done. Each says above how it ended.",
+    "{count}건 중 {done}건 완료. 각각의 결과는 위에 있습니다.",
+)
+_WHICH = Text("Which do you want to change?", "어느 항목을 바꿀까요?")
+_EDIT_ONE = Text("Edit {number}", "{number}번 수정")
+_LEAVE_ONE = Text("Leave out {number}", "{number}번 제외")
 _EDITED = Text("✏️ Edited. ", "✏️ 수정됨. ")
 LABELS = {
     "approve": Text("Approve", "승인"),
-    "approve_all": Text("Approve all", "모두 승인"),
     "edit": Text("Edit", "수정"),
+    "items": Text("Edit", "수정"),
     "deny": Text("Deny", "거절"),
     "explain": Text("Deny with reason", "사유와 함께 거절"),
     "retry": Text("Retry", "다시 시도"),
@@ -66,34 +72,86 @@ LABELS = {
 """Buttons, by verb."""
 REVIEWERS_VERBS = ("approve", "deny", "explain")
 _MAX_DETAIL = 500
+_CHOICES_AT_ONCE = 10  # two items to a row of buttons
 _GIVE_A_REMINDER = ("set_reminder", "schedule_task", "update_reminder")
 
 
-def edition_of(batch: Sequence[Action]) -> str:
-    """Changes with every edit, so that a stale "Approve all" can't approve new content."""
-    return str(sum(action.revision for action in batch))
+def edition_of(items: Sequence[Action]) -> str:
+    """Changes with every edit, so that a stale button can't approve new content."""
+    return str(sum(action.revision for action in items))
 
 
-def card_for(action: Action, others: Sequence[Action]) -> Card:
-    """The asker's card. `others` holds the current actions of its batch."""
-    person = action.person
-    edited = _EDITED[person.language] if action.edits and action.state is State.PENDING else ""
-    batch = [other for other in others if other.batch == action.batch]
-    everything = f"{action.id}.{edition_of(batch)}"
-    buttons = [
-        _button(verb, everything if verb == "approve_all" else action.id, person)
-        for verb in _verbs(action, batch)
-    ]
-    if action.state is State.DONE and action.tool in _GIVE_A_REMINDER and action.result:
-        buttons.append(_button("change", str(action.result["id"]), person))
+def items_of(action: Action, current: Sequence[Action]) -> list[Action]:
+    """Those of the current actions that are on its card."""
+    return [each for each in current if each.card == action.card]
+
+
+def card_for(items: Sequence[Action]) -> Card:
+    """The asker's card, for the current revisions of all that it holds."""
+    first, person = items[0], items[0].person
+    if first.proposal:
+        return _proposal_card(items)
+    buttons = [_button(verb, first.id, person) for verb in _verbs(items)]
+    if first.state is State.DONE and first.tool in _GIVE_A_REMINDER and first.result:
+        buttons.append(_button("change", str(first.result["id"]), person))
     return Card(
-        id=action.slot,
-        group=action.batch,
-        title=action.title,
-        fields=list(action.fields),
-        status=edited + _status(action, person),
+        id=first.card,
+        title=first.title,
+        fields=list(first.fields),
+        status=_edited(first) + _status(first, person),
         buttons=buttons,
     )
+
+
+def _proposal_card(items: Sequence[Action]) -> Card:
+    first, person = items[0], items[0].person
+    status, fields = _overall_status(items), []
+    for number, action in enumerate(items, 1):
+        state = _status(action, person)
+        if action.state is State.DENIED and action.denier is None:
+            state = _LEFT_OUT[person.language]
+        elif state == status or _awaits_asker(action):
+            state = _edited(action).strip()
+        fields += [Field(label=f"{number}. {action.title}", value=state, heading=True)]
+        fields += action.fields
+    alike = len({action.title for action in items}) == 1
+    title = _SEVERAL.format(count=len(items))[person.language]
+    target = f"{first.card}.{edition_of(items)}"
+    return Card(
+        id=first.card,
+        title=f"{first.title} × {len(items)}" if alike else title,
+        fields=fields,
+        status=status,
+        buttons=[_button(verb, target, person) for verb in _verbs(items)],
+    )
+
+
+def _overall_status(items: Sequence[Action]) -> str:
+    person = items[0].person
+    going = [*filter(_awaits_asker, items), *(a for a in items if a.state in UNSETTLED)]
+    if going or len({_status(action, person) for action in items}) == 1:
+        return _status((going or items)[0], person)
+    done = sum(action.state is State.DONE for action in items)
+    mark = "✅ " if done == len(items) else ""
+    return mark + _MIXED.format(done=done, count=len(items))[person.language]
+
+
+def item_choices(items: Sequence[Action]) -> list[Notice]:
+    """What a proposal's Edit shows: buttons to change or leave out each item that waits."""
+    language = items[0].person.language
+    waiting = [(n, each) for n, each in enumerate(items, 1) if each.state is State.PENDING]
+    notices = []
+    for start in range(0, len(waiting), _CHOICES_AT_ONCE):
+        lines, buttons = [_WHICH[language]], []
+        for at, (number, action) in enumerate(waiting[start : start + _CHOICES_AT_ONCE]):
+            about = (" ".join(f.value.split())[:40] for f in action.fields[:2])
+            lines.append(" · ".join([f"{number}. {action.title}", *about]))
+            offered = {"edit_item": _EDIT_ONE} if action.editable else {}
+            for verb, text in (offered | {"leave_out": _LEAVE_ONE}).items():
+                label = text.format(number=number)[language]
+                buttons.append(Button(label=label, verb=verb, target=action.id, row=at // 2))
+        notices.append(Notice(text="\n".join(lines), buttons=buttons, untrusted=True))
+    return notices
 
 
 def card_for_reviewer(action: Action, reviewer: Person) -> Card:
@@ -138,15 +196,21 @@ def _button(verb: str, target: str, reader: Person) -> Button:
     )
 
 
-def _verbs(action: Action, batch: Sequence[Action]) -> list[str]:
-    edit = ["edit"] * action.editable
-    if action.state is State.PENDING and action.approvals:
-        return [*edit, "deny"]
-    if action.state is State.PENDING:
-        # On the last card only: by the time that it is shown, so are the others.
-        waiting = [other.id for other in batch if other.state is State.PENDING]
-        together = ["approve_all"] if len(waiting) > 1 and waiting[-1] == action.id else []
-        return ["approve", *together, *edit, "deny", "explain"]
-    if action.state in (State.FAILED, State.UNKNOWN) and action.gated:
-        return ["retry"]
-    return ["undo"] if action.state is State.DONE and action.undoable else []
+def _awaits_asker(action: Action) -> bool:
+    return action.state is State.PENDING and not action.approvals
+
+
+def _edited(action: Action) -> str:
+    return _EDITED[action.person.language] if action.edits and action.state is State.PENDING else ""
+
+
+def _verbs(items: Sequence[Action]) -> list[str]:
+    edit = ["items"] if items[0].proposal else ["edit"] * items[0].editable
+    states = {action.state for action in items}
+    if any(map(_awaits_asker, items)):
+        return ["approve", *edit, "deny", "explain"]
+    verbs = [*edit, "deny"] if State.PENDING in states else []
+    if states & {State.FAILED, State.UNKNOWN} and items[0].gated:
+        verbs.append("retry")
+    undoable = any(action.state is State.DONE and action.undoable for action in items)
+    return verbs + ["undo"] * (undoable and State.RUNNING not in states)

@@ -3,13 +3,22 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.approvals import forms
 from bot.approvals.action import Action
 from bot.approvals.action_store import NODBOT, ActionStore
-from bot.approvals.cards import LABELS, REVIEWERS_VERBS, TIME_PASSED, edition_of
+from bot.approvals.cards import (
+    LABELS,
+    REVIEWERS_VERBS,
+    TIME_PASSED,
+    edition_of,
+    item_choices,
+    items_of,
+)
 from bot.approvals.gate import Draft, Gate
 from bot.approvals.policy import Policy
+from bot.approvals.recipients import with_flags_kept
 from bot.approvals.runner import Runner
 from bot.chat.events import Click
 from bot.chat.platform import Limits
@@ -18,7 +27,7 @@ from bot.toolbox.executor import Toolbox
 from bot.toolbox.outcome import State
 from integrations.clock import Clock
 from integrations.failures import Failure
-from integrations.store.database import Store, Transaction
+from integrations.store.database import Store
 from integrations.wording import Text
 
 _GONE = Text(
@@ -34,8 +43,8 @@ _EXPIRED = Text(
     "카드의 기한(NODBOT_APPROVAL_MINUTES)이 만료되어 실행하지 않았습니다. 다시 요청해 주세요.",
 )
 _CHANGED = Text(
-    "One of those cards has changed since. Look again, then approve.",
-    "그 사이에 바뀐 카드가 있습니다. 다시 확인한 뒤 승인해 주세요.",
+    "That card has changed since. Look again, then decide.",
+    "그 사이에 카드가 바뀌었습니다. 다시 확인한 뒤 결정해 주세요.",
 )
 _KEPT = Text("{fault} What you typed is kept.", "{fault} 입력하신 내용은 그대로 남아 있습니다.")
 
@@ -54,33 +63,39 @@ class Decisions:
     tool_seconds: float
 
     async def approve(self, click: Click) -> None:
-        await self._approve([await self._action_of(click)], click)
-
-    async def approve_all(self, click: Click) -> None:
-        last = await self._action_of(click)
-        batch = await self.actions.current([last.batch])
-        if last.state is State.PENDING and click.target.partition(".")[2] != edition_of(batch):
-            raise Failure(_CHANGED)
-        await self._approve([*(each for each in batch if each.id != last.id), last], click)
+        items = await self._items_of(click)
+        if not _decided_by(click, items):
+            waiting = [a for a in await self._pending(items) if click.sender not in a.approvals]
+            self._check_edition(click, items)
+            changes = [(action, await self._with_approval(action, click)) for action in waiting]
+            await self._move_any(changes, click)
+        await self.runner.run(items[0].batch)
 
     async def reason_form(self, click: Click) -> Form:
-        action = await self._action_of(click)
-        await self._require_pending(action)
+        action, *_ = await self._pending(await self._items_of(click))
         return forms.reason_form(await self.runner.context_of(action))
 
-    async def deny(self, click: Click) -> None:
-        action = await self._action_of(click)
-        if action.decision != click.key:
-            await self._require_pending(action)
+    async def deny(self, click: Click, *, leave_out: bool = False) -> None:
+        """An item that is left out of a proposal is denied, in nobody's name."""
+        items = await self._items_of(click)
+        if not _decided_by(click, items):
             reason = " ".join((click.values or {}).get("reason", "").split()) or None
-            denied = replace(action, state=State.DENIED, reason=reason, denier=_name(click, action))
-            async with self.store.write() as tx:
-                await self._move(tx, action, denied, click)
-        await self.runner.run(action.batch)
+            denier = None if leave_out else _name(click, items[0])
+            denial = partial(replace, state=State.DENIED, reason=reason, denier=denier)
+            await self._move_any([(a, denial(a)) for a in await self._pending(items)], click)
+        await self.runner.run(items[0].batch)
+
+    async def choices(self, click: Click) -> list[Notice]:
+        """The items of the click's proposal that can still be edited or left out."""
+        action = await self._action_of(click)
+        items = items_of(action, await self.actions.current([action.batch]))
+        if click.verb == "items":
+            await self._pending(items)
+        return item_choices(items)
 
     async def edit_form(self, click: Click, limits: Limits | None) -> Form:
         action = await self._action_of(click)
-        await self._require_pending(action)
+        await self._pending([action])
         ctx = await self.runner.context_of(action)
         return forms.edit_form(ctx, self.toolbox.get(action.tool), action, limits)
 
@@ -95,7 +110,7 @@ class Decisions:
         action = await self._action_of(click)
         if action.decision == click.key:
             return None
-        await self._require_pending(action)
+        await self._pending([action])
         draft, language = await self._check(action, click), action.person.language
         if isinstance(draft, FormError):
             await self.actions.keep_typed(action, click.values or {})
@@ -106,33 +121,56 @@ class Decisions:
         revised = replace(
             action.next_revision(self.gate.expiry(draft.ends_at)),
             arguments=new,
-            fields=draft.fields,
+            title=draft.title[language],
+            fields=with_flags_kept(draft.fields, action.fields, new),
             ends_at=draft.ends_at,
             edits=(action.edits or {}) | changes,
         )
         async with self.store.write() as tx:
-            await self._move(tx, action, replace(action, state=State.SUPERSEDED), click)
+            superseded = replace(action, state=State.SUPERSEDED, decision=click.key)
+            if not await self.actions.move(tx, action, superseded, click.sender):
+                raise Failure(_HANDLED)
             await self.actions.create(tx, revised, click.sender)
         return None
 
     async def retry(self, click: Click) -> None:
-        """A retry is a new revision, so the old button can't start a third try."""
-        action = await self._action_of(click)
-        if action.state not in (State.FAILED, State.UNKNOWN):
-            raise Failure(_HANDLED)
-        if action.ends_at and action.ends_at <= self.clock():
-            raise Failure(TIME_PASSED)
-        again = action.next_revision(self.gate.expiry(action.ends_at))
-        async with self.store.write() as tx:
-            await self.actions.create(tx, again, click.sender)
-        await self._approve([await self.actions.get(again.id) or again], click)
+        """A retry is a new revision, so the old button can't start a third try.
+
+        What may have happened isn't tried again along with what surely didn't.
+        """
+        items = await self._items_of(click)
+        if not _decided_by(click, await self.actions.current([items[0].batch])):
+            self._check_edition(click, items)
+            failed = [a for a in items if a.state is State.FAILED]
+            failed = failed or [a for a in items if a.state is State.UNKNOWN]
+            timely = [a for a in failed if not (a.ends_at and a.ends_at <= self.clock())]
+            if not timely:
+                raise Failure(TIME_PASSED if failed else _HANDLED)
+            again = [action.next_revision(self.gate.expiry(action.ends_at)) for action in timely]
+            approved = [await self._with_approval(action, click) for action in again]
+            async with self.store.write() as tx:
+                for old, new in zip(again, approved, strict=True):
+                    if not await self.actions.create(tx, old, click.sender):
+                        raise Failure(_HANDLED)
+                    await self.actions.move(tx, old, new, click.sender)
+        await self.runner.run(items[0].batch)
 
     async def undo(self, click: Click) -> None:
-        action = await self._action_of(click)
-        undo = self.toolbox.get(action.tool).undo
-        if action.decision == click.key:
-            return
-        if action.state is not State.DONE or undo is None:
+        """The last first. One that can't be undone doesn't keep the others from it."""
+        items, failures = await self._items_of(click), []
+        done = [each for each in items if each.state is State.DONE and each.undoable]
+        if not (done or _decided_by(click, items)):
+            raise Failure(_HANDLED)
+        for action in reversed(done):
+            try:
+                await self._undo(action, click)
+            except Failure as failure:
+                failures.append(failure)
+        if failures:
+            raise failures[0]
+
+    async def _undo(self, action: Action, click: Click) -> None:
+        if (undo := self.toolbox.get(action.tool).undo) is None:
             raise Failure(_HANDLED)
         async with asyncio.timeout(self.tool_seconds):
             await undo(await self.runner.context_of(action), action.result)
@@ -154,32 +192,41 @@ class Decisions:
             raise Failure(_NOT_YOURS.format(name=action.person.name))
         return action
 
-    async def _require_pending(self, action: Action) -> None:
-        expired = TIME_PASSED if action.ends_at == action.expires_at else _EXPIRED
-        if action.state is State.PENDING and action.expires_at <= self.clock():
+    async def _items_of(self, click: Click) -> list[Action]:
+        """The revision that a button names. A proposal's own buttons name all its items."""
+        action = await self._action_of(click)
+        if not _edition_in(click):
+            return [action]
+        if click.sender != action.person.id:
+            raise Failure(_NOT_YOURS.format(name=action.person.name))
+        return items_of(action, await self.actions.current([action.batch]))
+
+    def _check_edition(self, click: Click, items: Sequence[Action]) -> None:
+        if _edition_in(click) not in ("", edition_of(items)):
+            raise Failure(_CHANGED)
+
+    async def _pending(self, items: Sequence[Action]) -> list[Action]:
+        """Those that can still be decided. Raise if there are none."""
+        pending = [each for each in items if each.state is State.PENDING]
+        if overdue := [each for each in pending if each.expires_at <= self.clock()]:
             async with self.store.write() as tx:
-                await self.actions.move(tx, action, replace(action, state=State.EXPIRED), NODBOT)
-            raise Failure(expired)
-        if action.state is not State.PENDING:
-            raise Failure(expired if action.state is State.EXPIRED else _HANDLED)
+                for each in overdue:
+                    await self.actions.move(tx, each, replace(each, state=State.EXPIRED), NODBOT)
+        if len(pending) > len(overdue):
+            return [each for each in pending if each not in overdue]
+        for each in overdue or [each for each in items if each.state is State.EXPIRED]:
+            raise Failure(TIME_PASSED if each.ends_at == each.expires_at else _EXPIRED)
+        raise Failure(_HANDLED)
 
-    async def _move(self, tx: Transaction, old: Action, new: Action, click: Click) -> None:
-        if not await self.actions.move(tx, old, replace(new, decision=click.key), click.sender):
-            raise Failure(_HANDLED)
-
-    async def _approve(self, batch: Sequence[Action], click: Click) -> None:
-        """Approve those that wait, and run them. The last is the one that was clicked."""
-        if batch[-1].decision != click.key:
-            await self._require_pending(batch[-1])
-            waiting = [
-                a for a in batch if a.state is State.PENDING and click.sender not in a.approvals
+    async def _move_any(self, changes: Sequence[tuple[Action, Action]], click: Click) -> None:
+        """Raise if someone else has moved them all first."""
+        async with self.store.write() as tx:
+            moved = [
+                await self.actions.move(tx, old, replace(new, decision=click.key), click.sender)
+                for old, new in changes
             ]
-            changes = [(action, await self._with_approval(action, click)) for action in waiting]
-            async with self.store.write() as tx:
-                moved = [await self.actions.move(tx, *change, click.sender) for change in changes]
-            if not any(moved):
-                raise Failure(_HANDLED)
-        await self.runner.run(batch[-1].batch)
+        if not any(moved):
+            raise Failure(_HANDLED)
 
     async def _with_approval(self, action: Action, click: Click) -> Action:
         """The asker approves first. Only then do any others whom policy wants get the card."""
@@ -200,3 +247,12 @@ class Decisions:
 
 def _name(click: Click, action: Action) -> str:
     return next(each.name for each in (action.person, *action.reviewers) if each.id == click.sender)
+
+
+def _edition_in(click: Click) -> str:
+    return click.target.partition(".")[2]
+
+
+def _decided_by(click: Click, items: Sequence[Action]) -> bool:
+    """Whether this click was being handled when the process ended."""
+    return any(action.decision == click.key for action in items)

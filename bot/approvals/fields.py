@@ -12,6 +12,7 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
 from tools.arguments import HIDDEN
+from tools.examples.markup import ItemOf
 from tools.registry import EXCLUSIVE, MULTILINE, Tool
 from tools.when.schedule import Schedule
 from tools.when.spelling import spell
@@ -19,6 +20,7 @@ from tools.when.spelling import spell
 _LABELS = {
     "to": Text("To", "받는 사람"),
     "cc": Text("Cc", "참조"),
+    "bcc": Text("Bcc", "숨은 참조"),
     "subject": Text("Subject", "제목"),
     "body": Text("Body", "본문"),
     "title": Text("Title", "제목"),
@@ -56,7 +58,7 @@ _ALL_DAY = Text("{day}, all day", "{day} 종일")
 _IN_THE_PAST = Text("{time} ⚠️ in the past", "{time} ⚠️ 이미 지난 시각")
 _BEFORE = Text("{label} (before)", "{label} (변경 전)")
 _AFTER = Text("{label} (after)", "{label} (변경 후)")
-_OUTSIDE = Text("⚠️ Outside the team", "⚠️ 팀 외부 주소")
+_OUTSIDE = Text("Outside the team", "팀 외부 주소")
 _VISIBLE = {code: f"\\u{code:04x}" for code in HIDDEN if chr(code) not in "\r\n"}
 # Sharing one of these with the asker makes nobody a teammate.
 _PUBLIC_DOMAINS = {
@@ -75,7 +77,9 @@ def fields_for(
 ) -> list[Field]:
     """Short fields, then any warning, then the long ones, as in a mail."""
     fields = []
-    for name in (each for each in dict.fromkeys([*before, *arguments]) if each not in tool.pinned):
+    # The id of an item says nothing to a person, and the other fields say which item it is.
+    ids = {name for name in arguments if tool.note_on(name, ItemOf)} if before or remarks else set()
+    for name in (n for n in dict.fromkeys([*before, *arguments]) if n not in tool.pinned | ids):
         old, new = before.get(name, arguments.get(name)), arguments.get(name, before.get(name))
         label = ctx.say(label_of(tool, name))
         if old != new:
@@ -87,7 +91,9 @@ def fields_for(
         Field(label=ctx.say(label), value=text, long="\n" in text)
         for label, text in remarks.items()
     ]
-    if flagged := _outsiders(ctx, arguments, domains):
+    if flagged := _outsiders(
+        ctx, {n: arguments[n] for n in arguments if n not in tool.pinned}, domains
+    ):
         fields.append(Field(label=ctx.say(_OUTSIDE), value=", ".join(flagged)))
     shown_plainly = [
         each.model_copy(update={"value": each.value.translate(_VISIBLE)}) for each in fields

@@ -58,7 +58,7 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
             moment=None if name in (action.typed or {}) else moments.get(name),
         )
         for name, shape in tool.parameters.items()
-        if name != "id"  # it says which thing the card is about
+        if name not in ("id", "ids")  # it says which thing the card is about
     ]
     shown = inputs
     if limits:

@@ -13,6 +13,7 @@ from bot.approvals.action_store import NODBOT, WAIVED, ActionStore
 from bot.approvals.expiry import end_of
 from bot.approvals.fields import fields_for
 from bot.approvals.policy import Policy, approvals_wanted
+from bot.approvals.recipients import recipient_flags
 from bot.approvals.runner import Runner
 from bot.approvals.taint import Taint
 from bot.chat.audience import ANYONE, TEAM, Audience
@@ -35,6 +36,7 @@ from tools.context import Choose, Person, ZoneNeeded
 from tools.registry import Tool
 
 _MAX_CALLS = 32
+_TYPED = Taint()
 _REPLACES = {"type": "string", "description": "The pending action that this corrects, if any"}
 _ALSO = Text("Also needs", "추가 승인")
 _SEEN_BY = Text("{needs}, who will see this card", "{needs} (이 카드를 보게 됩니다)")
@@ -81,6 +83,10 @@ class Draft:
     """When the time that it is about will have passed."""
     replaces: Action | None = None
     depends_on: Sequence[int] = ()
+
+    @property
+    def title(self) -> Text:
+        return (self.tool.title_if and self.tool.title_if(self.arguments)) or self.tool.title
 
 
 def _correctable(tool: Tool) -> bool:
@@ -164,7 +170,9 @@ class Gate:
     def shows_a_card(self, name: str) -> bool:
         return name in self.toolbox.tools and self.toolbox.tools[name].effect is not Effect.READ
 
-    async def draft(self, ctx: Context, tool: Tool, given: Json, *, stored: bool = True) -> Draft:
+    async def draft(
+        self, ctx: Context, tool: Tool, given: Json, taint: Taint = _TYPED, *, stored: bool = True
+    ) -> Draft:
         """A read that isn't `stored` needs no fields, unless it turns out to be gated."""
         settings = self.settings
         async with asyncio.timeout(settings.tool_seconds):
@@ -182,6 +190,8 @@ class Gate:
         gated = tool.effect is Effect.WRITE or reaches_others or bool(rules)
         domains = settings.own_domains
         fields = fields_for(ctx, tool, values, before, remarks, domains) if stored or gated else []
+        flags = await recipient_flags(ctx, tool, arguments, before, taint) if gated else []
+        fields = sorted([*fields, *flags], key=lambda field: field.long)
         if rules:
             fields.append(
                 Field(
@@ -189,14 +199,16 @@ class Gate:
                     value=ctx.say(_SEEN_BY.format(needs=approvals_wanted(rules))),
                 )
             )
-        waived = self.policy.waives(tool) and not rules
+        waived = self.policy.waives(tool) and not (rules or flags)
         ends_at = end_of(tool, before | values, self.clock().astimezone(ctx.asker.zone))
         return Draft(tool, arguments, fields, gated, waived, ends_at)
 
     async def hold(
         self, tx: Transaction, batch: Batch, screened: Sequence[Outcome | Draft]
     ) -> None:
-        """Store the drafts as actions, and put up cards for those that need a nod."""
+        """Store the drafts as actions. Those that need a nod share one card."""
+        shared = [at for at, each in enumerate(screened) if isinstance(each, Draft) and each.gated]
+        proposal = slot_of(batch.id, shared[0]) if len(shared) > 1 else None
         for position, draft in enumerate(screened):
             if isinstance(draft, Outcome):
                 continue
@@ -224,9 +236,10 @@ class Gate:
                 gated=gated,
                 shown=gated or draft.tool.effect is not Effect.READ,
                 depends_on=draft.depends_on,
-                editable=bool(draft.tool.parameters.keys() - {"id"}),
+                editable=bool(draft.tool.parameters.keys() - {"id", "ids"}),
                 undoable=draft.tool.undo is not None,
-                title=draft.tool.title[batch.person.language],
+                proposal=proposal if gated else None,
+                title=draft.title[batch.person.language],
                 fields=draft.fields,
                 ends_at=draft.ends_at if waits else None,
                 expires_at=self.expiry(draft.ends_at if waits else None),
@@ -257,7 +270,7 @@ class Gate:
             named = given.pop("replaces", None) if _correctable(tool) else None
             replaces = await self._replaced(batch.person, str(named)) if named else None
             stored = tool.effect is not Effect.READ or bool(depends_on) or batch.taint.untrusted
-            draft = await self.draft(ctx, tool, given, stored=stored)
+            draft = await self.draft(ctx, tool, given, batch.taint, stored=stored)
         except (ZoneNeeded, StoreDown, Unavailable):
             raise
         except Exception as error:

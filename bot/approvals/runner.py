@@ -79,14 +79,11 @@ class Runner:
         return await self._toolbox.context(person, action.place, self._clock(), action.slot, given)
 
     def _next(self, actions: list[Action]) -> Action | None:
-        """A card that still waits holds up the approved cards after it."""
-        held_up, done = False, {action.position for action in actions if action.state is State.DONE}
+        done = {action.position for action in actions if action.state is State.DONE}
         for action in actions:
-            free = done.issuperset(action.depends_on) and not (action.gated and held_up)
-            ready = action.state is State.RUNNING or (action.state is State.APPROVED and free)
-            if action.place.platform in self._platforms and ready:
+            free = action.state is State.APPROVED and done.issuperset(action.depends_on)
+            if action.place.platform in self._platforms and (free or action.state is State.RUNNING):
                 return action
-            held_up = held_up or action.state is State.PENDING
         return None
 
     async def _skip_one(self, actions: list[Action]) -> bool:

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.toolbox.outcome import Outcome, State
-from integrations.json_data import Json
+from integrations.json_data import Json, texts_in
 from integrations.llm.messages import Source
 from tools import Effect
 from tools.registry import Tool
@@ -22,6 +23,20 @@ class Taint:
     """What people wrote."""
     found: frozenset[str] = frozenset()
     """The addresses that searches returned."""
+    parts: Sequence[tuple[Source, object]] | None = None
+    """Its texts and results, with who wrote each. None if a person made the call themselves."""
+
+    def source_of(self, address: str) -> Source | None:
+        """The most trusted source that names an email address, if any does."""
+        if self.parts is None:
+            return Source.MEMBER
+        whole = re.compile(rf"(?<![\w.+-]){re.escape(address)}(?![\w-]|\.\w)", re.I | re.A)
+        found = {source for source, text in self._texts if whole.search(text)}
+        return next(iter(found - {Source.OUTSIDE} or found), None)
+
+    @cached_property
+    def _texts(self) -> list[tuple[Source, str]]:
+        return [(source, "\n".join(texts_in(part))) for source, part in self.parts or ()]
 
     def calls_for_a_card(self, tool: Tool, arguments: Json) -> bool:
         if not self.untrusted:

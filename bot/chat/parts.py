@@ -1,15 +1,19 @@
 """Splits a view into messages that fit a platform, with nothing lost."""
 
+from itertools import pairwise
+
 from bot.chat.markdown import flatten
 from bot.chat.platform import Limits
 from bot.chat.splitting import size, split_markdown, split_text
-from bot.chat.views import Card, File, Home, Notice, Reply, View
+from bot.chat.views import Card, Field, File, Home, Notice, Reply, View
 
 MAX_MESSAGES = 5
 """A longer answer comes as a file."""
 _OPENING = 1200
 _EXCERPT = 200
 _MENTION_ROOM = 50
+_MAX_FIELDS = 40  # Slack takes 50 blocks
+_MARKUP = 4  # characters that make a label bold
 
 
 def parts_of(view: View, limits: Limits | None) -> list[View]:
@@ -30,9 +34,8 @@ def parts_of(view: View, limits: Limits | None) -> list[View]:
                 )
                 for number, piece in enumerate(pieces, start=1)
             ]
-        case Card() if not _fits(view, limits):
-            file = File(name=f"draft-{view.id[:8]}.txt", content=view.details.encode())
-            return [file, _abridged(view, limits, f" → 📎 {file.name}")]
+        case Card():
+            return _card(view, limits)
         case Home():
             sections = view.sections.items()
             glances = {name: [_glance(each, limits) for each in views] for name, views in sections}
@@ -67,11 +70,42 @@ def _pieces(text: str, limits: Limits) -> list[str]:
     ] or [text[:1]]
 
 
+def _card(card: Card, limits: Limits) -> list[View]:
+    """Items that don't fit go in messages above the buttons. What still doesn't goes in a file."""
+    *leading, last = _pages(card, limits)
+    pages = [page.model_copy(update={"status": "↓", "buttons": []}) for page in leading] + [last]
+    if len(pages) <= MAX_MESSAGES and all(_fits(page, limits) for page in pages):
+        return [*pages]
+    file = File(name=f"draft-{card.id[:8]}.txt", content=card.details.encode())
+    return [file, _abridged(card, limits, f" → 📎 {file.name}")]
+
+
+def _pages(card: Card, limits: Limits) -> list[Card]:
+    """No item is split over two."""
+    starts = [at for at, field in enumerate(card.fields) if field.heading or not at]
+    pages = [card.model_copy(update={"fields": []})]
+    for start, end in pairwise([*starts, len(card.fields)]):
+        item = card.fields[start:end]
+        fuller = card.model_copy(update={"fields": [*pages[-1].fields, *item]})
+        if _fits(fuller, limits) or not pages[-1].fields:
+            pages[-1] = fuller
+        else:
+            pages.append(card.model_copy(update={"fields": item}))
+    return pages
+
+
 def _fits(card: Card, limits: Limits) -> bool:
-    return size(limits.escape(card.details)) <= limits.card
+    states = "".join(field.value for field in card.fields if field.heading)
+    room = limits.card - _MARKUP * len(card.fields)
+    return len(card.fields) <= _MAX_FIELDS and size(limits.escape(card.details + states)) <= room
 
 
 def _abridged(card: Card, limits: Limits, pointer: str) -> Card:
+    if headings := [field for field in card.fields if field.heading]:
+        most = limits.card // (2 * len(headings)) - 2
+        lines = "\n".join(f"{each.label} {each.value}"[:most].strip() for each in headings)
+        listed = Field(label=card.title + pointer, value=lines, long=True)
+        return card.model_copy(update={"fields": [listed]})
     most = min(_EXCERPT, limits.card // (8 * len(card.fields)))
     fields = [
         field.model_copy(update={"value": f"{field.value[:most]}…{pointer}"})

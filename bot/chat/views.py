@@ -85,16 +85,16 @@ class Field(BaseModel, frozen=True):
     value: str
     long: bool = False
     """Set apart under its label, like the body of a mail."""
+    heading: bool = False
+    """It begins one of a card's several items. Its value says how that item stands."""
 
 
 class Card(BaseModel, frozen=True):
-    """An action as people see it, with its state and buttons."""
+    """One action or a proposal of several, as people see it, with its state and buttons."""
 
     kind: Literal["card"] = "card"
     id: str
     """Stays the same as the card changes."""
-    group: str = ""
-    """Shared by the cards of one step."""
     title: str
     fields: list[Field]
     status: str
@@ -102,7 +102,8 @@ class Card(BaseModel, frozen=True):
 
     @property
     def details(self) -> str:
-        return "\n".join(f"{field.label}: {field.value}" for field in self.fields)
+        lines = (f"\n{f.label}" if f.heading else f"{f.label}: {f.value}" for f in self.fields)
+        return "\n".join(lines).lstrip()
 
 
 class File(BaseModel, frozen=True):

@@ -13,6 +13,7 @@ from bot.commands import (
     models,
     preferences,
     privacy,
+    signature,
     surveys,
 )
 from bot.commands.buttons import ButtonHandler
@@ -39,6 +40,7 @@ COMMANDS: dict[str, CommandDefinition] = {
         hours.hours,
         preferences.timezone,
         preferences.language,
+        signature.signature,
         models.model,
         costs.trace,
         costs.usage,
@@ -63,6 +65,7 @@ BUTTONS = [
         privacy,
         listing,
         setting,
+        signature,
         surveys,
     )
     for each in vars(module).values()

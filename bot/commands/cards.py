@@ -1,5 +1,7 @@
 """The buttons on a card. `bot.approvals.decisions` does what each says."""
 
+from dataclasses import replace
+
 from bot.chat.events import Click
 from bot.chat.views import Form, FormError, View
 from bot.commands.buttons import button
@@ -19,10 +21,19 @@ async def approve(request: Request, click: Click) -> list[View]:
     return await _redraw(request, click)
 
 
-@button("approve_all")
-async def approve_all(request: Request, click: Click) -> list[View]:
-    await request.services.decisions.approve_all(click)
-    return await _redraw(request, click)
+@button("items")
+async def list_items(request: Request, click: Click) -> list[View]:
+    return [*await request.services.decisions.choices(click)]
+
+
+@button("leave_out")
+async def leave_out(request: Request, click: Click) -> list[View]:
+    """The choices stay, less this one, so that another can follow."""
+    decisions = request.services.decisions
+    await decisions.deny(click, leave_out=True)
+    if click.source and len(left := await decisions.choices(click)) == 1:
+        await request.redraw(click, left[0])
+    return []
 
 
 @button("deny")
@@ -50,6 +61,9 @@ async def _edit_error(request: Request, click: Click) -> FormError | None:
 async def edit(request: Request, click: Click) -> list[View]:
     refusal = await request.services.decisions.edit(click)
     return [refusal] if refusal else await _redraw(request, click)
+
+
+edit_item = replace(edit, name="edit_item")
 
 
 @button("retry")

@@ -14,7 +14,7 @@ from bot.people.address_sharing import AddressSharing
 from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from bot.toolbox.choices import Choices
-from integrations.accounts.login import NAMES, PURPOSES, Kind, Login
+from integrations.accounts.login import NAMES, Kind, Login
 from integrations.clock import Clock
 from integrations.failures import BadInput, Failure
 from integrations.store.database import Store, derive_id
@@ -26,6 +26,16 @@ from tools.context import Person
 CALLBACK, FORM = "/oauth/callback", "/link"
 _LIFETIME = timedelta(minutes=10)
 
+_WITHOUT = {
+    "mail": Text(
+        "{linked} Only its calendar is linked: its mail wasn't allowed, or it has none.",
+        "{linked} 메일은 허용되지 않았거나 없어서 캘린더만 연결했습니다.",
+    ),
+    "calendar": Text(
+        "{linked} Only its mail is linked, since its calendar wasn't allowed.",
+        "{linked} 캘린더는 허용되지 않아 메일만 연결했습니다.",
+    ),
+}
 _LINKED = Text(
     "Linked your {service} account {address}.", "{service} 계정 {address}을(를) 연결했습니다."
 )
@@ -126,7 +136,7 @@ class WebLinking:
 
     async def offer_copy(self, person: Person, login: Login, key: str) -> None:
         """After a calendar is linked, offer to copy what is still to come from the built-in one."""
-        if "calendar" not in PURPOSES[login.kind]:
+        if "calendar" not in login.purposes:
             return
         if question := await copy_offer(self.accounts, person, self.clock()):
             place = Place.direct(person.id)
@@ -135,4 +145,5 @@ class WebLinking:
 
 
 def _linked(login: Login) -> Text:
-    return _LINKED.format(service=NAMES[login.kind], address=login.address or login.username)
+    linked = _LINKED.format(service=NAMES[login.kind], address=login.address or login.username)
+    return _WITHOUT[login.lacks[0]].format(linked=linked) if login.lacks else linked

@@ -15,6 +15,7 @@ from bot.toolbox.notes import NoteStore
 from integrations.calendar.events import Event
 from integrations.calendar.tables import events
 from integrations.json_data import Json
+from integrations.mail.quotes import own_words
 from integrations.mail.reading import parse_mail
 from integrations.mail.tables import mailbox, sources
 from tools.context import Person
@@ -85,12 +86,14 @@ class Inventory:
         return things
 
     def _sent(self, source: bytes) -> Json:
-        """A note above a forwarded mail is the sender's own affair."""
+        """A note above a forwarded mail, and the quote under a reply, aren't compared."""
         parsed = parse_mail(source)
         envelope, answered = parsed.envelope, parsed.headers.message_ids("In-Reply-To")
         body = parsed.body.strip()
         if envelope.subject.startswith("Fwd:") and _FORWARDED in body:
             body = body.partition(_FORWARDED)[2].lstrip(" -\n")
+        elif answered:
+            body = own_words(body)
         return {
             "sent": envelope.subject,
             "to": [each.address for each in envelope.to],

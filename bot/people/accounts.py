@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from cachetools import TTLCache
+from sqlalchemy import select
 
 from bot.config.settings import Settings
 from integrations.accounts.account import Account
-from integrations.accounts.login import NAMES, PURPOSES, Kind, Login, Purpose
-from integrations.accounts.oauth import GOOGLE, OAuthApp, microsoft
+from integrations.accounts.login import NAMES, Kind, Login, Purpose
+from integrations.accounts.oauth import GOOGLE, NotOffered, OAuthApp, microsoft
 from integrations.accounts.vault import Vault
 from integrations.calendar.backends import open_caldav, open_calendar, open_former, open_invited
 from integrations.calendar.events import Calendar, TeamCalendar
@@ -21,6 +22,7 @@ from integrations.http.guard import Guard
 from integrations.mail.backends import open_mailbox
 from integrations.mail.mailbox import Mailbox
 from integrations.store.database import Store
+from integrations.store.tables import people
 from integrations.wording import Text
 from tools.context import Person
 
@@ -93,14 +95,31 @@ class LinkedAccounts:
         account = await self._account(person.id, "mail")
         return self._mailbox(account, person)
 
-    async def link(self, person: Person, login: Login) -> None:
-        """Try the login, and keep it only if it works."""
+    async def link(self, person: Person, login: Login) -> Login:
+        """Try the login, and keep it for what works."""
         account = self._opened(person.id, login)
-        if "calendar" in PURPOSES[login.kind]:
+        if "calendar" in login.purposes:
             await self._calendar(account, person, person.zone).check()
-        if "mail" in PURPOSES[login.kind]:
-            await self._mailbox(account, person).check()
+        try:
+            if "mail" in login.purposes:
+                await self._mailbox(account, person).check()
+        except NotOffered:
+            if login.purposes == ["mail"]:
+                raise
+            account.login = account.login.model_copy(update={"lacks": ("mail",)})
         await self.vault.put(person.id, account.login)
+        return account.login
+
+    async def signature(self, person: Person) -> str:
+        """The one that they gave Nodbot, which may be none, or else their mail service's."""
+        chosen = select(people.c.signature).where(people.c.id == person.id)
+        for row in await self._store.rows(chosen.where(people.c.signature.is_not(None))):
+            return str(row.signature)
+        return await (await self.mailbox(person)).signature()
+
+    async def choose_signature(self, person: Person, signature: str | None) -> None:
+        async with self._store.write() as tx:
+            tx.upsert(people, id=person.id, signature=signature)
 
     def app(self, kind: Kind) -> OAuthApp:
         if kind not in self.apps:

@@ -46,7 +46,7 @@ def _sections(person_id: str) -> Iterator[_Section]:
         named = table.c[tuple(dict.fromkeys([key.name, *columns.split()]))]
         return _Section(kind, select(*named).where(theirs), [key])
 
-    yield of("preferences", t.people, "zone language hours")
+    yield of("preferences", t.people, "zone language hours signature")
     yield of("model_choice", t.model_choices, "model")
     yield of("linked_account", t.logins, "kind address")
     yield of("nudge", t.nudges, "minutes due_at")

@@ -9,7 +9,8 @@ from bot.chat.views import PASSWORD
 from bot.commands.server_linking import link_server, server_form
 from bot.commands.web_linking import CALLBACK, FORM, Attempt, WebLinking
 from bot.people.profiles import People
-from integrations.failures import BadInput, Failure
+from integrations.accounts.oauth import refusal
+from integrations.failures import Failure
 from integrations.wording import Text
 
 _HEADERS = {
@@ -25,9 +26,6 @@ _FORM = """<form method="post"><input type="hidden" name="state" value="{state}"
 _INPUT = """<p><label>{label}<br><input name="{name}" type="{kind}" value="{value}" size="36"
 autocapitalize="off" spellcheck="false"{required}></label></p>"""
 
-_DECLINED = Text(
-    "Access wasn't given, so nothing was linked.", "권한을 받지 못해 연결하지 않았습니다."
-)
 _IS_IT_YOU = Text(
     "{name} on {platform} will be able to read and send as {address}. "
     "If you aren't {name}, or someone sent you this link, close this page.",
@@ -49,15 +47,17 @@ def routes(consent: WebLinking, people: People, seconds: float) -> list[web.Rout
         try:
             given = await request.post() if request.method == "POST" else request.query
             attempt = await consent.take(str(given.get("state", "")))
-            return _page(await carry_on(attempt, str(given.get("code", ""))))
+            return _page(await carry_on(attempt, {k: str(v) for k, v in given.items()}))
         except Failure as failure:
-            return _refusal(failure, attempt)
+            return _failure_page(failure, attempt)
 
-    async def carry_on(attempt: Attempt, code: str) -> str:
+    async def carry_on(attempt: Attempt, given: Mapping[str, str]) -> str:
         person, login = attempt.person, attempt.login
         if login is None:
-            if not code:
-                raise BadInput(_DECLINED)
+            if not (code := given.get("code")):
+                raise refusal(
+                    attempt.kind, given.get("error", ""), given.get("error_description", "")
+                )
             login = await consent.redeem(attempt, code)
             # Whoever opens a link that a colleague sent them would hand over their mailbox.
             if not await people.is_known_by(person, login.address):
@@ -67,7 +67,7 @@ def routes(consent: WebLinking, people: People, seconds: float) -> list[web.Rout
                 )
                 form = _FORM.format(state=state, label=_IT_IS[person.language])
                 return f"<p>{escape(question[person.language])}</p>{form}"
-        await consent.accounts.link(person, login)
+        login = await consent.accounts.link(person, login)
         return f"<p>{escape((await consent.finish(attempt, login))[person.language])}</p>"
 
     async def form(request: web.Request) -> web.Response:
@@ -75,7 +75,7 @@ def routes(consent: WebLinking, people: People, seconds: float) -> list[web.Rout
         try:
             attempt = await consent.take(state, use_up=False)
         except Failure as failure:
-            return _refusal(failure, None)
+            return _failure_page(failure, None)
         person, kind = attempt.person, attempt.kind
         if kind not in ("caldav", "imap"):
             raise web.HTTPNotFound
@@ -113,7 +113,7 @@ def _password_form(attempt: Attempt, typed: Mapping[str, str], fault: str) -> st
     return "".join([opening, *inputs, ending])
 
 
-def _refusal(failure: Failure, attempt: Attempt | None) -> web.Response:
+def _failure_page(failure: Failure, attempt: Attempt | None) -> web.Response:
     words = (
         [failure.text[attempt.person.language]] if attempt else [failure.text.en, failure.text.ko]
     )

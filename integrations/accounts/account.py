@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
+import re
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
 from integrations.accounts.login import NAMES, Login
-from integrations.accounts.oauth import OAuthApp, Revoked, with_api_on
+from integrations.accounts.oauth import NotGranted, OAuthApp, Revoked, with_api_on
 from integrations.failures import Failure, Unconfirmed
 from integrations.http.client import Http, Interrupted, Response, down
 from integrations.http.guard import LOOPBACK, Guard, Network
@@ -23,8 +24,11 @@ log = logging.getLogger(__name__)
 _MAX_AT_ONCE = 4  # Microsoft's limit for one mailbox
 _MAX_WAIT_SECONDS = 15
 _MAX_TRIES = 4
+_FIRST_PAUSE_SECONDS = 0.5
 _MAX_PAUSE_SECONDS = 8
 _REFRESH_MARGIN = timedelta(minutes=1)
+_OUTAGES = (500, 502, 504)
+_REASON = re.compile(rb'"(?:reason|code|status)"\s*:\s*"([A-Za-z_.]{1,60})"')
 _READS = ("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT")
 _OAUTH_HOSTS = ("www.googleapis.com", "gmail.googleapis.com", "graph.microsoft.com")
 _UPLOAD_HOSTS = ("outlook.office.com", "outlook.office365.com", "outlook.live.com")
@@ -79,6 +83,18 @@ class Account:
         self._limit = ConcurrencyLimit(_MAX_AT_ONCE)
         self._refreshing = asyncio.Lock()
 
+    def now(self) -> datetime:
+        """For an account at Google or Microsoft."""
+        assert self._app
+        return self._app.clock()
+
+    def allows(self, scope: str) -> bool:
+        return self.login.tokens is None or self.login.tokens.allow(scope)
+
+    def require(self, scope: str) -> None:
+        if not self.allows(scope):
+            raise NotGranted(self.login.kind, scope)
+
     async def request(
         self,
         method: str,
@@ -113,6 +129,8 @@ class Account:
                 if writes:
                     raise Unconfirmed(_UNCONFIRMED.format(service=service)) from error
                 raise
+            if answer.status >= 400 and answer.status not in allow:
+                _log(method, answer)
             if answer.status == 401:
                 if self._setting:
                     raise Failure(_WRONG_SETTING.format(service=service, setting=self._setting))
@@ -125,7 +143,7 @@ class Account:
                 break
             else:
                 await asyncio.sleep(pause)
-        raise Failure(_BUSY.format(service=service))
+        raise Failure(down(service) if answer.status in _OUTAGES else _BUSY.format(service=service))
 
     async def upload(self, url: str, chunk: bytes, headers: Mapping[str, str]) -> None:
         """PUT to an address that Microsoft has signed itself, where a token is refused."""
@@ -170,18 +188,32 @@ class Account:
 
 
 def _pause_asked(answer: Response, writes: bool, attempt: int) -> float | None:
-    """Google also throttles with a 403. A 503 may come after a write was made."""
+    """Google also throttles with a 403. A server's error may come after a write was made."""
     limited = answer.status == 403 and b"ratelimitexceeded" in answer.body.lower()
-    if not (limited or answer.status == 429 or (answer.status == 503 and not writes)):
+    if not (limited or answer.status == 429 or (answer.status in (*_OUTAGES, 503) and not writes)):
         return None
     asked = answer.headers.get("Retry-After", "")
-    return float(asked) if asked.isdecimal() else 2.0 ** (attempt - 2)
+    return float(asked) if asked.isdecimal() else _FIRST_PAUSE_SECONDS * 2.0 ** (attempt - 1)
+
+
+def _log(method: str, answer: Response) -> None:
+    """The path's plain words and the service's codes, which hold nothing personal."""
+    hosted = answer.service in (NAMES["google"], NAMES["microsoft"])
+    steps = urlsplit(answer.url).path.split("/") if hosted else []
+    path = "/".join(
+        each if re.fullmatch(r"[a-zA-Z]{0,20}|v[\d.]+", each) else "…" for each in steps
+    )
+    reasons = " ".join(dict.fromkeys(each.decode() for each in _REASON.findall(answer.body[:5000])))
+    request = answer.headers.get("request-id", "")[:60]
+    told = " ".join(filter(None, [reasons, request and f"(request {request})"]))
+    log.warning(
+        "%s answered HTTP %s to %s %s %s", answer.service, answer.status, method, path, told
+    )
 
 
 def _checked(answer: Response, allow: Collection[int], writes: bool) -> Response:
     if 200 <= answer.status < 300 or answer.status in allow:
         return answer
-    log.warning("%s answered HTTP %s", answer.service, answer.status)
     if answer.status < 500:
         raise Failure(_REFUSED.format(service=answer.service, status=answer.status))
     if writes:

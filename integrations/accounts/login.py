@@ -14,7 +14,7 @@ NAMES: dict[Kind, str] = {
     "caldav": "CalDAV",
     "imap": "IMAP",
 }
-PURPOSES: dict[Kind, tuple[Purpose, ...]] = {
+_PURPOSES: dict[Kind, tuple[Purpose, ...]] = {
     "google": ("calendar", "mail"),
     "microsoft": ("calendar", "mail"),
     "caldav": ("calendar",),
@@ -28,6 +28,11 @@ class Tokens(BaseModel, frozen=True):
     access: str = Field(repr=False)
     refresh: str = Field(repr=False)
     expires_at: datetime
+    scopes: tuple[str, ...] | None = None
+    """Those granted, each without its address and in lower case. None if the service didn't say."""
+
+    def allow(self, scope: str) -> bool:
+        return self.scopes is None or scope.lower() in self.scopes
 
 
 class Login(BaseModel, frozen=True, hide_input_in_errors=True):
@@ -43,3 +48,9 @@ class Login(BaseModel, frozen=True, hide_input_in_errors=True):
     username: str = ""
     password: str = Field(default="", repr=False)
     tokens: Tokens | None = None
+    lacks: tuple[Purpose, ...] = ()
+    """What wasn't granted, or isn't part of the account."""
+
+    @property
+    def purposes(self) -> list[Purpose]:
+        return [each for each in _PURPOSES[self.kind] if each not in self.lacks]

@@ -1,14 +1,18 @@
 """The authorisation-code flow with PKCE, at Google and at Microsoft."""
 
+import logging
+import re
+from base64 import urlsafe_b64decode
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from integrations.accounts.login import NAMES, Kind, Login, Tokens
+from integrations.accounts.login import NAMES, Kind, Login, Purpose, Tokens
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.http.client import Http, Response, down
@@ -17,10 +21,13 @@ from integrations.wording import Text
 if TYPE_CHECKING:
     from oauthlib.oauth2 import WebApplicationClient
 
+log = logging.getLogger(__name__)
+
 GOOGLE_CALENDAR = "https://www.googleapis.com/calendar/v3"
 GMAIL = "https://gmail.googleapis.com/gmail/v1/users/me"
 _GOOGLE_REVOKE = "https://oauth2.googleapis.com/revoke"
 GRAPH = "https://graph.microsoft.com/v1.0"
+_GOOGLE_SCOPES = "calendar.events", "calendar.freebusy", "gmail.modify"
 
 _RECONNECT = Text(
     "{service} no longer accepts your sign-in. Link it again with /nod connect.",
@@ -36,9 +43,52 @@ _API_OFF = Text(
     "운영자가 Google Cloud 프로젝트에서 Gmail API와 Google Calendar API를 사용 설정해야 합니다.",
 )
 _TOO_LITTLE = Text(
-    "Some permissions were left unticked, so nothing was linked. Try again and allow them all.",
-    "일부 권한이 허용되지 않아 연결하지 않았습니다. 모든 권한을 허용하여 다시 시도해 주세요.",
+    "Neither mail nor the calendar was allowed, so nothing was linked. Try again, and tick one.",
+    "메일과 캘린더 모두 허용되지 않아 연결하지 않았습니다. 권한을 선택하여 다시 시도해 주세요.",
 )
+_NOT_GRANTED = Text(
+    "{service} wasn't told to allow that ({scope}). Link it again with /nod connect, and allow it.",
+    "{service}에서 이 권한({scope})이 허용되지 않았습니다. /nod connect로 다시 연결해 주세요.",
+)
+_DECLINED = Text(
+    "Access wasn't given, so nothing was linked.", "권한을 받지 못해 연결하지 않았습니다."
+)
+_ADMIN_CONSENT = Text(
+    "Your organisation lets only an administrator allow this ({code}). Ask one to grant admin "
+    "consent to Nodbot's app in Microsoft Entra, and then link again.",
+    "조직에서 관리자만 이 권한을 허용할 수 있습니다({code}). 관리자에게 Microsoft Entra에서 Nodbot "
+    "앱에 관리자 동의를 부여해 달라고 요청한 뒤 다시 연결해 주세요.",
+)
+_REFUSED = Text(
+    "{service} refused the sign-in ({code}). Tell whoever runs Nodbot that code.",
+    "{service}에서 로그인을 거부했습니다({code}). 운영자에게 이 코드를 알려 주세요.",
+)
+_NEEDS_AN_ADMIN = re.compile(r"AADSTS(65001|9009[45]|900941)\b|consent_required")
+
+
+class NotOffered(Failure):
+    """The account has no mail, or no calendar, though it may have the other."""
+
+
+class NotGranted(Failure):
+    """The person, or their organisation, didn't grant a scope that this needs."""
+
+    def __init__(self, kind: Kind, scope: str) -> None:
+        super().__init__(_NOT_GRANTED.format(service=NAMES[kind], scope=scope))
+
+
+def refusal(kind: Kind, error: str, description: str) -> Failure:
+    """Log why a sign-in was refused, and put that into words. A description may name a person."""
+    codes = [*re.findall(r"^\w{1,40}", error), *re.findall(r"AADSTS\d+", description)[:1]]
+    code = " ".join(codes) or "-"
+    log.warning("%s refused a sign-in: %s", NAMES[kind], code)
+    if _NEEDS_AN_ADMIN.search(code):
+        return Failure(_ADMIN_CONSENT.format(code=code))
+    if error in ("", "access_denied"):
+        return Failure(_DECLINED)
+    if error.endswith("_client"):  # invalid_client or unauthorized_client
+        return Failure(_WRONG_CLIENT.format(service=NAMES[kind]))
+    return Failure(_REFUSED.format(service=NAMES[kind], code=code))
 
 
 class Revoked(Failure):
@@ -65,6 +115,8 @@ class Provider:
     profile: str
     scopes: tuple[str, ...]
     extras: Mapping[str, str]
+    essential: Mapping[Purpose, str]
+    """The scope without which each is of no use."""
 
 
 GOOGLE = Provider(
@@ -72,11 +124,9 @@ GOOGLE = Provider(
     "https://accounts.google.com/o/oauth2/v2/auth",
     "https://oauth2.googleapis.com/token",
     f"{GMAIL}/profile",
-    tuple(
-        f"https://www.googleapis.com/auth/{name}"
-        for name in ("calendar.events", "calendar.freebusy", "gmail.modify")
-    ),
+    ("openid", "email", *(f"https://www.googleapis.com/auth/{name}" for name in _GOOGLE_SCOPES)),
     {"access_type": "offline", "prompt": "consent"},  # or no refresh token comes
+    {"calendar": "calendar.events", "mail": "gmail.modify"},
 )
 
 
@@ -85,7 +135,13 @@ def microsoft(tenant: str) -> Provider:
     scopes = "offline_access", "User.Read", "Calendars.ReadWrite", "Mail.ReadWrite", "Mail.Send"
     extras = {"prompt": "select_account"}
     return Provider(
-        "microsoft", f"{base}/authorize", f"{base}/token", f"{GRAPH}/me", scopes, extras
+        "microsoft",
+        f"{base}/authorize",
+        f"{base}/token",
+        f"{GRAPH}/me",
+        scopes,
+        extras,
+        {"calendar": "Calendars.ReadWrite", "mail": "Mail.ReadWrite"},
     )
 
 
@@ -94,11 +150,17 @@ class _Grant(BaseModel):
     refresh_token: str = ""
     expires_in: int = 3600
     scope: str = ""
+    id_token: str = ""
+
+
+class _Refusal(BaseModel):
+    error: str = ""
+    error_description: str = ""
 
 
 class _Profile(BaseModel):
     mail: str | None = None
-    name: str = Field(validation_alias=AliasChoices("emailAddress", "userPrincipalName"))
+    name: str = Field(validation_alias=AliasChoices("email", "emailAddress", "userPrincipalName"))
 
 
 @dataclass(frozen=True)
@@ -137,21 +199,30 @@ class OAuthApp:
                 code, redirect, code_verifier=verifier, client_secret=self.client_secret
             )
         )
-        granted = grant.scope.casefold()
-        wanted = (each.casefold() for each in self.provider.scopes if each != "offline_access")
-        if not grant.refresh_token or (granted and not all(each in granted for each in wanted)):
+        tokens, essential = self._tokens(grant, None), self.provider.essential
+        lacks = tuple(purpose for purpose, scope in essential.items() if not tokens.allow(scope))
+        if not grant.refresh_token or len(lacks) == len(essential):
             raise Failure(_TOO_LITTLE)
-        kind, bearer = self.provider.kind, {"Authorization": f"Bearer {grant.access_token}"}
-        url = self.locate(self.provider.profile)
-        answer = await self.http.request(NAMES[kind], "GET", url, headers=bearer)
-        me = with_api_on(answer).read(_Profile)
-        return Login(kind=kind, address=me.mail or me.name, tokens=self._tokens(grant, ""))
+        me = await self._profile(grant)
+        return Login(
+            kind=self.provider.kind, address=me.mail or me.name, tokens=tokens, lacks=lacks
+        )
+
+    async def _profile(self, grant: _Grant) -> _Profile:
+        """An ID token straight from the token endpoint needs no check of its signature."""
+        if grant.id_token:
+            with suppress(ValueError, IndexError):
+                claims = urlsafe_b64decode(grant.id_token.split(".")[1] + "==")
+                return _Profile.model_validate_json(claims)
+        url, name = self.locate(self.provider.profile), NAMES[self.provider.kind]
+        bearer = {"Authorization": f"Bearer {grant.access_token}"}
+        return with_api_on(await self.http.request(name, "GET", url, headers=bearer)).read(_Profile)
 
     async def refreshed(self, old: Tokens) -> Tokens:
         body = self._client().prepare_refresh_body(
             refresh_token=old.refresh, client_id=self.client_id, client_secret=self.client_secret
         )
-        return self._tokens(await self._grant(body), old.refresh)
+        return self._tokens(await self._grant(body, renewing=True), old)
 
     async def revoke(self, tokens: Tokens) -> None:
         """Only Google offers this. A token that is invalid already counts as revoked."""
@@ -166,20 +237,23 @@ class OAuthApp:
 
         return WebApplicationClient(self.client_id)
 
-    async def _grant(self, form: str) -> _Grant:
+    async def _grant(self, form: str, *, renewing: bool = False) -> _Grant:
         kind, url = self.provider.kind, self.locate(self.provider.token)
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
         answer = await self.http.request(NAMES[kind], "POST", url, data=form, headers=headers)
         if answer.status in (400, 401) and b"temporarily_unavailable" not in answer.body:
-            if b"_client" in answer.body:  # invalid_client or unauthorized_client
-                raise Failure(_WRONG_CLIENT.format(service=NAMES[kind]))
-            raise Revoked(kind)
+            said = replace(answer, status=200).read(_Refusal)
+            failure = refusal(kind, said.error, said.error_description)
+            ended = said.error in ("invalid_grant", "interaction_required")
+            raise Revoked(kind) if renewing and ended else failure
         return answer.read(_Grant)
 
-    def _tokens(self, grant: _Grant, refresh: str) -> Tokens:
+    def _tokens(self, grant: _Grant, old: Tokens | None) -> Tokens:
         """Microsoft gives a new refresh token each time, and Google none."""
+        granted = tuple(each.rpartition("/")[2].lower() for each in unquote(grant.scope).split())
         return Tokens(
             access=grant.access_token,
-            refresh=grant.refresh_token or refresh,
+            refresh=grant.refresh_token or (old.refresh if old else ""),
+            scopes=granted or (old.scopes if old else None),
             expires_at=self.clock() + timedelta(seconds=grant.expires_in),
         )

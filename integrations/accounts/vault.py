@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, bindparam, delete, select, update
 
-from integrations.accounts.login import PURPOSES, Kind, Login, Purpose
+from integrations.accounts.login import Kind, Login, Purpose
 from integrations.failures import Failure
 from integrations.store.database import Record, Store
 from integrations.store.tables import logins
@@ -38,7 +38,8 @@ class Vault:
         async with self._store.write() as tx:
             # Consent is for one address, and doesn't pass to the next one that is linked.
             shared = next((row.shared for row in await tx.rows(answered)), None)
-            for purpose in PURPOSES[login.kind]:
+            await tx.execute(delete(logins).where(_of(owner, login.kind)))
+            for purpose in login.purposes:
                 tx.upsert(logins, owner=owner, purpose=purpose, shared=shared, **known)
 
     async def share(self, owner: str, address: str, *, shared: bool) -> None:

@@ -113,6 +113,7 @@ class GoogleCalendar(HostedCalendar):
     async def busy_of(
         self, addresses: Sequence[str], start: datetime, end: datetime
     ) -> dict[str, list[Span]]:
+        self._account.require("calendar.freebusy")
         url, seen = f"{GOOGLE_CALENDAR}/freeBusy", {}
         span = {"timeMin": start.isoformat(), "timeMax": end.isoformat()}
         for position in range(0, len(addresses), _MAX_ASKED):

@@ -34,6 +34,7 @@ _WHICH = Text(
 _SHARED_BY = Text("shared by {who}, {when}", "{who} 님이 {when}에 공유")
 _SHARED = Text("shared {when}", "{when}에 공유됨")
 _IMPORTED = Text("imported for the team, {when}", "{when}에 가져온 팀 파일")
+_MAILED = Text("from a mail by {who}, {when}", "{who} 님의 메일에 첨부, {when}")
 _ELSEWHERE = Text("{origin}, in another conversation", "{origin}, 다른 대화")
 
 
@@ -62,6 +63,7 @@ class Listed:
     def origin(self) -> Text:
         """Who shared it, and when."""
         text = _IMPORTED if self.source else _SHARED_BY if self.person_name else _SHARED
+        text = _MAILED if self.source and self.person_name else text
         origin = text.format(who=self.person_name, when=f"{self.shared_at:%Y-%m-%d %H:%M %Z}")
         return _ELSEWHERE.format(origin=origin) if self.elsewhere else origin
 

@@ -27,7 +27,7 @@ class Share:
     message_key: str = ""
     attachment_id: str = ""
     source: str = ""
-    """The path that it was imported from."""
+    """The path that it was imported from, or the mail that it was attached to."""
 
 
 UNKNOWN = Share()

@@ -2,19 +2,31 @@
 
 import asyncio
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from email.headerregistry import Address
 from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, Text, func, insert, select, update
 
 from integrations.failures import StoreDown
-from integrations.mail.mailbox import Envelope, Folder, Found, Listed, NoSuchMail, Query, Stored
+from integrations.mail.mailbox import (
+    READ,
+    Bookmarked,
+    Destination,
+    Details,
+    Envelope,
+    Folder,
+    Found,
+    Listed,
+    NoSuchMail,
+    Query,
+    Stored,
+)
 from integrations.mail.message import Delivery, Mail
-from integrations.mail.reading import parse_mail
+from integrations.mail.reading import details_of, details_of_parsed, parse_mail
 from integrations.mail.tables import mailbox, sources, words
 from integrations.store.database import Store, Transaction, derive_id
 from integrations.store.fulltext.terms import terms
@@ -23,6 +35,7 @@ if TYPE_CHECKING:
     from integrations.mail.smtp import SmtpServer
 
 _NOBODY = Address("Nodbot", "nodbot", "localhost")
+_MAX_THREAD = 100
 _ENVELOPE = TypeAdapter(Envelope)
 
 
@@ -48,6 +61,7 @@ def entry_for(key: object, source: bytes, folder: Folder, at: datetime) -> Entry
         "sender": _folded(str(envelope.sender)),
         "recipients": _folded(recipients),
         "envelope": asdict(envelope),
+        **_described(details_of_parsed(parsed, source)),
     }
     text = [envelope.subject, str(envelope.sender), recipients, *parsed.file_names, parsed.body]
     return Entry(columns, source, terms(" \n".join(text)))
@@ -85,6 +99,12 @@ class BuiltinMailbox:
     async def sender_name(self) -> str:
         return self._sender.display_name
 
+    async def aliases(self) -> set[str]:
+        return set()
+
+    async def signature(self) -> str:
+        return ""
+
     async def check(self) -> None:
         """It needs no sign-in."""
 
@@ -102,16 +122,39 @@ class BuiltinMailbox:
             wanted.append(column.date < query.before)
         if query.unread is not None:
             wanted.append(column.unread == query.unread)
-        if query.folder != "all":
-            wanted.append(column.folder == query.folder)
-        newest = select(mailbox).where(*wanted).order_by(column.date.desc(), column.number.desc())
-        listed = [
+        everywhere = query.folder == "all"
+        wanted.append(column.folder != "drafts" if everywhere else column.folder == query.folder)
+        wanted += [column.flags.contains(_token(each), autoescape=True) for each in query.flags]
+        return Found.newest(await self._listed(wanted, query.limit + 1), query.limit)
+
+    async def thread(self, message_id: str) -> list[Listed]:
+        for mail in await self._listed([self._is(message_id)], 1):
+            # Listing them gives a thread to any that have none yet.
+            await self.search(Query(words=mail.envelope.subject.split()[-3:], limit=_MAX_THREAD))
+            column = mailbox.c
+            same = [column.owner == self._owner, column.thread == mail.details.thread]
+            kept = (column.id == message_id) | (~column.trashed & (column.folder != "drafts"))
+            return await self._listed([*same, kept], _MAX_THREAD)
+        raise NoSuchMail
+
+    async def _listed(self, wanted: Sequence[ColumnElement[bool]], limit: int) -> list[Listed]:
+        newest = select(mailbox).order_by(mailbox.c.date.desc(), mailbox.c.number.desc())
+        return [
             Listed(
-                row.id, row.folder, row.date, row.unread, _ENVELOPE.validate_python(row.envelope)
+                row.id,
+                "trash" if row.trashed else row.folder,
+                row.date,
+                row.unread,
+                _ENVELOPE.validate_python(row.envelope),
+                Details(**row.details) if row.details else await self._describe(row.id),
             )
-            for row in await self._store.rows(newest.limit(query.limit + 1))
+            for row in await self._store.rows(newest.where(*wanted).limit(limit))
         ]
-        return Found.newest(listed, query.limit)
+
+    async def _describe(self, message_id: str) -> Details:
+        details = await asyncio.to_thread(details_of, (await self.read(message_id)).source)
+        await self._change([message_id], **_described(details))
+        return details
 
     async def read(self, message_id: str) -> Stored:
         whole = select(mailbox, sources.c.source).join_from(mailbox, sources)
@@ -121,7 +164,7 @@ class BuiltinMailbox:
 
     async def send(self, mail: Mail) -> Delivery:
         source = await asyncio.to_thread(mail.as_bytes, self._sender)
-        copy = await asyncio.to_thread(entry_for, mail.id, source, "sent", mail.date)
+        copy = await asyncio.to_thread(entry_for, mail.id, mail.with_bcc(source), "sent", mail.date)
         delivery = Delivery(delivered=False)
         if self._team_sender:
             delivery = await self._team_sender.send(source, mail.recipients)
@@ -138,24 +181,52 @@ class BuiltinMailbox:
         gone = select(mailbox.c.id).where(self._is(_id_for(mail_id)), mailbox.c.delivered)
         return bool(await self._store.rows(gone))
 
-    async def bookmark(self, message_id: str) -> str:
-        """A mail keeps its folder while it is in the trash."""
-        return ""
-
-    async def trash(self, message_id: str, bookmark: str) -> None:
-        await self._mark(message_id, trashed=True)
-
-    async def restore(self, message_id: str, bookmark: str) -> None:
-        await self._mark(message_id, trashed=False)
-
-    async def _mark(self, message_id: str, trashed: bool) -> None:
-        marking = update(mailbox).where(self._is(message_id)).values(trashed=trashed)
+    async def save_draft(self, mail: Mail) -> None:
+        source = mail.with_bcc(await asyncio.to_thread(mail.as_bytes, self._sender))
+        draft = await asyncio.to_thread(entry_for, mail.id, source, "drafts", mail.date)
         async with self._store.write() as tx:
-            if not await tx.execute(marking):
-                raise NoSuchMail
+            await keep(tx, self._owner, [draft], delivered=False)
 
-    def _is(self, message_id: str) -> ColumnElement[bool]:
-        return (mailbox.c.owner == self._owner) & (mailbox.c.id == message_id)
+    async def bookmarks(self, ids: Sequence[str], flag: str | None) -> list[Bookmarked]:
+        """None is needed: only the inbox is archived, and the trash keeps a mail's folder."""
+        has_it = mailbox.c.flags.contains(_token(flag or ""), autoescape=True)
+        having = select(mailbox.c.id).where(
+            self._is(*ids), ~mailbox.c.unread if flag == READ else has_it
+        )
+        flagged = {row.id for row in await self._store.rows(having)}
+        mails = await self._listed([self._is(*ids)], len(ids))
+        return [Bookmarked(mail, "", mail.id in flagged) for mail in mails]
+
+    async def move(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        values = {"trashed": True} if to == "trash" else {"folder": "other"}
+        return await self._change(list(bookmarks), **values)
+
+    async def move_back(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        values = {"trashed": False} if to == "trash" else {"folder": "inbox"}
+        return await self._change(list(bookmarks), **values)
+
+    async def flag(self, ids: Sequence[str], flag: str, *, on: bool) -> list[str]:
+        if flag == READ:
+            return await self._change(ids, unread=not on)
+        others = func.replace(mailbox.c.flags, _token(flag), "", type_=Text)
+        return await self._change(ids, flags=others + _token(flag) * on)
+
+    async def _change(self, ids: Sequence[str], **values: object) -> list[str]:
+        changing = update(mailbox).where(self._is(*ids)).values(values).returning(mailbox.c.id)
+        async with self._store.write() as tx:
+            changed = {row.id for row in await tx.rows(changing)}
+        return [each for each in ids if each not in changed]
+
+    def _is(self, *ids: str) -> ColumnElement[bool]:
+        return (mailbox.c.owner == self._owner) & mailbox.c.id.in_(ids)
+
+
+def _described(details: Details) -> dict[str, Any]:
+    return {"thread": details.thread, "details": asdict(details)}
+
+
+def _token(flag: str) -> str:
+    return f"<{_folded(flag)}>"
 
 
 def _id_for(key: object) -> str:

@@ -4,77 +4,67 @@ import asyncio
 import json
 import re
 from base64 import urlsafe_b64decode
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from uuid import uuid4
 
 from integrations.accounts.account import Account
-from integrations.accounts.oauth import GMAIL
+from integrations.accounts.oauth import GMAIL, NotOffered
 from integrations.accounts.shape import Shape
-from integrations.mail.headers import read_envelope
+from integrations.failures import Failure
+from integrations.html_text import html_text
+from integrations.json_data import Json
+from integrations.mail import gmail_api as api
 from integrations.mail.mailbox import (
-    MAX_MAIL_BYTES,
-    Envelope,
-    Folder,
+    READ,
+    STAR,
+    Bookmarked,
+    Destination,
     Found,
     Listed,
-    NoSuchMail,
     Query,
     Stored,
 )
 from integrations.mail.message import Delivery, Mail, message_id, parse_address
+from integrations.wording import Text
 
 _UPLOAD = GMAIL.replace("/gmail/v1", "/upload/gmail/v1")  # it takes 35 MB, and the other far less
-_OUR_ID = "X-Nodbot-Id"
-_HEADERS = ("From", "To", "Cc", "Subject", _OUR_ID)
-_FOLDERS: dict[str, Folder] = {"TRASH": "trash", "INBOX": "inbox", "SENT": "sent"}
-_MAX_PAGES = 10
+_SYSTEM_LABELS = {READ: "UNREAD", STAR: "STARRED"}
 _JUST_SENT = 5
+_MAX_IDS = 2000
+_FEW = 4  # it costs less to read this many again than to list their labels
+
+_NO_GMAIL = Text("That Google account has no Gmail.", "이 Google 계정에는 Gmail이 없습니다.")
+_QUOTA = Text(
+    "Gmail limits how much mail I can look at in a minute, so nothing was done. "
+    "Try again in a minute.",
+    "Gmail이 1분에 볼 수 있는 메일 수를 제한하여 실행하지 못했습니다. 1분 뒤에 다시 시도해 주세요.",
+)
 
 
-class _Header(Shape):
-    name: str
-    value: str = ""
-
-
-class _Part(Shape):
-    headers: tuple[_Header, ...] = ()
-
-
-class _Message(Shape):
-    id: str
-    thread_id: str = ""
-    label_ids: tuple[str, ...] = ()
-    internal_date: int = 0
-    payload: _Part = _Part()
-    raw: str = ""
-
-    @property
-    def date(self) -> datetime:
-        return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=self.internal_date)
-
-    @property
-    def folder(self) -> Folder:
-        return next((_FOLDERS[label] for label in _FOLDERS if label in self.label_ids), "other")
-
-    @property
-    def envelope(self) -> Envelope:
-        lines = (f"{each.name}: {' '.join(each.value.split())}\n" for each in self.payload.headers)
-        return read_envelope("".join(lines).encode(errors="replace"))
-
-
-class _Page(Shape):
-    messages: tuple[_Message, ...] = ()
-    next_page_token: str = ""
+class _Thread(Shape):
+    messages: tuple[api.Message, ...] = ()
 
 
 class _Alias(Shape):
     display_name: str = ""
+    send_as_email: str = ""
+    signature: str = ""
     is_primary: bool = False
 
 
 class _Aliases(Shape):
     send_as: tuple[_Alias, ...] = ()
+
+
+class _Label(Shape):
+    id: str
+    name: str
+    type: str = "user"
+
+
+class _Labels(Shape):
+    labels: tuple[_Label, ...] = ()
 
 
 class GmailMailbox:
@@ -83,104 +73,163 @@ class GmailMailbox:
     linked = delivers = True
 
     def __init__(self, account: Account) -> None:
-        self._account = account
+        self._api = api.GmailApi(account)
         self._sender = parse_address(account.login.address)
         self.address = self._sender.addr_spec
 
     async def sender_name(self) -> str:
-        remembered = self._account.remembered
-        if "name" not in remembered:
-            url = f"{GMAIL}/settings/sendAs"
-            answer = await self._account.request("GET", url, allow=(403, 404))
-            aliases = answer.read(_Aliases).send_as if answer.status == 200 else ()
-            remembered["name"] = next((a.display_name for a in aliases if a.is_primary), "")
-        return remembered["name"]
+        return (await self._primary()).display_name
+
+    async def signature(self) -> str:
+        return html_text((await self._primary()).signature)
+
+    async def aliases(self) -> set[str]:
+        return {each.send_as_email.lower() for each in await self._send_as()}
+
+    async def _primary(self) -> _Alias:
+        return next((each for each in await self._send_as() if each.is_primary), _Alias())
+
+    async def _send_as(self) -> Sequence[_Alias]:
+        remembered = self._api.account.remembered
+        if "aliases" not in remembered:
+            answer = await self._api.request(api.OTHER, "GET", "settings/sendAs", allow=(403, 404))
+            known = answer.read(_Aliases) if answer.status == 200 else _Aliases()
+            remembered["aliases"] = known.model_dump_json(by_alias=True)
+        return _Aliases.model_validate_json(remembered["aliases"]).send_as
 
     async def check(self) -> None:
-        await self._account.request("GET", f"{GMAIL}/profile")
+        if (await self._api.request(api.OTHER, "GET", "profile", allow=(400,))).status == 400:
+            raise NotOffered(_NO_GMAIL)
 
     async def search(self, query: Query) -> Found:
-        ids, more = await self._ids(_operators(query), query.limit)
-        listed = [
-            Listed(m.id, m.folder, m.date, "UNREAD" in m.label_ids, m.envelope)
-            for m in await self._described(ids)
-            if query.spans(m.date)
+        ids, more = await self._api.ids(query.limit, q=_operators(query))
+        mails, _, unlisted = await self._current(ids, "UNREAD")
+        found = Found.newest([m for m in mails if query.spans(m.date)], query.limit, more)
+        return replace(found, unlisted=unlisted)
+
+    async def _current(self, ids: Sequence[str], label: str) -> tuple[list[Listed], set[str], int]:
+        """The mails as they are now, which of them have the label, and how many weren't had."""
+        known = self._api.remembered(ids) if len(ids) > _FEW else []
+        names = dict.fromkeys([*api.FOLDERS, "UNREAD", label])
+        lists = {name: await self._having(name, known) for name in names} if known else {}
+        known = [] if None in lists.values() else known
+        labels = {mail.id: tuple(n for n in lists if mail.id in (lists[n] or ())) for mail in known}
+        fresh = await self._api.describe([each for each in ids if each not in labels])
+        labels |= {mail.id: mail.label_ids for mail in fresh.values() if mail}
+        mails = [
+            replace(
+                mail,
+                folder=api.folder_of(labels[mail.id]),
+                unread="UNREAD" in labels[mail.id],
+            )
+            for mail in self._api.remembered([each for each in ids if each in labels])
         ]
-        return Found.newest(listed, query.limit, more)
+        having = {each for each in labels if label in labels[each]}
+        return mails, having, len(set(ids) - {*labels, *fresh})
+
+    async def _having(self, label: str, mails: Sequence[Listed]) -> set[str] | None:
+        """All from those mails' days that have the label, or None if they are too many."""
+        times = [int(mail.date.timestamp()) for mail in mails]
+        span = f"after:{max(min(times) - 1, 0)} before:{max(times) + 1}"
+        ids, more = await self._api.ids(_MAX_IDS, q=span, labelIds=label, includeSpamTrash="true")
+        return None if more else set(ids)
+
+    async def thread(self, message_id: str) -> list[Listed]:
+        known = [mail.details.thread for mail in self._api.remembered([message_id])]
+        thread = (
+            known[0] if known else (await self._api.message(message_id, format="minimal")).thread_id
+        )
+        asked = {"format": "full", "fields": f"messages({api.FIELDS})"}
+        answer = await self._api.request(api.THREAD, "GET", f"threads/{thread}", params=asked)
+        return [
+            mail.listed(self.address)
+            for mail in answer.read(_Thread).messages
+            if mail.id == message_id or not {"DRAFT", "SPAM", "TRASH"} & set(mail.label_ids)
+        ]
 
     async def read(self, message_id: str) -> Stored:
-        mail = await self._call("GET", message_id, params={"format": "raw"})
+        mail = await self._api.message(message_id, format="raw")
         return Stored(mail.folder, mail.date, urlsafe_b64decode(mail.raw + "=="), mail.thread_id)
 
     async def send(self, mail: Mail) -> Delivery:
-        source = await asyncio.to_thread(mail.as_bytes, self._sender)
-        boundary, about = uuid4().hex, json.dumps({"threadId": mail.thread} if mail.thread else {})
+        await self._upload("messages/send", mail, {"threadId": mail.thread} if mail.thread else {})
+        return Delivery(delivered=True)
+
+    async def save_draft(self, mail: Mail) -> None:
+        about = {"message": {"threadId": mail.thread}} if mail.thread else {}
+        await self._upload("drafts", mail, about)
+
+    async def _upload(self, path: str, mail: Mail, about: Json) -> None:
+        source = mail.with_bcc(await asyncio.to_thread(mail.as_bytes, self._sender))
+        boundary = uuid4().hex
         before = (
-            f"--{boundary}\r\nContent-Type: application/json\r\n\r\n{about}\r\n"
-            f"--{boundary}\r\nContent-Type: message/rfc822\r\n\r\n{_OUR_ID}: {mail.id}\r\n"
+            f"--{boundary}\r\nContent-Type: application/json\r\n\r\n{json.dumps(about)}\r\n"
+            f"--{boundary}\r\nContent-Type: message/rfc822\r\n\r\n{api.OUR_ID}: {mail.id}\r\n"
         )
-        await self._account.request(
+        await self._api.request(
+            api.SEND,
             "POST",
-            f"{_UPLOAD}/messages/send",
+            f"{_UPLOAD}/{path}",
             params={"uploadType": "multipart"},
             headers={"Content-Type": f"multipart/related; boundary={boundary}"},
             data=before.encode() + source + f"\r\n--{boundary}--".encode(),
         )
-        return Delivery(delivered=True)
 
     async def was_sent(self, mail_id: str) -> bool:
         """Gmail may replace the Message-ID, so the latest mail is also known by our own header."""
-        by_id, _ = await self._ids(f"in:sent rfc822msgid:{message_id(mail_id, self._sender)}", 1)
+        header = message_id(mail_id, self._sender)
+        by_id, _ = await self._api.ids(1, q=f"in:sent rfc822msgid:{header}")
         if by_id:
             return True
-        latest, _ = await self._ids("in:sent", _JUST_SENT)
-        headers = [each for m in await self._described(latest) for each in m.payload.headers]
-        return any(each.value == mail_id for each in headers)
+        for each in (await self._api.ids(_JUST_SENT, q="in:sent"))[0]:
+            if await self._api.our_id(each) == mail_id:
+                return True
+        return False
 
-    async def bookmark(self, message_id: str) -> str:
-        return (await self._call("GET", message_id, params={"format": "minimal"})).folder
+    async def bookmarks(self, ids: Sequence[str], flag: str | None) -> list[Bookmarked]:
+        label = flag and await self._label(flag, create=False)
+        mails, having, unlisted = await self._current(ids, label or "UNREAD")
+        if unlisted:
+            raise Failure(_QUOTA)
+        return [
+            Bookmarked(mail, mail.folder, bool(label) and (mail.id in having) != (flag == READ))
+            for mail in mails
+        ]
 
-    async def trash(self, message_id: str, bookmark: str) -> None:
-        await self._call("POST", message_id, "/trash")
+    async def move(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        ids = list(filter(api.ID.fullmatch, bookmarks))
+        await self._modify(ids, add=["TRASH"] * (to == "trash"), remove=["INBOX"])
+        return [each for each in bookmarks if each not in ids]
 
-    async def restore(self, message_id: str, bookmark: str) -> None:
-        mail = await self._call("POST", message_id, "/untrash")
-        if bookmark == "inbox" and mail.folder != "inbox":
-            await self._call("POST", message_id, "/modify", json={"addLabelIds": ["INBOX"]})
+    async def move_back(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        for inbox in (True, False):
+            some = [each for each, folder in bookmarks.items() if (folder == "inbox") == inbox]
+            await self._modify(some, add=["INBOX"] * inbox, remove=["TRASH"] * (to == "trash"))
+        return []
 
-    async def _ids(self, operators: str, limit: int) -> tuple[list[str], bool]:
-        """The newest, and whether there are more. A page may be short, or even empty."""
-        ids: list[str] = []
-        asked = {"q": operators}
-        for _ in range(_MAX_PAGES):
-            asked["maxResults"] = str(limit - len(ids))
-            answer = await self._account.request("GET", f"{GMAIL}/messages", params=asked)
-            page = answer.read(_Page)
-            ids += [each.id for each in page.messages]
-            asked["pageToken"] = page.next_page_token
-            if len(ids) >= limit or not page.next_page_token:
-                break
-        return ids[:limit], bool(page.next_page_token)
+    async def flag(self, ids: Sequence[str], flag: str, *, on: bool) -> list[str]:
+        if label := await self._label(flag, create=on):
+            adds = on != (flag == READ)  # Gmail's label says that it is unread
+            await self._modify(ids, add=[label] * adds, remove=[label] * (not adds))
+        return []
 
-    async def _described(self, ids: list[str]) -> list[_Message]:
-        asked = [("format", "metadata"), *(("metadataHeaders", name) for name in _HEADERS)]
-        calls = (self._call("GET", each, params=asked) for each in ids)
-        answers = await asyncio.gather(*calls, return_exceptions=True)
-        for answer in answers:
-            if isinstance(answer, BaseException) and not isinstance(answer, NoSuchMail):
-                raise answer
-        return [answer for answer in answers if isinstance(answer, _Message)]
+    async def _modify(self, ids: Sequence[str], add: list[str], remove: list[str]) -> None:
+        """Gmail passes over an id that is gone, and doesn't say so."""
+        if ids:
+            change = {"ids": ids, "addLabelIds": add, "removeLabelIds": remove}
+            await self._api.request(api.BATCH, "POST", "messages/batchModify", json=change)
 
-    async def _call(self, method: str, mail_id: str, verb: str = "", **options: Any) -> _Message:
-        if not re.fullmatch("[0-9a-f]{1,16}", mail_id):
-            raise NoSuchMail
-        url = f"{GMAIL}/messages/{mail_id}{verb}"
-        answer = await self._account.request(
-            method, url, allow=(404,), largest=MAX_MAIL_BYTES * 4 // 3, **options
-        )
-        if answer.status == 404:
-            raise NoSuchMail
-        return answer.read(_Message)
+    async def _label(self, flag: str, *, create: bool) -> str | None:
+        """A label's id. A name such as TRASH must never come to mean Gmail's own label."""
+        if flag in _SYSTEM_LABELS:
+            return _SYSTEM_LABELS[flag]
+        for label in (await self._api.request(api.OTHER, "GET", "labels")).read(_Labels).labels:
+            if label.type == "user" and label.name.casefold() == flag.casefold():
+                return label.id
+        if not create:
+            return None
+        made = await self._api.request(api.OTHER, "POST", "labels", json={"name": flag})
+        return made.read(_Label).id
 
 
 def _operators(query: Query) -> str:
@@ -188,6 +237,9 @@ def _operators(query: Query) -> str:
     parts += map(_literal, query.words)
     parts += [f"from:{name}" for name in map(_literal, query.sender)]
     parts += [f"{{to:{name} cc:{name}}}" for name in map(_literal, query.recipient)]
+    for flag in query.flags:
+        name = _literal(re.sub(r"[\s/]", "-", flag))
+        parts.append("is:starred" if flag == STAR else f"label:{name}")
     # In seconds, since Gmail reads a date in California's time.
     if query.since:
         parts.append(f"after:{max(int(query.since.timestamp()) - 1, 0)}")

@@ -5,22 +5,27 @@ A mail's id changes when it is moved. Graph has immutable ids too, but `$search`
 
 import asyncio
 import re
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel
 
 from integrations.accounts.account import Account
+from integrations.accounts.login import NAMES
 from integrations.accounts.oauth import GRAPH
-from integrations.accounts.shape import Shape
 from integrations.failures import Failure
-from integrations.http.client import Response
+from integrations.http.client import Response, down
+from integrations.json_data import Json
 from integrations.mail import graph_sending
+from integrations.mail.graph_shapes import Attachments, Item, Message, Page, User
 from integrations.mail.mailbox import (
     MAX_MAIL_BYTES,
-    Contact,
-    Envelope,
+    READ,
+    STAR,
+    Bookmarked,
+    Destination,
     Folder,
     Found,
     Listed,
@@ -28,17 +33,29 @@ from integrations.mail.mailbox import (
     Query,
     Stored,
 )
+from integrations.mail.many import for_each
 from integrations.mail.message import Delivery, Mail, message_id, parse_address
 from integrations.wording import Text
 
 _FIELDS = (
     "subject,from,toRecipients,ccRecipients,receivedDateTime,isRead,parentFolderId,"
-    "internetMessageId"
+    "internetMessageId,conversationId,flag,categories"
 )
+_LISTED = f"{_FIELDS},bodyPreview,hasAttachments,webLink,internetMessageHeaders"
 _ID = re.compile(r"[\w=+/-]{20,400}", re.ASCII)
-_FOLDERS: dict[str, Folder] = {"inbox": "inbox", "sentitems": "sent", "deleteditems": "trash"}
+_FOLDERS: dict[str, Folder] = {
+    "inbox": "inbox",
+    "sentitems": "sent",
+    "deleteditems": "trash",
+    "drafts": "drafts",
+}
 _SHUNNED = ("deleteditems", "junkemail", "drafts")
-_PATHS = {"inbox": "/mailFolders/inbox", "sent": "/mailFolders/sentitems", "all": ""}
+_PATHS: dict[str, str] = {
+    "all": "",
+    **{folder: f"/mailFolders/{name}" for name, folder in _FOLDERS.items()},
+}
+_DESTINATIONS = {"trash": "deleteditems", "archive": "archive"}
+_MAX_THREAD = 100
 _MIN_PAGE_SIZE = 25
 _MAX_PAGES = 12
 _DAY = timedelta(days=1)
@@ -50,55 +67,12 @@ _NO_MAILBOX = Text(
 )
 
 
-class _Item(Shape):
-    id: str
-
-
-class _Address(Shape):
-    name: str = ""
-    address: str = ""
-
-
-class _Recipient(Shape):
-    email_address: _Address = _Address()
-
-    @property
-    def contact(self) -> Contact:
-        name, address = self.email_address.name, self.email_address.address
-        return Contact("" if name == address else name, address if "@" in address else "")
-
-
-class _Message(_Item):
-    received_date_time: AwareDatetime
-    parent_folder_id: str
-    internet_message_id: str = ""
-    is_read: bool = False
-    subject: str = ""
-    sender: _Recipient = Field(_Recipient(), alias="from")
-    to_recipients: tuple[_Recipient, ...] = ()
-    cc_recipients: tuple[_Recipient, ...] = ()
-
-    @property
-    def envelope(self) -> Envelope:
-        to, cc = ([r.contact for r in each] for each in (self.to_recipients, self.cc_recipients))
-        return Envelope(self.subject, self.sender.contact, to, cc)
-
-
 class _Bookmark(BaseModel):
     """What a mail is known by once its id has changed, and where it was."""
 
     header: str
     date: AwareDatetime
     folder: str
-
-
-class _Page(Shape):
-    value: list[_Message]
-    next_link: str = Field("", alias="@odata.nextLink")
-
-
-class _User(Shape):
-    display_name: str = ""
 
 
 class GraphMailbox:
@@ -112,11 +86,23 @@ class GraphMailbox:
         self.address = self._sender.addr_spec
 
     async def sender_name(self) -> str:
+        return (await self._user()).display_name
+
+    async def aliases(self) -> set[str]:
+        return {each.lower().removeprefix("smtp:") for each in (await self._user()).proxy_addresses}
+
+    async def _user(self) -> User:
         remembered = self._account.remembered
-        if "name" not in remembered:
-            answer = await self._account.request("GET", f"{GRAPH}/me")
-            remembered["name"] = answer.read(_User).display_name
-        return remembered["name"]
+        if "user" not in remembered:
+            answer = await self._get(
+                f"{GRAPH}/me", params={"$select": "displayName,proxyAddresses"}
+            )
+            remembered["user"] = answer.read(User).model_dump_json(by_alias=True)
+        return User.model_validate_json(remembered["user"])
+
+    async def signature(self) -> str:
+        """Graph has no way to read Outlook's."""
+        return ""
 
     async def check(self) -> None:
         answer = await self._get(f"{GRAPH}/me/mailFolders/inbox", allow=(404,))
@@ -124,22 +110,48 @@ class GraphMailbox:
             raise Failure(_NO_MAILBOX)
 
     async def search(self, query: Query) -> Found:
-        folders, listed = await self._folders(), list[Listed]()
+        folders, mails = await self._folders(), list[Message]()
+        shunned = () if query.folder == "drafts" else _SHUNNED
         url = f"{GRAPH}/me{_PATHS[query.folder]}/messages"
         size = max(query.limit + 1, _MIN_PAGE_SIZE)
-        asked: dict[str, str] | None = _options(query) | {"$select": _FIELDS, "$top": str(size)}
+        asked: dict[str, str] | None = _options(query) | {"$select": _LISTED, "$top": str(size)}
         for _ in range(_MAX_PAGES):
-            page = (await self._get(url, params=asked)).read(_Page)
-            for mail in page.value:
-                date, unread = mail.received_date_time, not mail.is_read
-                name = folders.get(mail.parent_folder_id, "")
-                if name not in _SHUNNED and query.spans(date) and query.unread in (None, unread):
-                    folder = _FOLDERS.get(name, "other")
-                    listed.append(Listed(mail.id, folder, date, unread, mail.envelope))
+            page = (await self._get(url, params=asked)).read(Page)
+            mails += [
+                mail
+                for mail in page.value
+                if folders.get(mail.parent_folder_id) not in shunned
+                and query.spans(mail.received_date_time)
+                and query.unread in (None, not mail.is_read)
+                and all(map(mail.has, query.flags))
+            ]
             url, asked = page.next_link, None
-            if not url or len(listed) > query.limit:
+            if not url or len(mails) > query.limit:
                 break
-        return Found.newest(listed, query.limit, more=bool(url))
+        mails.sort(key=lambda mail: mail.received_date_time, reverse=True)
+        listed = await self._listed(mails[: query.limit])
+        return Found(listed, more=bool(url) or len(mails) > query.limit)
+
+    async def thread(self, message_id: str) -> list[Listed]:
+        first, folders = await self._message(message_id), await self._folders()
+        asked = {"$filter": _equals("conversationId", first.conversation_id), "$select": _LISTED}
+        answer = await self._get(f"{GRAPH}/me/messages", params=asked | {"$top": str(_MAX_THREAD)})
+        mails = [
+            m for m in answer.read(Page).value if folders.get(m.parent_folder_id) not in _SHUNNED
+        ]
+        return await self._listed(mails or [first])
+
+    async def _listed(self, mails: Sequence[Message]) -> list[Listed]:
+        """`$search` can't expand attachments, so their names take a request for each mail."""
+
+        async def names(mail_id: str) -> list[str]:
+            answer = await self._call("GET", mail_id, "/attachments", params={"$select": "name"})
+            return [each.name for each in answer.read(Attachments).value]
+
+        files = await for_each((mail.id for mail in mails if mail.has_attachments), names)
+        return [
+            mail.listed(await self._folder_of(mail), files.get(mail.id) or []) for mail in mails
+        ]
 
     async def read(self, message_id: str) -> Stored:
         mail = await self._message(message_id)
@@ -153,37 +165,72 @@ class GraphMailbox:
     async def was_sent(self, mail_id: str) -> bool:
         return bool(await self._with_header(message_id(mail_id, self._sender), "sentitems"))
 
-    async def bookmark(self, message_id: str) -> str:
-        mail = await self._message(message_id)
-        header, date = mail.internet_message_id, mail.received_date_time
-        return _Bookmark(header=header, date=date, folder=mail.parent_folder_id).model_dump_json()
+    async def save_draft(self, mail: Mail) -> None:
+        await graph_sending.save_draft(self._account, mail, self._sender)
 
-    async def trash(self, message_id: str, bookmark: str) -> None:
-        try:
-            await self._call("POST", message_id, "/move", json={"destinationId": "deleteditems"})
-        except NoSuchMail:
-            marked = _Bookmark.model_validate_json(bookmark)
-            if not (_ID.fullmatch(message_id) and await self._find(marked, "deleteditems")):
-                raise
+    async def bookmarks(self, ids: Sequence[str], flag: str | None) -> list[Bookmarked]:
+        found = await for_each(ids, self._message)
+        if len(found) < len(ids):
+            raise Failure(down(NAMES["microsoft"]))
+        return [
+            Bookmarked(
+                mail.listed(await self._folder_of(mail), []),
+                _Bookmark(
+                    header=mail.internet_message_id,
+                    date=mail.received_date_time,
+                    folder=mail.parent_folder_id,
+                ).model_dump_json(),
+                bool(flag and mail.has(flag)),
+            )
+            for mail in filter(None, found.values())
+        ]
 
-    async def restore(self, message_id: str, bookmark: str) -> None:
-        marked = _Bookmark.model_validate_json(bookmark)
-        if mail := await self._find(marked, "deleteditems"):
-            await self._call("POST", mail.id, "/move", json={"destinationId": marked.folder})
-        elif not await self._find(marked, marked.folder):
-            raise NoSuchMail  # it isn't back already, so the trash was emptied
+    async def move(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        async def move(mail_id: str) -> object:
+            folder, marked = _DESTINATIONS[to], _Bookmark.model_validate_json(bookmarks[mail_id])
+            try:
+                return await self._call("POST", mail_id, "/move", json={"destinationId": folder})
+            except NoSuchMail:
+                return _ID.fullmatch(mail_id) and await self._find(marked, folder)
 
-    async def _find(self, marked: _Bookmark, folder: str) -> _Message | None:
+        return await _unchanged(bookmarks, move)
+
+    async def move_back(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        async def move(mail_id: str) -> object:
+            marked = _Bookmark.model_validate_json(bookmarks[mail_id])
+            if mail := await self._find(marked, _DESTINATIONS[to]):
+                return await self._call(
+                    "POST", mail.id, "/move", json={"destinationId": marked.folder}
+                )
+            return await self._find(marked, marked.folder)
+
+        return await _unchanged(bookmarks, move)
+
+    async def flag(self, ids: Sequence[str], flag: str, *, on: bool) -> list[str]:
+        async def change(mail_id: str) -> object:
+            patch: Json = {"isRead": on}
+            if flag == STAR:
+                patch = {"flag": {"flagStatus": "flagged" if on else "notFlagged"}}
+            elif flag != READ:
+                had = (await self._message(mail_id)).categories
+                patch = {
+                    "categories": [c for c in had if c.casefold() != flag.casefold()] + [flag] * on
+                }
+            return await self._call("PATCH", mail_id, json=patch)
+
+        return await _unchanged(ids, change)
+
+    async def _find(self, marked: _Bookmark, folder: str) -> Message | None:
         alike = await self._with_header(marked.header, folder)
         return next((mail for mail in alike if mail.received_date_time == marked.date), None)
 
-    async def _with_header(self, header: str, folder: str) -> list[_Message]:
-        test = "internetMessageId eq '{}'".format(header.replace("'", "''"))
+    async def _with_header(self, header: str, folder: str) -> list[Message]:
+        test = _equals("internetMessageId", header)
         asked = {"$filter": test, "$select": _FIELDS, "$top": str(_MIN_PAGE_SIZE)}
         url = f"{GRAPH}/me/mailFolders/{quote(folder, safe='')}/messages"
-        return (await self._get(url, params=asked)).read(_Page).value
+        return (await self._get(url, params=asked)).read(Page).value
 
-    async def _folder_of(self, mail: _Message) -> Folder:
+    async def _folder_of(self, mail: Message) -> Folder:
         return _FOLDERS.get((await self._folders()).get(mail.parent_folder_id, ""), "other")
 
     async def _folders(self) -> dict[str, str]:
@@ -195,11 +242,11 @@ class GraphMailbox:
         known, key = self._account.remembered, f"mail folder {name}"
         if key not in known:
             answer = await self._get(f"{GRAPH}/me/mailFolders/{name}", params={"$select": "id"})
-            known[key] = answer.read(_Item).id
+            known[key] = answer.read(Item).id
         return known[key]
 
-    async def _message(self, mail_id: str) -> _Message:
-        return (await self._call("GET", mail_id, params={"$select": _FIELDS})).read(_Message)
+    async def _message(self, mail_id: str) -> Message:
+        return (await self._call("GET", mail_id, params={"$select": _FIELDS})).read(Message)
 
     async def _get(self, url: str, **options: Any) -> Response:
         return await self._account.request("GET", url, **options)
@@ -212,6 +259,15 @@ class GraphMailbox:
         if answer.status in (400, 404):  # 400 is for an id that isn't well formed
             raise NoSuchMail
         return answer
+
+
+async def _unchanged(ids: Collection[str], change: Callable[[str], Awaitable[object]]) -> list[str]:
+    changed = await for_each(ids, change)
+    return [each for each in ids if not changed.get(each)]
+
+
+def _equals(name: str, value: str) -> str:
+    return "{} eq '{}'".format(name, value.replace("'", "''"))
 
 
 def _options(query: Query) -> dict[str, str]:
@@ -228,6 +284,7 @@ def _options(query: Query) -> dict[str, str]:
     tests = [f"receivedDateTime ge {since:%Y-%m-%dT%H:%M:%SZ}"]  # what is sorted by must be first
     tests += [f"receivedDateTime lt {before:%Y-%m-%dT%H:%M:%SZ}"] if before else []
     tests += [] if query.unread is None else [f"isRead eq {str(not query.unread).lower()}"]
+    tests += [_equals("flag/flagStatus", "flagged")] * (STAR in query.flags)
     return {"$filter": " and ".join(tests), "$orderby": "receivedDateTime desc"}
 
 

@@ -35,11 +35,20 @@ class _Session(BaseModel):
 
 
 async def send(account: Account, mail: Mail, sender: Address) -> None:
+    account.require("Mail.Send")
     whole = await asyncio.to_thread(_encoded, mail, sender)
     if len(whole) <= _MAX_REQUEST_BYTES:
         await account.request("POST", f"{GRAPH}/me/sendMail", headers=_MIME, data=whole)
     else:
         await account.request("POST", f"{await _drafted(account, mail, sender)}/send")
+
+
+async def save_draft(account: Account, mail: Mail, sender: Address) -> None:
+    whole = await asyncio.to_thread(_encoded, mail, sender)
+    if len(whole) <= _MAX_REQUEST_BYTES:
+        await account.request("POST", f"{GRAPH}/me/messages", headers=_MIME, data=whole)
+    else:
+        await _drafted(account, mail, sender)
 
 
 async def _drafted(account: Account, mail: Mail, sender: Address) -> str:
@@ -75,4 +84,4 @@ async def _attach(account: Account, draft: str, attachment: Attachment) -> None:
 
 
 def _encoded(mail: Mail, sender: Address) -> bytes:
-    return b64encode(mail.as_bytes(sender))
+    return b64encode(mail.with_bcc(mail.as_bytes(sender)))

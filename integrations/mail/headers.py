@@ -5,6 +5,8 @@ is labelled `ks_c_5601-1987`. So this uses its lenient one, and decodes the byte
 """
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from email import utils
 from email.errors import HeaderParseError
@@ -23,6 +25,7 @@ HOPELESS = RecursionError, TypeError, ValueError
 _MAX_HEADER_LENGTH = 20_000
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[ ->@-~]*\?=(?:\s+(?==\?))?)+", re.I)
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,500}>")
+_NO_REPLY = re.compile(r"[^@]*(no|do[-_.]?not)[-_.]?reply[^@]*@|mailer-daemon@", re.I)
 # Newer Pythons drop a whole list for one flaw in it, unless told not to.
 _LENIENT = {"strict": False} if getattr(utils, "supports_strict_parsing", False) else {}
 
@@ -88,6 +91,19 @@ class Headers:
     def message_ids(self, name: str) -> list[str]:
         return _MESSAGE_ID.findall(self._message.get(name, ""))
 
+    def thread(self) -> str:
+        """The Message-ID of the conversation's first mail, or "" if nothing has one."""
+        names = "References", "In-Reply-To", "Message-ID"
+        return next((ids[0] for name in names if (ids := self.message_ids(name))), "")
+
+    def is_bulk(self) -> bool:
+        """By RFC 2369, 2919 and 3834, and by custom."""
+        listed = self.text("List-Unsubscribe") or self.text("List-Id")
+        automatic = self.text("Auto-Submitted").lower() not in ("", "no")
+        custom = self.text("Precedence").lower() in ("bulk", "list", "junk", "auto_reply")
+        no_reply = any(_NO_REPLY.match(each.address) for each in self.contacts("From"))
+        return bool(listed or automatic or custom or no_reply)
+
     def date(self) -> datetime | None:
         try:
             date = utils.parsedate_to_datetime(self._message.get("Date", ""))
@@ -130,6 +146,18 @@ def read_envelope(head: bytes) -> Envelope:
         return Headers(parse(head)).envelope()
     except HOPELESS:
         return Envelope("", Contact(), [], [])
+
+
+def bulk_by(headers: Iterable[tuple[str, str]]) -> bool:
+    """For a service that gives headers as names and values."""
+    with suppress(*HOPELESS):
+        return Headers(parse(head_of(headers))).is_bulk()
+    return False
+
+
+def head_of(headers: Iterable[tuple[str, str]]) -> bytes:
+    lines = (f"{name}: {' '.join(value.split())}\n" for name, value in headers)
+    return "".join(lines).encode(errors="replace")
 
 
 def _readable(value: str) -> str:

@@ -5,8 +5,10 @@ from typing import Literal
 from imap_tools import FolderInfo
 
 from integrations.mail.imap_connection import Connection
-from integrations.mail.mailbox import Folder, NoSuchMail
+from integrations.mail.mailbox import Folder, NoSuchMail, Searched
 from integrations.store.database import derive_id
+
+Role = Literal["sent", "trash", "drafts", "archive"]
 
 # By its RFC 6154 mark. A server without those marks leaves only the usual names to go by.
 _NAMES = {
@@ -35,6 +37,8 @@ class Folders:
             if not _marks(each) & {"noselect", "nonexistent"} and each.name.upper() != "INBOX"
         ]
         self._roles = {role: name for role in _NAMES if (name := self._find(role))}
+        if connection.can("X-GM-EXT-1") and "all" in self._roles:
+            self._roles["archive"] = self._roles["all"]
 
     def named(self, key: str) -> str:
         for name in ("INBOX", *(each.name for each in self._listed)):
@@ -43,16 +47,14 @@ class Folders:
         raise NoSuchMail
 
     def kind_of(self, name: str) -> Folder:
-        if name == self._roles.get("trash"):
-            return "trash"
-        return (
-            "inbox" if name == "INBOX" else "sent" if name == self._roles.get("sent") else "other"
-        )
+        kinds: tuple[Folder, ...] = "trash", "sent", "drafts"
+        special = (kind for kind in kinds if name == self._roles.get(kind))
+        return "inbox" if name == "INBOX" else next(special, "other")
 
-    def to_search(self, wanted: Literal["inbox", "sent", "all"]) -> list[str]:
+    def to_search(self, wanted: Searched) -> list[str]:
         """The likeliest first."""
         if wanted != "all":
-            return ["INBOX"] if wanted == "inbox" else self._of("sent")
+            return ["INBOX"] if wanted == "inbox" else self._of(wanted)
         # RFC 6154 lets the folder of all mail hold the trash and junk too. Gmail's doesn't.
         everything = self._of("all") if self._connection.can("X-GM-EXT-1") else []
         shunned = self._of("trash", "junk", "drafts", "all")
@@ -63,10 +65,10 @@ class Folders:
         ]
         return list(dict.fromkeys(["INBOX", *self._of("sent"), *others]))
 
-    def with_role(self, role: Literal["sent", "trash"]) -> str | None:
+    def with_role(self, role: Role) -> str | None:
         return self._roles.get(role)
 
-    def made(self, role: Literal["sent", "trash"]) -> str:
+    def made(self, role: Role) -> str:
         """The folder, which is created if the account has none."""
         if role not in self._roles:
             prefixes = {each.name[:6] for each in self._listed}

@@ -1,17 +1,24 @@
 """Finding mail in the IMAP folder that is open, and fetching no more of it than is needed."""
 
+import imaplib
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 from imap_tools import AND
+from imap_tools.imap_utf7 import utf7_encode
 from imap_tools.utils import quote
+from imapclient.exceptions import ProtocolError
+from imapclient.response_parser import parse_fetch_response
 
+from integrations.mail.headers import Headers, parse
 from integrations.mail.imap_connection import Connection
-from integrations.mail.mailbox import Query
+from integrations.mail.mailbox import READ, STAR, Details, Query
+from integrations.mail.reading import details_of
 from integrations.store.database import derive_id
 from integrations.wording import Text
 
@@ -20,6 +27,8 @@ WHOLE = ""
 
 _DAY = timedelta(days=1)
 _DATES_AT_ONCE = 500
+_START_BYTES = 32_000
+_NAME = re.compile(rb"(file)?name[*\d]*", re.I)
 _ONLY_ASCII = Text(
     "can search only for English letters and digits", "에서는 영문과 숫자만 검색할 수 있습니다"
 )
@@ -31,9 +40,17 @@ class Fetched:
 
     uid: int
     date: datetime
-    unread: bool
-    deleted: bool
+    flags: frozenset[str]
+    """In lower case."""
     content: bytes
+
+    @property
+    def unread(self) -> bool:
+        return READ.lower() not in self.flags
+
+    @property
+    def deleted(self) -> bool:
+        return r"\deleted" in self.flags
 
     @property
     def fingerprint(self) -> str:
@@ -49,12 +66,15 @@ def newest(connection: Connection, query: Query) -> list[Fetched]:
     return list(fetch(connection, uids[: query.limit + 1], ENVELOPE))
 
 
-def fetch(connection: Connection, uids: Sequence[int], section: str | None) -> Iterator[Fetched]:
+def fetch(
+    connection: Connection, uids: Sequence[int], section: str | None, most: int | None = None
+) -> Iterator[Fetched]:
     """PEEK leaves a mail unread. With no section, only its date and flags come."""
     if not uids:
         return
     items = "UID FLAGS INTERNALDATE" + ("" if section is None else f" BODY.PEEK[{section}]")
-    answer = command(connection, "FETCH", ",".join(map(str, uids)), f"({items})")
+    items += f"<0.{most}>" if most else ""
+    answer = command(connection, "FETCH", listing(uids), f"({items})")
     for line, following in zip(answer, [*answer[1:], b""], strict=True):
         # The facts may come on either side of the content.
         facts, content = (line[0] + following, line[1]) if isinstance(line, tuple) else (line, b"")
@@ -62,10 +82,50 @@ def fetch(connection: Connection, uids: Sequence[int], section: str | None) -> I
         date = re.search(rb'INTERNALDATE "([^"]+)"', facts or b"")
         if uid and date and (content or section is None):
             arrived = parsedate_to_datetime(date[1].decode())
-            flags = rb"\seen" not in facts.lower(), rb"\deleted" in facts.lower()
+            flags = frozenset(each.decode("latin-1").lower() for each in imaplib.ParseFlags(facts))
             yield Fetched(
-                int(uid[1]), arrived.replace(tzinfo=arrived.tzinfo or UTC), *flags, content
+                int(uid[1]), arrived.replace(tzinfo=arrived.tzinfo or UTC), flags, content
             )
+
+
+def details(connection: Connection, uids: Sequence[int]) -> dict[int, Details]:
+    """From each mail's start. The files of one that is longer are named by its structure."""
+    starts = {mail.uid: mail.content for mail in fetch(connection, uids, WHOLE, _START_BYTES)}
+    found = {uid: details_of(start) for uid, start in starts.items()}
+    if longer := [uid for uid, start in starts.items() if len(start) == _START_BYTES]:
+        answer = command(connection, "FETCH", listing(longer), "(UID BODYSTRUCTURE)")
+        with suppress(ProtocolError, RecursionError):
+            for uid, items in parse_fetch_response(answer).items():
+                names = dict.fromkeys(filter(None, _file_names(items.get(b"BODYSTRUCTURE"))))
+                if uid in found:
+                    found[uid] = replace(found[uid], attachments=list(names))
+    return found
+
+
+def _file_names(structure: object) -> Iterator[str]:
+    """A list of parameters is the one place where an even position holds `name` or `filename`."""
+    if not isinstance(structure, tuple | list):
+        return
+    pairs = zip(structure[::2], structure[1::2], strict=False)
+    named = [(k, v) for k, v in pairs if isinstance(k, bytes) and isinstance(v, bytes)]
+    if own := [b'%s="%s"' % (k, v.replace(b'"', b"'")) for k, v in named if _NAME.fullmatch(k)]:
+        head = parse(
+            b"Content-Type: a/b; %s\nContent-Disposition: a; %s\n" % ((b";".join(own),) * 2)
+        )
+        yield Headers(head).file_name(head)
+    for part in structure:
+        yield from _file_names(part)
+
+
+def listing(uids: Iterable[int]) -> str:
+    return ",".join(map(str, uids))
+
+
+def keyword(flag: str) -> str:
+    """A label as an IMAP keyword, which is one word of ASCII, spelt as Thunderbird spells it."""
+    if flag in (READ, STAR):
+        return flag
+    return re.sub(r'[^!-~]|[(){%*"\\\]]', "_", utf7_encode(flag).decode())
 
 
 def search(connection: Connection, criteria: str, literal: str = "") -> list[int]:
@@ -90,6 +150,7 @@ def command(connection: Connection, name: str, *arguments: str) -> list[Any]:
 
 def _matching(connection: Connection, query: Query) -> list[int]:
     criteria, foreign = [_coarse(query)], []
+    criteria += ["FLAGGED" if each == STAR else f"KEYWORD {keyword(each)}" for each in query.flags]
     wanted = (("TEXT",), query.words), (("FROM",), query.sender), (("TO", "CC"), query.recipient)
     for keys, texts in wanted:
         for text in texts:

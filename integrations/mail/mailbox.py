@@ -1,6 +1,6 @@
 """The interface of every mailbox, and the values that it takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
@@ -9,7 +9,12 @@ from integrations.failures import BadInput
 from integrations.mail.message import Delivery, Mail
 from integrations.wording import Text
 
-Folder = Literal["inbox", "sent", "trash", "other"]
+Folder = Literal["inbox", "sent", "drafts", "trash", "other"]
+Searched = Literal["inbox", "sent", "drafts", "all"]
+Destination = Literal["archive", "trash"]
+
+READ, STAR = "\\Seen", "\\Flagged"
+"""Two flags that every mailbox has. Any other flag is the name of a label."""
 
 MAX_MAIL_BYTES = 50_000_000
 """The most bytes in a message that is read: 35 MB of files, once they are encoded."""
@@ -59,12 +64,25 @@ class Query:
     since: datetime | None = None
     before: datetime | None = None
     unread: bool | None = None
-    folder: Literal["inbox", "sent", "all"] = "all"
+    folder: Searched = "all"
     """`all` leaves out the trash, junk and drafts."""
     limit: int = 20
+    flags: Sequence[str] = ()
 
     def spans(self, date: datetime) -> bool:
         return (not self.since or self.since <= date) and (not self.before or date < self.before)
+
+
+@dataclass(frozen=True)
+class Details:
+    """What it takes to sort a mail without opening it."""
+
+    snippet: str = ""
+    thread: str = ""
+    attachments: Sequence[str] = ()
+    bulk: bool = False
+    """It went to a list, or a program sent it."""
+    link: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,6 +95,18 @@ class Listed:
     """When it arrived."""
     unread: bool
     envelope: Envelope
+    details: Details = Details()
+
+
+@dataclass(frozen=True)
+class Bookmarked:
+    """A mail that is about to be moved or flagged."""
+
+    mail: Listed
+    bookmark: str
+    """What it takes to find the mail once it has moved, and to put it back."""
+    flagged: bool
+    """It has the flag that was asked about."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +117,8 @@ class Found:
     """The newest first."""
     more: bool
     """Further mail may match."""
+    unlisted: int = 0
+    """How many more matched, which the service wouldn't describe just now."""
 
     @classmethod
     def newest(cls, messages: list[Listed], limit: int, more: bool = False) -> "Found":
@@ -123,8 +155,17 @@ class Mailbox(Protocol):
     async def check(self) -> None:
         """Sign in, and raise a `Failure` that says why if that can't be done."""
 
+    async def aliases(self) -> set[str]:
+        """The other addresses that the service knows as theirs, in lower case."""
+
+    async def signature(self) -> str:
+        """The one that the service keeps, as plain text, or "" if it gives none."""
+
     async def search(self, query: Query) -> Found:
-        """It fetches no bodies."""
+        """It fetches no more of a body than its start."""
+
+    async def thread(self, message_id: str) -> list[Listed]:
+        """The mail's conversation in any order, without drafts, junk or the trash."""
 
     async def read(self, message_id: str) -> Stored:
         """Unread mail stays unread."""
@@ -135,11 +176,16 @@ class Mailbox(Protocol):
     async def was_sent(self, mail_id: str) -> bool:
         """True if the `Mail` with this id is known to have gone. False proves nothing."""
 
-    async def bookmark(self, message_id: str) -> str:
-        """What it takes to find the mail in the trash, and to put it back."""
+    async def save_draft(self, mail: Mail) -> None: ...
 
-    async def trash(self, message_id: str, bookmark: str) -> None:
-        """Doing it twice acts once."""
+    async def bookmarks(self, ids: Sequence[str], flag: str | None) -> list[Bookmarked]:
+        """Those of the mails that exist."""
 
-    async def restore(self, message_id: str, bookmark: str) -> None:
-        """Doing it twice acts once."""
+    # Each of these gives the ids that it couldn't change. Doing one twice acts once.
+
+    async def move(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]: ...
+
+    async def move_back(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        """`to` is where they were moved."""
+
+    async def flag(self, ids: Sequence[str], flag: str, *, on: bool) -> list[str]: ...

@@ -61,10 +61,16 @@ class Mail:
     thread: str = ""
     author: str = ""
     """The name to show beside the sender's address, if that is the `reply_to` address."""
+    bcc: Sequence[str] = ()
 
     @property
     def recipients(self) -> list[str]:
-        return list(dict.fromkeys(self.to + self.cc))
+        return list(dict.fromkeys([*self.to, *self.cc, *self.bcc]))
+
+    def with_bcc(self, source: bytes) -> bytes:
+        """For the sender's own copy, and for a service that takes the header out itself."""
+        names = ",\r\n ".join(self.bcc)
+        return f"Bcc: {names}\r\n".encode() + source if names else source
 
     def as_bytes(self, sender: Address) -> bytes:
         """Encoding large files takes a while, so call it in a thread."""
@@ -127,7 +133,10 @@ def _attach(message: EmailMessage, attachment: Attachment) -> None:
 def parse_address(text: str) -> Address:
     """Read `name@example.com` or `Name <name@example.com>`."""
     try:
-        header = policy.default.header_factory("To", text.strip().removeprefix("mailto:"))
+        # A name may hold a comma or a colon that nobody has quoted.
+        named = re.fullmatch(r'([^"<>@]*[,;:()\[\].][^"<>@]*?)\s*(<[^<>]+>)', text.strip())
+        quoted = f'"{named[1]}" {named[2]}' if named else text.strip().removeprefix("mailto:")
+        header = policy.default.header_factory("To", quoted)
         (address,) = header.addresses
         # In ASCII, a look-alike domain can't pass for a familiar one on a card.
         domain = address.domain.encode("idna").decode().lower()

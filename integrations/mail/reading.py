@@ -8,12 +8,17 @@ from integrations.charsets import decode
 from integrations.failures import BadInput
 from integrations.html_text import html_text
 from integrations.mail.headers import HOPELESS, Headers, content_of, parse
-from integrations.mail.mailbox import Envelope
+from integrations.mail.invitations import invitation_text
+from integrations.mail.mailbox import Details, Envelope
 from integrations.mail.message import Attachment
+from integrations.mail.quotes import snippet_of
+from integrations.store.database import derive_id
 from integrations.wording import Text, well_formed
 
 _MAX_ENCLOSURE_DEPTH = 4
 _MAX_HTML_LENGTH = 400_000
+_CALENDAR = "text/calendar"
+_ALIKE = 0.8
 _CUT = "\n\n[The rest of this mail is too long to read here.]"
 _DAMAGED = Text(
     "That mail is too badly formed for me to read. Try it in a mail program.",
@@ -47,6 +52,20 @@ def parse_mail(source: bytes) -> ParsedMail:
         raise BadInput(_DAMAGED) from error
 
 
+def details_of(source: bytes) -> Details:
+    """From a whole mail or its start. One that can't be read mustn't stop a listing."""
+    try:
+        return details_of_parsed(parse_mail(source), source)
+    except BadInput:
+        return Details()
+
+
+def details_of_parsed(parsed: ParsedMail, source: bytes) -> Details:
+    thread = derive_id(parsed.headers.thread() or source)[:12]
+    names = [each.name for each in parsed.attachments if each.name]
+    return Details(snippet_of(parsed.body), thread, names, parsed.headers.is_bulk())
+
+
 def quoted(parsed: ParsedMail, title: str) -> str:
     """The mail under the heading that mail programs put on one that is passed on."""
     envelope = parsed.envelope
@@ -77,10 +96,12 @@ def _gather(part: Message, parsed: ParsedMail) -> str:
         blocks = (decode(_source(block), None).strip() for block in children)
         return "\n".join(blocks).replace("\r", "").strip()
     if children:
+        texts = [(child.get_content_type(), _gather(child, parsed)) for child in children]
         if kind == "multipart/alternative":
-            children.sort(key=lambda child: child.get_content_type() != "text/plain")
-        texts = list(filter(None, [_gather(child, parsed) for child in children]))
-        return "\n\n".join(texts[:1] if kind == "multipart/alternative" else texts)
+            events = [text for form, text in texts if form == _CALENDAR]
+            forms = [(form, text) for form, text in texts if text and form != _CALENDAR]
+            return "\n\n".join(filter(None, [_best_of(forms), *events]))
+        return "\n\n".join(dict.fromkeys(text for _, text in texts if text))
     content = content_of(part)
     # A multipart with no parts has lost its boundary, and is best shown as it is.
     readable = kind in ("text/plain", "text/html", "text/") or kind.startswith("multipart/")
@@ -88,7 +109,20 @@ def _gather(part: Message, parsed: ParsedMail) -> str:
         return _text(part, content)
     parsed.attachments.append(Attachment(name, content, well_formed(kind)))
     parsed.file_names += [name] if name else []
-    return ""
+    return invitation_text(decode(content, part.get_content_charset())) if kind == _CALENDAR else ""
+
+
+def _best_of(forms: list[tuple[str, str]]) -> str:
+    """Mail programs show the last form. The plain one reads better, where it says the same."""
+    shown = forms[-1][1] if forms else ""
+    plain = next((text for form, text in forms if form == "text/plain"), "")
+    words, in_plain = _words(shown), _words(plain)
+    same = len(words & in_plain) >= _ALIKE * max(len(words), len(in_plain))
+    return plain if plain and (same or not words) else shown
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", re.sub(r"https?://\S+", "", text).casefold()))
 
 
 def _enclosed(part: Message, name: str, parsed: ParsedMail) -> str:

@@ -19,6 +19,10 @@ mailbox = Table(
     required("sender", Text),  # this and the next are folded, for searching
     required("recipients", Text),
     required("envelope", JSON),
+    Column("flags", Text, nullable=False, server_default=""),  # a star and labels, each in <>
+    Column("thread", Text),  # if this and the next are null, listing the mail fills them in
+    Column("details", JSON(none_as_null=True)),
+    Index("mailbox_by_thread", "owner", "thread"),
     Index("mailbox_by_id", "id", "owner", unique=True),
     Index("mailbox_by_date", "owner", "date"),
     Index("mailbox_by_folder", "owner", "folder", "date"),

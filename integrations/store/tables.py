@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0011"
+REVISION = "0012"
 metadata = MetaData()
 
 
@@ -172,6 +172,7 @@ actions = Table(
     required("nods", JSON),  # the names of those who have approved, by id
     required("reviewers", JSON),  # the other people who were sent its card
     Column("denier", Text),
+    Column("proposal", Text),  # the card that it shares with others of its batch
     Column("ends_at", Instant),  # when the time that it is about will have passed
     _holder(),
     _held("actions"),
@@ -231,6 +232,7 @@ people = Table(
     Column("zone", Text),
     Column("language", Text),
     Column("hours", JSON(none_as_null=True)),
+    Column("signature", Text),
     Column("direct_channel", Text),  # the platform's id for their direct messages, once opened
 )
 

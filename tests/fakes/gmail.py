@@ -3,6 +3,7 @@
 import re
 from base64 import urlsafe_b64encode
 from email import message_from_bytes
+from html import escape
 
 from aiohttp import web
 
@@ -13,41 +14,66 @@ _API = "gmail.v1"
 _TERM = r'(-?)(?:(\w+):)?(?:"([^"]*)"|([^\s"{}]+))'
 _LABELS = {"inbox": "INBOX", "sent": "SENT", "junk": "SPAM", "drafts": "DRAFT"}
 
+_COSTS = {
+    "messages.list": 5,
+    "messages.get": 20,
+    "messages.send": 100,
+    "messages.batchModify": 50,
+    "threads.get": 40,
+    "drafts.create": 10,
+    "labels.list": 1,
+    "labels.create": 5,
+}
+QUOTA = 6000
+
 
 class FakeGmail(HostedMail):
     replaces_message_ids = False
-    display_name = ""
+    threads_sent_mail = False
+    display_name = signature = ""
 
     def __init__(self, provider):
         super().__init__(provider)
         self.trashed = set()
+        self.own_labels = {}
+        self.spent = []
+        """When each call came, and its cost. Past the quota, calls are refused and counted."""
+        self.over_quota = 0
 
     def id_for(self, number):
         return f"{0x18C0000000000000 + number:x}"
 
     @property
     def routes(self):
-        names = "list", "get", "send", "trash", "untrash", "modify"
         users = description(_API)["resources"]["users"]["resources"]
         aliases = users["settings"]["resources"]["sendAs"]["methods"]["list"]
         assert "https://www.googleapis.com/auth/gmail.modify" in aliases["scopes"]
         path = f"/{aliases['path']}".replace("{userId}", "me")
-        return [*map(self._route, names), web.get(path, self._aliases)]
+        return [*map(self._route, _COSTS), web.get(path, self._aliases)]
 
     async def _aliases(self, request, address):
         primary = {"sendAsEmail": address, "displayName": self.display_name, "isPrimary": True}
+        primary["signature"] = self.signature
         answer = {"sendAs": [{"sendAsEmail": "desk@team.test", "displayName": "Desk"}, primary]}
         validator(_API, "ListSendAsResponse").validate(answer)
         return web.json_response(answer)
 
     def _route(self, name):
-        method = description(_API)["resources"]["users"]["resources"]["messages"]["methods"][name]
+        kind, verb = name.split(".")
+        method = description(_API)["resources"]["users"]["resources"][kind]["methods"][verb]
+        assert "https://www.googleapis.com/auth/gmail.modify" in method["scopes"]
+        handler = getattr(self, f"_{name.removeprefix('messages.').replace('.', '_').lower()}")
         upload = method.get("mediaUpload")
         path = upload["protocols"]["simple"]["path"] if upload else f"/{method['path']}"
         known = description(_API)["parameters"] | method["parameters"]
 
         async def handle(request, address):
-            mail_id = request.match_info.get("id")
+            mail_id, now = request.match_info.get("id"), self.provider.clock()
+            self.spent.append((now, _COSTS[name]))
+            if sum(cost for at, cost in self.spent if (now - at).total_seconds() < 60) > QUOTA:
+                self.over_quota += 1
+                error = {"code": 403, "errors": [{"reason": "userRateLimitExceeded"}]}
+                return web.json_response({"error": error}, status=403)
             if mail_id and mail_id not in self.boxes[address]:
                 return web.json_response({"error": {"code": 404}}, status=404)
             try:
@@ -58,7 +84,8 @@ class FakeGmail(HostedMail):
                 if "request" in method:
                     validator(_API, method["request"]["$ref"]).validate(body)
                 subject = self.boxes[address][mail_id] if mail_id else address
-                answer = getattr(self, f"_{name}")(subject, request.query, body, media)
+                if (answer := handler(subject, request.query, body, media)) is None:
+                    return web.Response(status=204)
                 validator(_API, method["response"]["$ref"]).validate(answer)
             except Exception as error:
                 self.faults.append(error)
@@ -70,7 +97,9 @@ class FakeGmail(HostedMail):
     def _list(self, address, query, *_):
         size = int(query.get("maxResults", 100))
         assert 0 < size <= 500
-        tests = [lambda item: not {"TRASH", "SPAM"} & set(self._labels(item))]
+        hidden = set() if query.get("includeSpamTrash") == "true" else {"TRASH", "SPAM"}
+        tests = [lambda item: not hidden & set(self._labels(item))]
+        tests.append(lambda item: set(query.getall("labelIds", ())) <= set(self._labels(item)))
         for either, *term in re.findall(r'\{((?:"[^"]*"|[^"}])*)\}|' + _TERM, query.get("q", "")):
             terms = re.findall(_TERM, either) or [term]
             tests.append(lambda item, terms=terms: any(self._meets(item, *t) for t in terms))
@@ -88,14 +117,18 @@ class FakeGmail(HostedMail):
             "cc": lambda: item.has(text, "Cc"),
             "rfc822msgid": lambda: item.has(text, "Message-ID"),
             "in": lambda: _LABELS[text] in self._labels(item),
-            "is": lambda: item.unread == {"unread": True, "read": False}[text],
+            "is": lambda: not item.unread if text == "read" else text.upper() in self._labels(item),
+            "label": lambda: any(
+                self.own_labels.get(each, "").replace(" ", "-").lower() == text.lower()
+                for each in item.flags
+            ),
             "after": lambda: item.date.timestamp() > int(text),
             "before": lambda: item.date.timestamp() < int(text),
         }
         return tests[operator]() != bool(negated)
 
     def _labels(self, item):
-        labels = [_LABELS.get(item.folder), item.unread and "UNREAD"]
+        labels = [_LABELS.get(item.folder), item.unread and "UNREAD", *item.flags]
         return [label for label in [*labels, item.id in self.trashed and "TRASH"] if label]
 
     def _brief(self, item):
@@ -105,6 +138,12 @@ class FakeGmail(HostedMail):
         answer = self._brief(item) | {"internalDate": str(int(item.date.timestamp() * 1000))}
         if query["format"] == "raw":
             answer["raw"] = urlsafe_b64encode(item.source).decode().rstrip("=")
+        if query["format"] == "full":
+            assert "body" not in query["fields"]
+            headers = [{"name": name, "value": value} for name, value in item.message.items()]
+            parts = [{"filename": name} for name in ("", *item.files)]
+            answer["payload"] = {"headers": headers, "filename": "", "parts": parts}
+            answer["snippet"] = escape(item.preview)
         if query["format"] == "metadata":
             names = [name for name in query.getall("metadataHeaders") if name in item.message]
             answer["payload"] = {"headers": [{"name": n, "value": item.message[n]} for n in names]}
@@ -121,20 +160,36 @@ class FakeGmail(HostedMail):
             item.thread = thread
         return self._brief(item)
 
-    def _trash(self, item, *_):
-        """Google doesn't promise that the inbox label will come back, so here it won't."""
-        self.trashed.add(item.id)
-        item.folder = "Archive" if item.folder == "inbox" else item.folder
-        return self._brief(item)
+    def _threads_get(self, first, query, *_):
+        box = next(each for each in self.boxes.values() if first.id in each)
+        mails = [self._get(item, query) for item in box.values() if item.thread == first.id]
+        return {"id": first.id, "messages": mails}
 
-    def _untrash(self, item, *_):
-        self.trashed.discard(item.id)
-        return self._brief(item)
+    def _drafts_create(self, address, query, body, media):
+        item = self.put(address, media, self.provider.clock(), "drafts", False, threads=False)
+        item.thread = body.get("message", {}).get("threadId", item.thread)
+        return {"id": f"r{item.id}", "message": self._brief(item)}
 
-    def _modify(self, item, query, body, media):
-        assert body == {"addLabelIds": ["INBOX"]}
-        item.folder = "inbox"
-        return self._brief(item)
+    def _labels_list(self, *_):
+        system = [{"id": n, "name": n, "type": "system"} for n in ("INBOX", "TRASH", "STARRED")]
+        own = [{"id": key, "name": name, "type": "user"} for key, name in self.own_labels.items()]
+        return {"labels": system + own}
+
+    def _labels_create(self, address, query, body, _):
+        assert body["name"].lower() not in map(str.lower, self.own_labels.values())
+        self.own_labels[key := f"Label_{len(self.own_labels)}"] = body["name"]
+        return {"id": key, "name": body["name"]}
+
+    def _batchmodify(self, address, query, body, _):
+        assert 0 < len(body["ids"]) <= 1000
+        add, remove = set(body["addLabelIds"]), set(body["removeLabelIds"])
+        assert add | remove <= {"INBOX", "TRASH", "UNREAD", "STARRED", *self.own_labels}
+        for item in filter(None, map(self.boxes[address].get, body["ids"])):
+            labels = set(self._labels(item)) - remove | add
+            item.unread, item.flags = "UNREAD" in labels, labels & {"STARRED", *self.own_labels}
+            (self.trashed.add if "TRASH" in labels else self.trashed.discard)(item.id)
+            if "INBOX" in labels or item.folder == "inbox":
+                item.folder = "inbox" if "INBOX" in labels else "Archive"
 
 
 async def _body(request, upload):

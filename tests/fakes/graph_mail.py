@@ -16,6 +16,7 @@ _FOLDERS = {
     "deleteditems": "trash",
     "junkemail": "junk",
     "drafts": "drafts",
+    "archive": "Archive",
 }
 _KQL_FIELDS = {"": (), "from": ("From",), "recipients": ("To", "Cc")}
 _COMPARISONS = {"ge": operator.ge, "lt": operator.lt, "eq": operator.eq}
@@ -44,6 +45,8 @@ class FakeGraphMail(HostedMail):
             ("GET", "/messages", self._list),
             ("GET", one, self._get),
             ("GET", f"{one}/$value", self._source),
+            ("GET", f"{one}/attachments", self._attachments),
+            ("PATCH", one, self._patch),
             ("POST", f"{one}/move", self._move),
             ("POST", "/sendMail", self._send),
             ("POST", "/messages", self._draft),
@@ -112,8 +115,30 @@ class FakeGraphMail(HostedMail):
             "isRead": not item.unread,
             "internetMessageId": item.message["Message-ID"],
             "parentFolderId": f"folder-{item.folder}",
+            "conversationId": item.thread,
+            "flag": {"flagStatus": _flag_status(item)},
+            "categories": sorted(item.flags - {"*"}),
+            "bodyPreview": item.preview,
+            "hasAttachments": bool(item.files),
+            "webLink": f"https://outlook.office365.com/owa/?ItemID={item.id}",
+            "internetMessageHeaders": [{"name": n, "value": v} for n, v in item.message.items()],
         }
         return {"id": item.id} | {name: whole[name] for name in request.query["$select"].split(",")}
+
+    async def _attachments(self, request, address, item):
+        assert request.query["$select"] == "name"  # or each file's content comes too
+        return {"value": [{"id": f"file{at}", "name": name} for at, name in enumerate(item.files)]}
+
+    async def _patch(self, request, address, item):
+        ((name, value),) = (await request.json()).items()
+        if name == "isRead":
+            item.unread = not value
+        elif name == "categories":
+            item.flags = item.flags & {"*"} | set(value)
+        else:
+            starred = {"flagged": {"*"}, "notFlagged": set()}[value["flagStatus"]]
+            item.flags = item.flags - {"*"} | starred
+        return {"id": item.id}
 
     async def _source(self, request, address, item):
         return web.Response(body=item.source, content_type="text/plain")
@@ -173,6 +198,10 @@ class FakeGraphMail(HostedMail):
         return web.Response(status=202)
 
 
+def _flag_status(item):
+    return "flagged" if "*" in item.flags else "notFlagged"
+
+
 def _folder_named(name):
     return _FOLDERS.get(name) or re.fullmatch("folder-(.+)", name)[1]
 
@@ -201,5 +230,7 @@ def _filtered(test):
         "receivedDateTime": (lambda item: item.date, datetime.fromisoformat),
         "isRead": (lambda item: not item.unread, {"true": True, "false": False}.__getitem__),
         "internetMessageId": (lambda item: f"'{item.message['Message-ID']}'", str),
+        "conversationId": (lambda item: f"'{item.thread}'", str),
+        "flag/flagStatus": (lambda item: f"'{_flag_status(item)}'", str),
     }[name]
     return lambda item: _COMPARISONS[comparison](actual(item), wanted(text))

@@ -1,7 +1,8 @@
 """What the fakes of Gmail and Graph share: each person's mail, as a service would index it."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from email import message_from_bytes, policy
 from functools import cached_property
@@ -16,10 +17,20 @@ class Item:
     folder: str
     unread: bool
     thread: str
+    flags: set = field(default_factory=set)
 
     @cached_property
     def message(self):
         return message_from_bytes(self.source, policy=policy.default)
+
+    @property
+    def preview(self):
+        body = self.message.get_body()
+        return " ".join(re.sub("<[^>]*>", " ", body.get_content() if body else "").split())[:200]
+
+    @property
+    def files(self):
+        return [each.get_filename() for each in self.message.iter_attachments()]
 
     def has(self, text, *headers):
         """With no headers named, anywhere."""
@@ -29,6 +40,8 @@ class Item:
 
 
 class HostedMail:
+    threads_sent_mail = True
+
     def __init__(self, provider):
         self.provider = provider
         self.boxes = defaultdict(dict)
@@ -38,16 +51,22 @@ class HostedMail:
         self.faults = []
         self._numbers = count(1)
 
-    def put(self, address, source, date, folder="inbox", unread=True):
+    def put(self, address, source, date, folder="inbox", unread=True, threads=True):
         new = self.id_for(next(self._numbers))
         item = self.boxes[address][new] = Item(new, source, date, folder, unread, thread=new)
+        earlier = re.findall(rb"(?im)^(?:References|In-Reply-To): (.*)", source)
+        for other in self.boxes[address].values() if earlier and threads else ():
+            if str(other.message["Message-ID"]).encode() in b"".join(earlier):
+                item.thread = other.thread
         return item
 
     def id_for(self, number):
         raise NotImplementedError
 
     def deliver(self, address, source):
-        item = self.put(address, source, self.provider.clock(), "sent", unread=False)
+        item = self.put(
+            address, source, self.provider.clock(), "sent", False, self.threads_sent_mail
+        )
         self.mails.append(item.message)
         return item
 

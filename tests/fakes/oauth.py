@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 from base64 import urlsafe_b64encode
 from collections import deque
 from contextlib import asynccontextmanager
@@ -30,6 +31,9 @@ class FakeProvider(Observable):
         """Who consents, when a browser comes."""
         self.display_name = None
         self.unticked = set()
+        self.has_gmail = True
+        self.refusal = None
+        """What the consent page sends back in the place of a code."""
         self.refreshes = 0
         self.too_busy_for_tokens = False
         self.requests = []
@@ -92,8 +96,18 @@ class FakeProvider(Observable):
 
     async def _profile(self, request, address):
         google = self.kind == "google"
+        if not self.has_gmail:
+            error = {"code": 400, "errors": [{"reason": "failedPrecondition"}]}
+            return web.json_response({"error": error}, status=400)
         me = {"emailAddress": address} if google else {"mail": None, "userPrincipalName": address}
-        return web.json_response(me | ({} if google else {"displayName": self.display_name}))
+        return web.json_response(
+            me
+            | (
+                {}
+                if google
+                else {"displayName": self.display_name, "proxyAddresses": ["smtp:desk@team.test"]}
+            )
+        )
 
     async def _authorize(self, request):
         asked = request.query
@@ -101,7 +115,11 @@ class FakeProvider(Observable):
         assert asked["code_challenge_method"] == "S256"
         code = f"code-{next(self._numbers)}"
         self._codes[code] = self.at_the_keyboard, asked
-        raise web.HTTPFound(URL(asked["redirect_uri"]).with_query(code=code, state=asked["state"]))
+        raise web.HTTPFound(
+            URL(asked["redirect_uri"]).with_query(
+                **self.refusal or {"code": code}, state=asked["state"]
+            )
+        )
 
     async def _token(self, request):
         form = await request.post()
@@ -136,6 +154,9 @@ class FakeProvider(Observable):
             return None
         scopes = set(asked["scope"].split()) - self.unticked
         grant = {"access_token": self._issue(address), "scope": " ".join(sorted(scopes))}
+        if {"openid", "email"} <= scopes:
+            claims = urlsafe_b64encode(json.dumps({"email": address}).encode()).decode()
+            grant["id_token"] = f"e30.{claims.rstrip('=')}.signature"
         offline = asked.get("access_type") == "offline" or "offline_access" in scopes
         return grant | ({"refresh_token": self._issue_refresh(address)} if offline else {})
 

@@ -8,6 +8,8 @@ from bot.approvals.gate import Batch
 from bot.chat.places import Place
 from bot.config.settings import read_settings
 from bot.server.serve import serve
+from integrations.mail.importing import import_mail
+from tests.integrations.mail.services import letter
 from tools.builtin import BUILTIN
 
 
@@ -51,12 +53,23 @@ class Team:
     async def link(self, who, login):
         await self.app.accounts.link(await self.person(who), login)
 
-    async def events(self, who):
-        """All of 2027 in their calendar."""
+    async def read(self, who, tool, **arguments):
         person = await self.person(who)
         batch = Batch("test", person, Place.direct(person.id), self.clock())
-        span = {"start": "2027-01-01", "end": "2028-01-01"}
-        return (await self.app.gate.call(batch, "list_events", span)).result["events"]
+        return (await self.app.gate.call(batch, tool, arguments)).result
+
+    async def events(self, who):
+        """All of 2027 in their calendar."""
+        return (await self.read(who, "list_events", start="2027-01-01", end="2028-01-01"))["events"]
+
+    async def inbox(self, who):
+        return (await self.read(who, "search_email", limit=100))["messages"]
+
+    async def receive(self, who, subject="Budget", **more):
+        """Put a mail in their built-in inbox."""
+        await import_mail(
+            self.app.store, self.chat.id_of(who), letter(subject, **more), self.clock()
+        )
 
     def __getattr__(self, act):
         """`mention`, `say`, `dm`, `command`, `click` and whatever else the chat rig offers."""

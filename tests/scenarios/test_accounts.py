@@ -23,6 +23,7 @@ from tests.fakes.smtp import MailServer, signs_in
 
 OPEN = {"NODBOT_ALLOWED_NETWORKS": "127.0.0.1/32"}
 WEEK = {"start": "2027-02-10", "end": "2027-02-17"}
+SCOPE = "https://www.googleapis.com/auth/"
 on_slack_only = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
 
@@ -152,13 +153,32 @@ async def test_an_address_that_the_platform_does_not_vouch_for_must_be_confirmed
 
 
 @on_slack_only
-async def test_declining_or_unticking_a_permission_links_nothing(team, google):
+async def test_declining_links_nothing_and_says_why(team, google, caplog):
     asked = URL(await ask_for_link(team)).query
     declined = URL(asked["redirect_uri"]).with_query(error="access_denied", state=asked["state"])
     assert "Access wasn't given" in (await browse(str(declined))).text
-    google.unticked = {"https://www.googleapis.com/auth/gmail.modify"}
-    assert "left unticked" in (await connect(team)).text
+    google.refusal = {"error": "access_denied", "error_description": "AADSTS90094: ana needs it"}
+    assert "grant admin consent" in (await connect(team)).text
+    assert ("access_denied AADSTS90094" in caplog.text, "ana needs" in caplog.text) == (True, False)
+    google.refusal, google.unticked = None, {f"{SCOPE}gmail.modify", f"{SCOPE}calendar.events"}
+    assert "nothing was linked" in (await connect(team)).text
     assert await linked(team) == []
+
+
+@on_slack_only
+@pytest.mark.parametrize(
+    ("unticked", "has_gmail", "kept"),
+    [
+        ("gmail.modify", True, "calendar"),
+        ("", False, "calendar"),
+        ("calendar.events", True, "mail"),
+    ],
+)
+async def test_what_was_granted_is_linked(team, google, unticked, has_gmail, kept):
+    await connect(team)
+    google.unticked, google.has_gmail = {SCOPE + unticked}, has_gmail
+    assert f"Only its {kept} is linked" in (await connect(team)).text
+    assert (await team.person("ana")).linked == {kept: "google"}
 
 
 @on_slack_only

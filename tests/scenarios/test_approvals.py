@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from integrations.store import tables
-from tests.fakes.model import call, calls, uses
+from tests.fakes.model import uses
 from tools import Context, tool
 
 MAIL = {"to": ["kim@example.com"], "subject": "Report", "body": "The report is ready."}
@@ -118,17 +118,6 @@ async def test_nobody_can_withdraw_anothers_card(team, model, thread):
     await team.mention("ben", "change that mail", thread)
     assert model.results[-1]["status"] == "failed"
     assert "Approve" in team.thread(thread)[0].buttons
-
-
-async def test_writes_of_one_step_run_in_the_order_asked(team, model, smtp):
-    both = [call("send_email", **MAIL | {"subject": subject}) for subject in ("First", "Second")]
-    model.will(calls(*both), "Both went.")
-    thread = await team.mention("ana", "send two")
-    await team.click("ana", team.thread(thread)[1], "Approve")
-    assert smtp.mails == []
-    await team.click("ana", team.thread(thread)[0], "Approve")
-    assert [mail["Subject"] for mail in smtp.mails] == ["First", "Second"]
-    assert team.thread(thread)[-1].text == "Both went."
 
 
 async def test_weather_then_booking_then_mail_completes(team, model, smtp):

@@ -2,7 +2,7 @@ import pytest
 
 from integrations.failures import BadInput
 from integrations.store import tables
-from tests.fakes.model import calls, uses
+from tests.fakes.model import call, calls, uses
 
 MAIL = {"subject": "Offer", "body": "Ten percent."}
 OUTSIDE = """
@@ -87,20 +87,18 @@ async def test_an_approver_who_lost_the_role_no_longer_counts(team, model, smtp,
     assert (smtp.mails, len(team.dms("min"))) == ([], 1)
 
 
-async def test_policy_is_checked_again_when_an_approved_action_runs(team, model, smtp, govern):
-    both = [("send_email", f'{{"to": ["{n}@x.test"], "subject": "a", "body": "b"}}') for n in "ab"]
-    model.will(calls(*both))
-    await team.dm("ana", "mail them")
-    first, second = team.dms("ana")
-    await team.click("ana", second, "Approve")
+async def test_an_item_that_needs_others_waits_for_them_alone(team, model, smtp, govern):
     await govern(OUTSIDE)
-    model.will("Neither went.")
-    await team.click("ana", first, "Deny")
-    assert (smtp.mails, "policy now needs" in team.dms("ana")[1].text) == ([], True)
-
     await team.restart(NODBOT_APPROVAL_MINUTES="30")
-    await team.click("ana", team.dms("ana")[1], "Retry")
-    assert "Approve" in team.dms("ben")[0].buttons
+    mails = [
+        call("send_email", to=[to], **MAIL) for to in ("a@x.test", "min@team.test", "b@x.test")
+    ]
+    model.will(calls(*mails), "One expired.")
+    await team.dm("ana", "mail them")
+    await team.click("ana", team.dms("ana")[0], "Approve")
+    assert ([mail["To"] for mail in smtp.mails], len(team.dms("ben"))) == (["min@team.test"], 2)
+    await team.click("ben", team.dms("ben")[1], "Approve")
+    assert [mail["To"] for mail in smtp.mails] == ["min@team.test", "b@x.test"]
     await team.wait(minutes=31)
     assert "expired" in team.dms("ben")[0].text
 
@@ -125,8 +123,10 @@ async def test_who_may_use_it_where_and_for_what(team, model, govern):
 async def test_a_waived_card_is_in_the_audit(team, model, smtp, govern):
     await govern('[policy]\nwaive = ["send_email"]')
     model.will(uses("send_email", to=["kim@example.com"], **MAIL), "Sent.")
-    await team.dm("ana", "mail it")
-    assert len(smtp.mails) == 1
+    await team.dm("ana", "mail it to kim@example.com")
+    model.will(uses("send_email", to=["guess@example.com"], **MAIL))
+    await team.dm("ana", "and to Lee")
+    assert (len(smtp.mails), "Approve" in team.dms("ana")[-1].buttons) == (1, True)
     assert ("approved", "policy.waive") in [
         (r.new_state, r.actor) for r in await team.rows(tables.audit)
     ]

@@ -37,6 +37,10 @@ SEARCH = (
     "Find the email {about} [the lease](query)",
     "Show my [unread](unread=true) messages",
     "Check my inbox",
+    "Which emails [do I owe](awaiting=me) an answer, or [need my reply](awaiting=me)?",
+    "Who [hasn't replied](awaiting=them) or [hasn't answered](awaiting=them) my emails?",
+    "내가 [답장 안 한](awaiting=me) 메일 뭐 있어?",
+    "아직 [답장 못 받은](awaiting=them) 메일 보여 줘",
     "Did I get anything {from} [the bank](sender) [today](since)?",
     "Search my mail {for} [receipts](query)",
     "Has [Omar](query) written or emailed me?",
@@ -125,6 +129,19 @@ DELETE = (
     "[홍보](id) 이메일 버려 줘",
     "[스팸](id) 메일 없애 줄래?",
     "[이벤트](id) 광고 메일은 삭제 부탁해요",
+)
+
+ORGANIZE = (
+    "[Archive](action=archive) the [newsletter](ids) email",
+    "[Archive](action=archive) that message from [the shop](ids)",
+    "Mark [Nina's](ids) email [as read](action=mark_read)",
+    "Mark the mail about [the lease](ids) [as unread](action=mark_unread)",
+    "[Star](action=star) or [flag](action=star) the message from [the bank](ids)",
+    "[Label](action=label) the [audit](ids) email {as} [Finance](label)",
+    "[뉴스레터](ids) 메일 [보관](action=archive)해 줘",
+    "[지우](ids) 님 메일 [읽음](action=mark_read)으로 표시해 줘",
+    "[임대](ids) 메일 [안 읽음](action=mark_unread) 처리해 주세요",
+    "[은행](ids) 메일에 [별표](action=star) 달아 줘",
 )
 
 PERSON = (

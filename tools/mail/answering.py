@@ -7,26 +7,33 @@ from typing import Annotated
 
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
-from integrations.mail.mailbox import Contact
+from integrations.mail.mailbox import Contact, Stored
 from integrations.mail.message import parse_address
+from integrations.mail.quotes import own_words
 from integrations.mail.reading import ParsedMail, quoted
-from integrations.wording import Text
+from integrations.wording import Language, Text, shortened
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, LongText
 from tools.examples import mail as examples
-from tools.mail.reading import MailId, fetch, for_card, origin
+from tools.mail.common import MailId, fetch, for_card, origin
 from tools.mail.sending import (
+    Draft,
     Files,
+    Pinned,
     attached,
     check_size,
     checked,
     deliver,
+    draft_title,
     found_in_sent,
     mail_remarks,
+    text_of_mail,
 )
-from tools.registry import PINNED
+from tools.registry import PARTICIPANTS, PINNED
+from tools.when.grammar import has_korean
 
 _MAX_REFERENCES = 20
+_MAX_QUOTE = 1500
 _REPLY = re.compile(r"re(\[\d+\])?\s*:", re.I)
 _FORWARD = re.compile(r"fwd?\s*:", re.I)
 
@@ -37,7 +44,9 @@ _REMARKS = {
     "left_out": Text("⚠️ Left out, as no valid address", "⚠️ 올바른 주소가 아니어서 제외"),
     "files": Text("Attachments", "첨부 파일"),
     "original": Text("Forwarded text", "전달할 내용"),
+    "quote": Text("Quoted below", "인용할 내용"),
 }
+_WROTE = Text("On {date}, {sender} wrote:", "{date}, {sender} 님이 작성:")
 _NO_RETURN_ADDRESS = Text(
     "That mail has no address to answer. Say whom the reply should go to.",
     "이 메일에는 회신할 주소가 없습니다. 받을 사람을 알려 주세요.",
@@ -66,16 +75,21 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     if not to:
         raise BadInput(_NO_RETURN_ADDRESS)
     others = first + envelope.to + envelope.cc if reply["reply_all"] else []
-    aliases = _addresses(headers.contacts("Delivered-To")[:1])
-    taken = own | {each.lower() for each in (*to, *aliases, *(reply["cc"] or ()))}
-    cc = (reply["cc"] or []) + [each for each in _addresses(others) if each.lower() not in taken]
+    if others:
+        own |= await mailbox.aliases() | _delivered_to(parsed)
+        own |= {envelope.sender.address.lower()} if from_me else set()
+    taken = {each.lower() for each in (*to, *(reply["cc"] or ()))}
+    copied = (each for each in _addresses(others) if not {each.lower(), _untagged(each)} & own)
+    cc = (reply["cc"] or []) + [each for each in copied if each.lower() not in taken]
     meant = others or ([] if reply["to"] else first)
     diverted = [each for each in _addresses(asked_for) if each in to]
     pinned = {
         "subject": _prefixed("Re:", _REPLY, envelope.subject),
         "references": " ".join(_references(parsed)),
         "thread": stored.thread,
-        "answers": origin(ctx, stored, parsed),
+        "answers": origin(ctx, envelope, stored.date),
+        "quote": _quote(ctx, stored, parsed),
+        "participants": _addresses([envelope.sender, *first, *envelope.to, *envelope.cc]),
         "diverted": ", ".join(e for e in diverted if e.lower() != envelope.sender.address.lower()),
         "left_out": for_card(", ".join(str(each) for each in meant if not _addresses([each]))),
     }
@@ -86,6 +100,7 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     category="mail",
     effect=Effect.WRITE,
     title=Text("Reply to email", "메일 답장"),
+    title_if=draft_title,
     private=True,
     resolve=_address_reply,
     remarks=_remarks,
@@ -101,19 +116,23 @@ async def reply_email(
     cc: Addresses | None = None,
     reply_all: Annotated[bool | None, Text("Reply to all", "전체 답장")] = None,
     attachments: Files | None = None,
-    subject: Annotated[str, PINNED] = "",
-    references: Annotated[str, PINNED] = "",
-    thread: Annotated[str, PINNED] = "",
-    answers: Annotated[str, PINNED] = "",
-    diverted: Annotated[str, PINNED] = "",
-    left_out: Annotated[str, PINNED] = "",
+    bcc: Addresses | None = None,
+    draft: Draft = None,
+    signature: Pinned = "",
+    quote: Pinned = "",
+    participants: Annotated[list[str] | None, PINNED, PARTICIPANTS] = None,
+    subject: Pinned = "",
+    references: Pinned = "",
+    thread: Pinned = "",
+    answers: Pinned = "",
+    diverted: Pinned = "",
+    left_out: Pinned = "",
 ) -> Json:
-    """Reply to an email, in its thread."""
+    """Reply to an email, in its thread. The signature and a quote are added."""
     assert to is not None
-    files = await attached(ctx, attachments)
-    return await deliver(
-        ctx, to, cc, subject, body, attachments=files, references=references.split(), thread=thread
-    )
+    text, files = text_of_mail(body, signature, quote), await attached(ctx, attachments)
+    more = {"attachments": files, "references": references.split(), "thread": thread}
+    return await deliver(ctx, to, cc, subject, text, draft=draft, bcc=bcc or (), **more)
 
 
 async def _quote_original(ctx: Context, forward: Json) -> Json:
@@ -131,6 +150,7 @@ async def _quote_original(ctx: Context, forward: Json) -> Json:
     category="mail",
     effect=Effect.WRITE,
     title=Text("Forward email", "메일 전달"),
+    title_if=draft_title,
     private=True,
     resolve=_quote_original,
     remarks=_remarks,
@@ -144,9 +164,12 @@ async def forward_email(
     to: Addresses,
     cc: Addresses | None = None,
     body: Annotated[LongText | None, "A note to go above it"] = None,
-    subject: Annotated[str, PINNED] = "",
-    files: Annotated[str, PINNED] = "",
-    original: Annotated[str, PINNED] = "",
+    bcc: Addresses | None = None,
+    draft: Draft = None,
+    signature: Pinned = "",
+    subject: Pinned = "",
+    files: Pinned = "",
+    original: Pinned = "",
 ) -> Json:
     """Forward an email with its attachments."""
     attachments = []
@@ -155,8 +178,30 @@ async def forward_email(
         if _inventory(parsed) != files:
             raise Failure(_CHANGED)
         attachments = parsed.attachments
-    text = f"{body}\n\n{original}" if body else original
-    return await deliver(ctx, to, cc, subject, text, attachments=attachments)
+    text = text_of_mail(body, signature, original)
+    return await deliver(
+        ctx, to, cc, subject, text, draft=draft, bcc=bcc or (), attachments=attachments
+    )
+
+
+def _quote(ctx: Context, stored: Stored, parsed: ParsedMail) -> str:
+    """The sender's own words. What they quoted is in the thread already."""
+    date = f"{stored.date.astimezone(ctx.asker.zone):%Y-%m-%d %H:%M}"
+    wrote = _WROTE.format(date=date, sender=parsed.envelope.sender)
+    lines = shortened(own_words(parsed.body), _MAX_QUOTE).splitlines()
+    language: Language = "ko" if has_korean(parsed.body[:_MAX_QUOTE]) else "en"
+    quoted_lines = (f"> {line}".rstrip() for line in lines)
+    return for_card("\n".join([wrote[language], *quoted_lines])) if lines else ""
+
+
+def _delivered_to(parsed: ParsedMail) -> set[str]:
+    """The addresses by which it reached this mailbox. Deeper ones may be a mailing list's."""
+    found = [c for n in ("Delivered-To", "X-Original-To") for c in parsed.headers.contacts(n)[:1]]
+    return {each.address.lower() for each in found}
+
+
+def _untagged(address: str) -> str:
+    return re.sub(r"\+[^@]*@", "@", address.lower())
 
 
 def _addresses(contacts: Iterable[Contact]) -> list[str]:

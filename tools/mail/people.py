@@ -12,7 +12,7 @@ from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.context import Person, PersonId, QuotesOutsider
 from tools.examples import mail as examples
-from tools.mail.reading import BUILT_IN, for_card, name_words
+from tools.mail.common import BUILT_IN, for_card, name_words
 
 _MAX_RECENT_MAILS = 25
 _MAX_WORDS = 6

@@ -9,7 +9,7 @@ from integrations.mail.mailbox import Contact, Mailbox
 from integrations.mail.message import Mail
 from integrations.wording import Text
 from tools import Context
-from tools.mail.reading import for_card
+from tools.mail.common import for_card
 
 _FROM = Text("From", "보낸 사람")
 _REPLY_TO = Text("Replies go to", "회신 주소")

@@ -14,10 +14,13 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, as_list, check_recipients
 from tools.examples import mail as examples
+from tools.mail.common import for_card
 from tools.mail.sender import check_unchanged, sender_remarks, signed
-from tools.registry import Only
+from tools.registry import PINNED, Only
 
 Files = Annotated[list[str], BeforeValidator(as_list), Only("files")]
+Draft = Annotated[bool | None, Text("Save as a draft", "임시 보관"), "Only save it in Drafts"]
+Pinned = Annotated[str, PINNED]
 
 _LOOKING_SECONDS = 4
 
@@ -33,6 +36,11 @@ _SAVED = Text(
     "실제로 보내려면 /nod connect로 메일함을 연결해 주세요.",
 )
 _ORIGINS = Text("Origin of files", "첨부 파일 출처")
+_SIGNATURE = Text("Signature", "서명")
+_SAVE_DRAFT = Text("Save a draft", "메일 임시 보관")
+_DRAFTED = Text(
+    "It is in your Drafts. Nothing was sent.", "임시 보관함에 저장했으며 보내지는 않았습니다."
+)
 _SENT = Text("Sent.", "보냈습니다.")
 _PARTLY = Text(
     "Sent, except to {addresses}, which the mail server refused.",
@@ -48,16 +56,39 @@ async def checked(ctx: Context, mail: Json) -> Json:
     """Each file's id joins its name, so that a later file of that name can't take its place."""
     if not mail["to"]:
         raise BadInput(_NOBODY)
-    check_recipients(ctx, mail["to"] + (mail["cc"] or []))
-    files = await _files(ctx, mail.get("attachments"))
-    return mail | {"attachments": list(files) or None}
+    check_recipients(ctx, mail["to"] + (mail["cc"] or []) + (mail["bcc"] or []))
+    files, signature = await _files(ctx, mail.get("attachments")), await _signature(ctx, mail)
+    return mail | {
+        "attachments": list(files) or None,
+        "signature": signature or None,
+        "draft": mail["draft"] or None,
+    }
+
+
+async def _signature(ctx: Context, mail: Json) -> str:
+    signature = for_card(await ctx.accounts.signature(ctx.asker)).strip()
+    return (
+        ""
+        if "".join((mail["body"] or "").split()).endswith("".join(signature.split()))
+        else signature
+    )
+
+
+def draft_title(mail: Json) -> Text | None:
+    return _SAVE_DRAFT if mail.get("draft") else None
+
+
+def text_of_mail(body: str | None, signature: str, quoted: str = "") -> str:
+    return "\n\n".join(filter(None, [body, signature and f"-- \n{signature}", quoted]))
 
 
 async def mail_remarks(ctx: Context, mail: Json) -> Mapping[Text, str]:
-    """A card's lines on its sender, and on who shared each attachment."""
+    """A card's lines on its sender, its signature, and who shared each attachment."""
     files = [await ctx.documents.finder.find(name) for name in mail.get("attachments") or ()]
     origins = "\n".join(f"{file.name}: {ctx.say(file.origin)}" for file in files)
-    return {**await sender_remarks(ctx, mail), **({_ORIGINS: origins} if origins else {})}
+    lines = {_ORIGINS: origins, _SIGNATURE: mail.get("signature", "")}
+    sender = {} if mail.get("draft") else await sender_remarks(ctx, mail)
+    return {**sender, **{label: text for label, text in lines.items() if text}}
 
 
 async def attached(ctx: Context, names: list[str] | None) -> list[Attachment]:
@@ -80,18 +111,28 @@ def check_size(ctx: Context, attachments: Sequence[Attachment]) -> None:
 
 
 async def deliver(
-    ctx: Context, to: list[str], cc: list[str] | None, subject: str, body: str, **more: Any
+    ctx: Context,
+    to: list[str],
+    cc: list[str] | None,
+    subject: str,
+    body: str,
+    *,
+    draft: bool | None = None,
+    **more: Any,
 ) -> Json:
     """`more` holds further fields of a `Mail`."""
     # Retry keeps the key, and by then the first try may have shown up in Sent.
     with suppress(Failure, TimeoutError):
         async with asyncio.timeout(_LOOKING_SECONDS):
-            if earlier := await found_in_sent(ctx, {}):
+            if not draft and (earlier := await found_in_sent(ctx, {})):
                 return earlier
     mailbox = await ctx.accounts.mailbox(ctx.asker)
     check_unchanged(ctx, mailbox)
-    mail = Mail(ctx.key, to, cc or [], subject, body, ctx.now, **more)
-    return _report(ctx, await mailbox.send(await signed(ctx, mailbox, mail)))
+    mail = await signed(ctx, mailbox, Mail(ctx.key, to, cc or [], subject, body, ctx.now, **more))
+    if draft:
+        await mailbox.save_draft(mail)
+        return {"delivered": False, "draft": True, "note": ctx.say(_DRAFTED)}
+    return _report(ctx, await mailbox.send(mail))
 
 
 async def found_in_sent(ctx: Context, mail: Json) -> Json | None:
@@ -112,6 +153,7 @@ def _report(ctx: Context, delivery: Delivery) -> Json:
     category="mail",
     effect=Effect.WRITE,
     title=Text("Send email", "메일 보내기"),
+    title_if=draft_title,
     resolve=checked,
     remarks=mail_remarks,
     confirm=found_in_sent,
@@ -124,7 +166,11 @@ async def send_email(
     cc: Addresses | None = None,
     subject: Line,
     body: Annotated[LongText, "Plain text"],
-    attachments: Annotated[Files | None, "Names of files from the chat"] = None,
+    attachments: Annotated[Files | None, "Names of files from the chat or read_email"] = None,
+    bcc: Addresses | None = None,
+    draft: Draft = None,
+    signature: Pinned = "",
 ) -> Json:
-    """Send a new email for the asker."""
-    return await deliver(ctx, to, cc, subject, body, attachments=await attached(ctx, attachments))
+    """Send a new email for the asker. Their signature is added."""
+    text, files = text_of_mail(body, signature), await attached(ctx, attachments)
+    return await deliver(ctx, to, cc, subject, text, draft=draft, attachments=files, bcc=bcc or ())

@@ -56,6 +56,8 @@ def _embed(card: Card) -> discord.Embed:
 
 def _field(field: Field) -> str:
     label, value = escape(field.label), escape(field.value)
+    if field.heading:
+        return f"\n**{label}** {value}".rstrip()
     return f"\n**{label}**\n{value}" if field.long else f"**{label}:** {value}"
 
 

@@ -15,7 +15,7 @@ Run = Callable[[discord.Interaction, str, dict[str, str]], Awaitable[None]]
 Press = Callable[[discord.Interaction, str, discord.Message], Awaitable[None]]
 Suggest = Callable[[discord.Interaction, str, str, str], Awaitable[Mapping[str, str]]]
 
-_MORE = Text("Records and costs", "기록과 비용")
+_MORE = Text("Records, costs and rarer settings", "기록, 비용, 기타 설정")
 _SUMMARY = Text("Ask Nodbot", "Nodbot에게 요청하기")
 
 

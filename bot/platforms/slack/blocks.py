@@ -119,6 +119,9 @@ def user_id(person_id: str) -> str:
 
 
 def _field(field: Field) -> list[Json]:
+    if field.heading:
+        state = rich.literal(f" {field.value}", "italic") if field.value else []
+        return [rich.rich_text(rich.section(*rich.literal(f"\n{field.label}", "bold"), *state))]
     label = rich.literal(f"{field.label}: ", "bold")
     if not field.long and len(field.value) <= 200:
         return [rich.rich_text(rich.section(*label, *rich.literal(field.value)))]

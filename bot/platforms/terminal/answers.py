@@ -7,10 +7,9 @@ from bot.chat.views import Button
 
 # The first of each is the same key on a Korean keyboard, so that nobody has to switch layout.
 _WORDS = {
-    "y": ("ㅛ", "yes", "approve", "네", "넵", "예", "응", "ㅇㅇ", "승인"),
+    "y": ("ㅛ", "yes", "approve", "네", "넵", "예", "응", "ㅇㅇ", "승인", "a", "ㅁ", "all"),
     "n": ("ㅜ", "no", "deny", "아니", "아니요", "아니오", "아뇨", "ㄴㄴ", "거절"),
     "e": ("ㄷ", "edit", "수정"),
-    "a": ("ㅁ", "all", "approve all", "모두 승인"),
     "w": ("ㅈ",),
     "r": ("ㄱ", "retry", "다시 시도"),
 }

@@ -61,9 +61,7 @@ class Chat:
         cards = self._screen.open_cards
         while card := next((c for c in cards.values() if c not in self._put_off), None):
             self._put_off = [*(each for each in self._put_off if each.id in cards), card]
-            group = [b for each in cards.values() if each.group == card.group for b in each.buttons]
-            offered = [*card.buttons, *(each for each in group if each.verb == "approve_all")]
-            buttons = {KEYS[each.verb]: each for each in offered if each.verb in KEYS}
+            buttons = {KEYS[each.verb]: each for each in card.buttons if each.verb in KEYS}
             if not buttons:
                 continue
             shown, question = dict(cards), self._screen.question(card, buttons)

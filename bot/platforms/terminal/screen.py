@@ -24,7 +24,7 @@ from integrations import wording
 from integrations.wording import well_formed
 
 # These buttons are asked for at once. Any other waits to be typed, such as `/undo`.
-KEYS = {"approve": "y", "approve_all": "a", "edit": "e", "deny": "n", "explain": "w", "retry": "r"}
+KEYS = {"approve": "y", "edit": "e", "items": "e", "deny": "n", "explain": "w", "retry": "r"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -156,9 +156,13 @@ class Screen(Local, Progress):
         self.open_cards[card.id] = card
         if not card.buttons:
             del self.open_cards[card.id]
-        if known is None or known.fields != card.fields:
+        if known is None or known.details != card.details:
             self.console.print(panel(card))
-        elif known.status != card.status:
+            return
+        for was, now in zip(known.fields, card.fields, strict=True):
+            if was != now and now.value:
+                self.console.print(Text(_inert(f"{now.label}: {now.value}")))
+        if known.status != card.status:
             self.console.print(Text(_inert(f"{card.title}: {card.status}")))
 
 
@@ -172,6 +176,8 @@ def panel(card: Card) -> RenderableType:
     fields.add_column(style="bold")
     fields.add_column(overflow="fold")
     for field in card.fields:
+        if field.heading and fields.row_count:
+            fields.add_row()
         fields.add_row(Text(field.label), Text(_inert(field.value)))
     body = Group(fields, Text(), Text(_inert(card.status), style="italic"))
     style = "cyan" if card.buttons else "dim"

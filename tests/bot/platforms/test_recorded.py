@@ -76,8 +76,10 @@ async def test_discords_payloads():
                 "archive_timestamp": None,
             }
             whole["channel"] = cut | body["channel"]
+            body.get("member", {}).setdefault("flags", 0)
             for user in (body.get("member", body)["user"], body["message"].get("author", {})):
                 user.setdefault("avatar", None)
                 user.setdefault("discriminator", "0")
+            whole["id"] = 1
             click = from_discord.click(discord.Interaction(data=whole, state=state), ())
             assert (click.verb, click.place.reader) == (body["data"]["custom_id"], click.sender)

@@ -126,6 +126,8 @@ async def builtin(environment, clock):
 async def imap(environment, clock, dovecot):
     async def put(source, date, folder, unread):
         with dovecot.client(login.username) as client:
+            marked = (each for each in client.list()[1] if folder == "sent" and rb"\Sent" in each)
+            folder = next((each.split(b' "." ')[1].decode() for each in marked), folder)
             client.create(folder)
             assert client.append(folder, None if unread else r"(\Seen)", date, source)[0] == "OK"
 

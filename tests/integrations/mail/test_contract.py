@@ -5,13 +5,13 @@ from datetime import timedelta
 
 import pytest
 
-from integrations.mail.mailbox import NoSuchMail
 from integrations.mail.message import Attachment, Invitation, Mail
 from tests.integrations.mail.services import ANA, NOON, files_of
-from tools.mail import send_email
+from tools.mail import delete_email, send_email
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(login_data|Requiring AUTH)")
 
+_MOVED = {"id": "", "link": ""}
 HOUR = timedelta(hours=1)
 PDF = b"%PDF-1.7\r\n\x00\xff\n.\n"
 
@@ -38,14 +38,17 @@ async def test_search_goes_by_words_people_and_state(service):
     assert await service.subjects(recipient="p@x.kr") == ["Old budget"]
     assert await service.subjects(unread=True) == ["Budget plan"]
     (read,) = await service.found(unread=False)
-    assert read | {"id": ""} == {
+    assert read | {"id": "", "thread": "", "link": ""} == {
         "id": "",
         "subject": "주간 회의",
         "sender": "lee@example.com",
         "sender_name": "이서연",
         "date": "2024-02-09T12:00:00+09:00",
+        "snippet": "계약서를 검토해 주세요.",
+        "thread": "",
+        "link": "",
     }
-    for text in ('nothing" OR "budget', "x) ALL (\\", "nothing OR budget", "label:x {budget}"):
+    for text in ('"nothing OR budget"', "x) ALL (\\", "label:x {budget}", 'label:"x) ALL"'):
         assert await service.subjects(query=text) == []
 
 
@@ -133,17 +136,16 @@ async def test_trashing_and_restoring_act_once_each(service):
         await service.receive(f"In {folder}", folder=folder, date=NOON - len(folder) * HOUR)
     before = await service.found(sender="kim")
     done = [await service.call.result("delete_email", id=mail["id"]) for mail in before]
-    await service.mailbox.trash(done[0]["id"], done[0]["bookmark"])
+    assert await service.mailbox.move({done[0]["id"]: done[0]["bookmark"]}, "trash") == []
     assert await service.subjects(sender="kim") == []
     assert (await service.call("delete_email", id=done[0]["id"])).bad_input
 
     for each in (done[0], done[0], done[1]):
-        await service.mailbox.restore(each["id"], each["bookmark"])
+        await delete_email.undo(await service.context(), each)
     after = await service.found(sender="kim")
-    assert [mail | {"id": ""} for mail in after] == [mail | {"id": ""} for mail in before]
+    assert [mail | _MOVED for mail in after] == [mail | _MOVED for mail in before]
     assert await service.subjects(folder="inbox") == ["In inbox"]
-    with pytest.raises(NoSuchMail):
-        await service.mailbox.trash("gone", done[0]["bookmark"])
+    assert await service.mailbox.move({"gone": done[0]["bookmark"]}, "trash") == ["gone"]
 
 
 async def test_a_lost_answer_never_sends_twice(service):

@@ -142,7 +142,8 @@ async def test_folders_are_known_by_name_and_others_deleted_mail_survives(
         client.append("INBOX", r"(\Deleted)", NOON, letter("Marked elsewhere"))
         client.append("INBOX", None, NOON, letter("Drop"))
         (mail,) = (await mailbox.search(Query())).messages
-        await mailbox.trash(mail.id, await mailbox.bookmark(mail.id))
+        (marked,) = await mailbox.bookmarks([mail.id], None)
+        await mailbox.move({mail.id: marked.bookmark}, "trash")
         await mailbox.send(MAIL)
         counts = [client.select(each)[1] for each in ("INBOX", korean_sent, '"Deleted Messages"')]
         assert counts == [[b"2"], [b"1"], [b"1"]]

@@ -24,7 +24,7 @@ from bot.approvals.gate import Batch, Draft
 from bot.chat.events import Click
 from bot.chat.places import Place
 from bot.chat.platform import Platform, Profile
-from bot.chat.views import Card
+from bot.chat.views import Button, Card
 from bot.config.settings import read_settings
 from integrations.failures import Unconfirmed
 from integrations.llm.messages import ToolCall
@@ -34,7 +34,7 @@ from tools import Context, Effect, tool
 
 ANA, BEN = "chat:ana", "chat:ben"
 LIFETIME = timedelta(days=1)
-CHANGES, APPROVING = ["edit", "expiry", "policy", "hands"], ["approve", "approve_all"]
+CHANGES = ["edit_item", "leave_out", "expiry", "policy", "hands"]
 ROLES = '[roles.ben]\npeople = ["chat:ben"]\n'
 POLICIES = {
     "open": "",
@@ -69,15 +69,27 @@ class Fuse:
 
 @dataclass
 class Sight:
-    """A card as it once stood, in front of someone."""
+    """One item of a card, as it once stood in front of someone."""
 
     reader: str
     card: Card
+    draft: tuple
+    """To whom, and how much."""
+    status: str
 
-    @property
-    def draft(self):
-        """To whom, and how much."""
-        return tuple(field.value for field in self.card.fields if field.label in ("To", "Amount"))
+
+def sights_of(reader, card):
+    states = [field.value for field in card.fields if field.heading] or [""]
+    values = [field.value for field in card.fields if field.label in ("To", "Amount")]
+    return [
+        Sight(
+            reader,
+            card,
+            tuple(values[2 * at :][:2]),
+            state.removeprefix("✏️ Edited.") or card.status,
+        )
+        for at, state in enumerate(states)
+    ]
 
 
 class Chat(Platform):
@@ -101,8 +113,9 @@ class Chat(Platform):
     async def update(self, place, reference, view, tag):
         self._fuse.step()
         if isinstance(view, Card):
-            self.cards[reference] = Sight(place.reader, view)
-            self.sights += [self.cards[reference]] if view.buttons else []
+            seen = sights_of(place.reader, view)
+            self.cards |= {(reference, at): sight for at, sight in enumerate(seen)}
+            self.sights += seen if view.buttons else []
         else:
             self.notices.append(view.text)
 
@@ -139,7 +152,7 @@ class Approvals(RuleBasedStateMachine):
         """By draft, who pressed a button in time that approves it."""
         self.retries = defaultdict(set)
         self.deadlines, self.closed, self.faults = {}, {}, []
-        self.views, self.was_barred = {}, False
+        self.was_barred = False
 
         @tool(category="money", effect=Effect.WRITE)
         async def pay(ctx: Context, to: str, amount: int):
@@ -187,22 +200,25 @@ class Approvals(RuleBasedStateMachine):
             self.fuse.work.result()
 
     async def press(self, who, sight, button, values=None, deliveries=1):
-        to = sight.draft[0]
-        if button.verb == "retry" and who == ANA and button.target not in self.retries[to]:
-            self.retries[to].add(button.target)
-            self.deadlines[to] = self.clock() + LIFETIME
-        if button.verb in ("approve", "approve_all", "retry") and self.clock() < self.deadlines[to]:
-            self.nods[sight.draft].add(who)
-            for other in self.beside(sight) if button.verb == "approve_all" else ():
-                self.nods[other.draft].add(who)
+        for item in sights_of(who, sight.card):
+            to = item.draft[0]
+            again = button.verb == "retry" and item.status[0] in "❌⚠"
+            if again and who == ANA and button.target not in self.retries[to]:
+                self.retries[to].add(button.target)
+                self.deadlines[to] = self.clock() + LIFETIME
+            if button.verb in ("approve", "retry") and self.clock() < self.deadlines[to]:
+                self.nods[item.draft].add(who)
         where = {"key": f"click{next(self.numbers)}", "sender": who, "place": Place.direct(who)}
         for _ in range(deliveries):
             click = Click(verb=button.verb, target=button.target, values=values, **where)
             await self.app.intake.accept(click)
 
-    def beside(self, sight):
-        """The other cards of its step, as they stood when it was drawn."""
-        return [each for each in self.views[id(sight)] if each.card.group == sight.card.group]
+    async def change(self, sight, verb):
+        """Edit or leave out one item, as the buttons behind a proposal's Edit do."""
+        for action in await self.app.actions.waiting_for(ANA):
+            if action.arguments["to"] == sight.draft[0]:
+                values = {"amount": str(next(self.numbers))} if verb == "edit_item" else None
+                await self.press(ANA, sight, Button(label="", verb=verb, target=action.id), values)
 
     def pick(self, number, *verbs):
         """Counted back from the newest, so that stale cards get pressed too."""
@@ -248,7 +264,7 @@ class Approvals(RuleBasedStateMachine):
                 await self.press(sight.reader, sight, button, deliveries=2)
             await self.settle(crash, policy)
 
-        if picked := self.pick(number, "approve", "approve_all", "retry"):
+        if picked := self.pick(number, "approve", "retry"):
             self.loop.run(act(*picked))
 
     @rule(crash=crashes)
@@ -264,51 +280,44 @@ class Approvals(RuleBasedStateMachine):
 
         self.loop.run(act())
         if self.policy in ("open", "ben must agree"):
-            assert not any("Waiting for" in each.card.status for each in self.chat.cards.values())
+            assert not any("Waiting for" in each.status for each in self.chat.cards.values())
 
     @rule(first=picks, second=picks, who=st.sampled_from([ANA, BEN, "chat:eve"]), crash=crashes)
     def press_two_at_once(self, first, second, who, crash):
         async def act():
             if picked := self.pick(first, "deny"):
                 await self.press(picked[0].reader, *picked)
-            if picked := self.pick(second, "approve", "approve_all", "retry"):
+            if picked := self.pick(second, "approve", "retry"):
                 await self.press(who, *picked)
             await self.settle(crash)
 
         self.loop.run(act())
 
-    @rule(number=picks, crash=crashes)
-    def edit(self, number, crash):
-        async def act(sight, button):
-            await self.press(ANA, sight, button, {"amount": str(next(self.numbers))})
+    @rule(number=picks, verb=st.sampled_from(CHANGES[:2]), crash=crashes)
+    def edit(self, number, verb, crash):
+        async def act(sight, _):
+            await self.change(sight, verb)
             await self.settle(crash)
 
-        if picked := self.pick(number, "edit"):
+        if picked := self.pick(number, "edit", "items"):
             self.loop.run(act(*picked))
 
-    @rule(change=st.sampled_from(CHANGES), verb=st.sampled_from(APPROVING), crash=crashes)
-    def press_after_a_change(self, change, verb, crash):
-        """Chance alone seldom lines these up: two cards, a change, and then the old button."""
+    @rule(change=st.sampled_from(CHANGES), crash=crashes)
+    def press_after_a_change(self, change, crash):
+        """Chance alone seldom lines these up: two items, a change, and then the old button."""
         self.restart("open")
         self.ask(2, False, crash and crash % 4)
         self.each_card_is_shown_once_and_tells_the_truth()
         first, last = list(self.chat.cards.values())[-2:]
 
-        async def press(sight, verb, who=ANA, values=None):
-            button = next(each for each in sight.card.buttons if each.verb == verb)
-            await self.press(who, sight, button, values)
-
         async def act():
-            if change == "edit":
-                await press(first, "edit", values={"amount": str(next(self.numbers))})
+            if change in CHANGES[:2]:
+                await self.change(first, change)
                 await self.settle()
-            if change == "policy":  # the second card is approved, and waits for the first
-                await press(last, "approve")
-                await self.settle()
+            if change == "policy":
                 await self.start("only ben may pay")
-                await press(first, "deny")
             self.clock.advance(hours=24 * (change == "expiry"))
-            await press(last, verb, "chat:eve" if change == "hands" else ANA)
+            await self.press("chat:eve" if change == "hands" else ANA, last, last.card.buttons[0])
             with patch.object(self.app.scheduler, "fire_due"):  # the click comes before the alarm
                 await self.settle(crash)
 
@@ -321,8 +330,8 @@ class Approvals(RuleBasedStateMachine):
             self.loop.run(self.settle())
             for sight in self.chat.cards.values():
                 overdue = self.clock() >= self.deadlines[sight.draft[0]]
-                assert not (overdue and "⏳" in sight.card.status)
-                assert not (overdue and "deny" in [each.verb for each in sight.card.buttons])
+                assert not (overdue and "⏳" in sight.status)
+                assert not (overdue and "Waiting" in sight.status)
 
     @rule(policy=policies)
     def restart(self, policy):
@@ -340,10 +349,8 @@ class Approvals(RuleBasedStateMachine):
         assert len(set(self.chat.posts)) == len(self.chat.posts)
         own = [each for each in self.chat.cards.values() if each.reader == ANA]
         assert sorted(each.draft[0] for each in own) == sorted(self.deadlines)
-        for sight in self.chat.sights:
-            self.views.setdefault(id(sight), own)
         for sight in own:
-            to, mark = sight.draft[0], sight.card.status[0]
+            to, mark = sight.draft[0], sight.status[0]
             if mark in "✅🚫⌛":
                 self.closed.setdefault(to, self.paid[to])
             assert self.paid[to] or mark != "✅"
@@ -359,15 +366,14 @@ TestApprovals.settings = settings(
 
 
 @pytest.mark.parametrize(
-    ("change", "verb", "crash"),
-    [*product(CHANGES, APPROVING, [None]), *product([None], ["approve_all"], range(4, 14))],
+    ("change", "crash"), [*product(CHANGES, [None]), *product([None], range(1, 16))]
 )
-def test_each_change_and_each_crash_before_a_press(change, verb, crash):
+def test_each_change_and_each_crash_before_a_press(change, crash):
     """A dozen random runs can miss any one of these."""
     machine = Approvals()
     try:
         machine.begin("open", 1)
-        machine.press_after_a_change(change, verb, crash)
+        machine.press_after_a_change(change, crash)
         machine.nothing_runs_unapproved_or_twice()
         machine.each_card_is_shown_once_and_tells_the_truth()
     finally:

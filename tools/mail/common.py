@@ -1,0 +1,73 @@
+"""What the mail tools share: a mail by its id, and how one is named on cards and in results."""
+
+import asyncio
+import re
+from datetime import datetime
+from typing import Annotated
+from unicodedata import normalize
+
+from pydantic import TypeAdapter
+
+from integrations.json_data import Json
+from integrations.mail.mailbox import Envelope, Stored
+from integrations.mail.reading import ParsedMail, parse_mail
+from integrations.wording import Language, Text
+from tools import Context
+from tools.arguments import Line, LongText
+from tools.context import PersonId
+from tools.examples.markup import ItemOf
+from tools.when.spelling import spell
+
+_CARD_TEXT = TypeAdapter[str](LongText)
+
+BUILT_IN = Text(
+    "This is Nodbot's built-in mailbox, which holds only what was imported or sent here. "
+    "To see your own mail, link it with /nod connect.",
+    "Nodbot의 내장 메일함이며, 가져온 메일과 여기서 보낸 메일만 들어 있습니다. "
+    "내 메일을 보려면 /nod connect로 연결해 주세요.",
+)
+
+A_MAIL = ItemOf("search_email", (("limit", 50),))
+MailId = Annotated[Line, A_MAIL]
+
+
+def line_for(language: Language, mail: Json) -> str:
+    sent = datetime.fromisoformat(mail["date"])
+    when = f"{spell(sent.date())[language]} {sent:%H:%M}"
+    return f"{mail['subject']} · {mail.get('sender_name') or mail['sender']} · {when}"
+
+
+async def fetch(ctx: Context, message_id: str) -> tuple[Stored, ParsedMail]:
+    stored = await (await ctx.accounts.mailbox(ctx.asker)).read(message_id)
+    return stored, await asyncio.to_thread(parse_mail, stored.source)
+
+
+def for_card(text: str) -> str:
+    """A sender's text, less the characters that could make a card lie."""
+    return _CARD_TEXT.validate_python(text)
+
+
+def origin(ctx: Context, envelope: Envelope, date: datetime) -> str:
+    when = spell(date.astimezone(ctx.asker.zone).replace(second=0))
+    return for_card(f"{envelope.sender}, {ctx.say(when)}".lstrip(", "))
+
+
+def name_words(ctx: Context, text: str) -> list[str]:
+    """What to look for in a header. A mention or an address settles it; 님 and 씨 aren't a name."""
+    for person in filter(None, map(ctx.mentioned.get, PersonId.all_in(text, ctx.asker.platform))):
+        return [person.email] if person.email else person.name.split()
+    if address := re.search(r"[^\s<>(),;:\"']+@[^\s<>(),;\"']+", text):
+        return [address[0]]
+    plain = re.sub(r"(?<=\S\S)[님씨](?!\S)|(?<=\s)[님씨](?!\S)", "", normalize("NFC", text))
+    return re.findall(r"[^\s@<>(),;\"“”]+", plain)
+
+
+def heading(ctx: Context, message_id: str, envelope: Envelope, when: datetime) -> Json:
+    name, address = envelope.sender.name, envelope.sender.address
+    return {
+        "id": message_id,
+        "subject": envelope.subject,
+        "sender": address or name,
+        **({"sender_name": name} if name and address else {}),
+        "date": when.astimezone(ctx.asker.zone).isoformat(timespec="seconds"),
+    }
