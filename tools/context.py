@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # `nodbot when` imports this, and must start quickly
     from integrations.calendar.events import Calendar, TeamCalendar
     from integrations.documents.library import Library
     from integrations.lookup.services import Lookups
+    from integrations.mail.auto_replies import AutoReply
     from integrations.mail.mailbox import Mailbox
     from integrations.sql.databases import Databases
     from tools.workspace import Workspace
@@ -190,7 +191,10 @@ class Notes(Protocol):
 
 
 class Accounts(Protocol):
-    """Act only through the asker's own. Of anyone else's calendar, read only free and busy."""
+    """Act only through the asker's own, or a calendar that was delegated to them.
+
+    Of anyone else's calendar, read only free and busy.
+    """
 
     async def calendar(self, person: Person, zone: ZoneInfo | None = None) -> Calendar: ...
 
@@ -203,6 +207,10 @@ class Accounts(Protocol):
         """Teammates' built-in meetings to which their `email` is invited."""
 
     async def mailbox(self, person: Person) -> Mailbox: ...
+
+    async def auto_reply(self, person: Person) -> AutoReply | None: ...
+
+    async def is_delegate(self, delegate: Person, owner: Person) -> bool: ...
 
     async def signature(self, person: Person) -> str:
         """What goes under their mail, or "" for nothing."""
@@ -268,6 +276,14 @@ class Context:
     """A scheduled task is calling, with nobody watching."""
     said: str | None = None
     """What people have typed in the conversation, where a model wrote the arguments."""
+
+    owner: Person | None = None
+    """Whose calendar the call is about, if the asker is their delegate."""
+
+    @property
+    def calendar_owner(self) -> Person:
+        """Times are read and shown on the asker's clock, whoever it is."""
+        return self.owner.model_copy(update={"zone": self.asker.zone}) if self.owner else self.asker
 
     def say(self, text: Text) -> str:
         return text[self.asker.language]

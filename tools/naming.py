@@ -93,6 +93,12 @@ async def receiver(ctx: Context, to: str, parameter: str = "to") -> Person | Cha
     raise BadInput(_CANT_POST if name.startswith("#") else _NOBODY.format(name=name[:60]))
 
 
+async def teammate(ctx: Context, name: str, parameter: str) -> Person:
+    if isinstance(found := await receiver(ctx, name, parameter), Person):
+        return found
+    raise BadInput(_NOBODY.format(name=name[:60]))
+
+
 async def _postable(ctx: Context, channel_id: str | None) -> Channel:
     if channel := await ctx.directory.channel(channel_id):
         return channel

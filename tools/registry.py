@@ -36,6 +36,7 @@ Resolver = Callable[[Context, Json], Awaitable[Json]]
 Undo = Callable[[Context, Any], Awaitable[None]]
 Remarks = Callable[[Context, Json], Awaitable[Mapping[Text, str]]]
 Confirm = Callable[[Context, Json], Awaitable[Json | None]]
+Companions = Callable[[Context, Json], Awaitable[Sequence[tuple[str, Json]]]]
 Test = Callable[[Context, Json], bool]
 Show = Callable[[Language, Json, Any], str]
 Needs = Literal[
@@ -62,7 +63,7 @@ MULTILINE = object()
 """Annotates text that cards and forms give room to."""
 
 FOR_UNDO = "for_undo"
-"""The part of a result that only `undo` needs. No model sees it."""
+"""The part of a result that only `undo` needs. No model sees it. If None, there is no Undo."""
 
 BAD_ARGUMENTS = Text(
     "The arguments don't fit {tool} ({faults}). It takes: {names}.",
@@ -119,6 +120,8 @@ class Tool:
     """Running it twice with one `ctx.key` acts once, so a crash may run it again."""
     confirm: Confirm | None = None
     """Where its outcome is unknown, asks the service. Gives the result if it did happen."""
+    reread: Callable[[Context, Json], Json] | None = None
+    """Rewrites the arguments before they are checked, where one changes how another is read."""
     resolve: Resolver | None = None
     """Completes and cross-checks the arguments before the card is shown."""
     reaches_others: Test | None = None
@@ -127,6 +130,8 @@ class Tool:
     """Gives the present values of what it will change, for the card to show beside the new."""
     remarks: Remarks | None = None
     """Gives further lines for the card, by label, such as a clash."""
+    companions: Companions | None = None
+    """Gives further calls to offer on the same card, which run after this one."""
     undo: Undo | None = None
     """Reverses it, given its result. Running that twice must act once."""
     examples: Sequence[str] = ()
@@ -142,6 +147,8 @@ class Tool:
     def schema(self) -> Json:
         whole = self._arguments.model_json_schema(schema_generator=_PlainSchema)
         shown = {k: v for k, v in whole["properties"].items() if k not in self.pinned}
+        if "$ref" not in json.dumps(shown):
+            whole.pop("$defs", None)
         return {
             "name": self.name,
             "description": inspect.getdoc(self.function) or "",
@@ -175,7 +182,8 @@ class Tool:
 
     async def prepare(self, ctx: Context, given: Json) -> Json:
         """Check arguments and pin down their meaning, so that what a card shows is what runs."""
-        values = self.validate(ctx, {k: v for k, v in given.items() if k not in self.pinned})
+        given = {name: value for name, value in given.items() if name not in self.pinned}
+        values = self.validate(ctx, self.reread(ctx, given) if self.reread else given)
         if self.resolve:
             values = await self.resolve(ctx, values)
         return {name: value for name, value in values.items() if value is not None}
@@ -276,6 +284,8 @@ class _Traits(TypedDict, total=False):
     after: Sequence[str]
     repeatable: bool
     confirm: Confirm
+    reread: Callable[[Context, Json], Json]
+    companions: Companions
     resolve: Resolver
     reaches_others: Test
     before: Resolver

@@ -98,6 +98,9 @@ class Workspace(Protocol):
     async def post(self, key: str, to: Person | Channel, text: str) -> None:
         """Posting with the same key again changes nothing."""
 
+    async def tell(self, key: str, to: Person, text: str) -> None:
+        """A direct message in Nodbot's own words. The same key again changes nothing."""
+
     async def take_back(self, key: str) -> None: ...
 
     async def ask(self, key: str, survey: Survey) -> int:

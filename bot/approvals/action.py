@@ -17,6 +17,7 @@ from bot.toolbox.outcome import UNSETTLED, Outcome, State
 from integrations.json_data import Json
 from integrations.store.database import derive_id
 from tools.context import Person
+from tools.registry import FOR_UNDO
 
 _ENDINGS = (State.EXPIRED, State.SKIPPED, State.WITHDRAWN)
 TRANSITIONS: Mapping[State, tuple[State, ...]] = {
@@ -104,7 +105,9 @@ class Action:
         return replace(Outcome.from_json(stored), gated=self.gated)
 
     def ended(self, outcome: Outcome) -> Self:
-        return replace(self, state=outcome.status, result=outcome.result_as_json(), ms=outcome.ms)
+        final = isinstance(outcome.result, dict) and outcome.result.get(FOR_UNDO, ()) is None
+        result, undoable = outcome.result_as_json(), self.undoable and not final
+        return replace(self, state=outcome.status, result=result, ms=outcome.ms, undoable=undoable)
 
     def next_revision(self, expires_at: datetime) -> Self:
         """The same call, pending again and approved by nobody."""

@@ -109,11 +109,16 @@ class ActionStore:
             await self.end_unstarted(tx, actions.c.turn_id == turn_id, State.WITHDRAWN, NODBOT)
 
     async def end_unstarted(
-        self, tx: Transaction, which: ColumnElement[bool], state: State, actor: str
+        self,
+        tx: Transaction,
+        which: ColumnElement[bool],
+        state: State,
+        actor: str,
+        denier: str | None = None,
     ) -> None:
         unstarted = select(actions).where(which, actions.c.state.in_(UNSTARTED))
         for action in await read_actions(tx, unstarted):
-            await self.move(tx, action, replace(action, state=state), actor)
+            await self.move(tx, action, replace(action, state=state, denier=denier), actor)
 
     async def create(self, tx: Transaction, action: Action, actor: str) -> bool:
         """Add a pending action. Return False if this revision of it exists."""

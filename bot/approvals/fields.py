@@ -1,6 +1,7 @@
 """Arguments as people read them. A card's fields are the stored arguments, all and in full."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from datetime import date, datetime, timedelta
 
@@ -59,6 +60,9 @@ _IN_THE_PAST = Text("{time} ⚠️ in the past", "{time} ⚠️ 이미 지난 �
 _BEFORE = Text("{label} (before)", "{label} (변경 전)")
 _AFTER = Text("{label} (after)", "{label} (변경 후)")
 _OUTSIDE = Text("Outside the team", "팀 외부 주소")
+# These are stored as "Ana (slack:U024BE7LH)" or "plan.pdf [3f9a…]", so that no namesake steps in.
+_NAMING = ("to", "owner", "people", "name", "attachments")
+_PINNED_ID = re.compile(r" \((?:slack|discord|terminal):#?\w+\)| \[[0-9a-f]{12}\]")
 _VISIBLE = {code: f"\\u{code:04x}" for code in HIDDEN if chr(code) not in "\r\n"}
 # Sharing one of these with the asker makes nobody a teammate.
 _PUBLIC_DOMAINS = {
@@ -107,6 +111,8 @@ def _field(ctx: Context, tool: Tool, name: str, label: str, value: object) -> Fi
     text = spell_value(
         ctx, name, last_day(value) if exclusive and isinstance(value, date) else value
     )
+    if name in _NAMING:
+        text = _PINNED_ID.sub("", text)
     return Field(label=label, value=text or "–", long=tool.is_marked(name, MULTILINE))
 
 

@@ -92,7 +92,11 @@ async def read_edit(
         for blamed, value in changed.items():
             if value is None and blamed in required:
                 raise Failure(_EMPTY)
-            tool.validate(ctx, action.arguments | {blamed: value})
+            # A form is on the asker's clock, whatever zone the other arguments name.
+            if isinstance(
+                read := tool.validate(ctx, action.arguments | {blamed: value})[blamed], datetime
+            ):
+                changed[blamed] = read.isoformat()
         changed = _end_following(ctx, tool, action, changed) | changed
         return await gate.draft(ctx, tool, action.arguments | changed)
     except Failure as failure:

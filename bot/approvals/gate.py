@@ -83,6 +83,7 @@ class Draft:
     """When the time that it is about will have passed."""
     replaces: Action | None = None
     depends_on: Sequence[int] = ()
+    companions: Sequence["Draft"] = ()
 
     @property
     def title(self) -> Text:
@@ -127,7 +128,7 @@ class Gate:
                 return screened
             async with self.store.write() as tx:
                 await self.hold(tx, batch, [screened])
-        (action,) = await self.runner.run(batch.id)
+        action, *_ = await self.runner.run(batch.id)
         return action.outcome
 
     async def readers_of(self, place: Place) -> Audience:
@@ -207,11 +208,14 @@ class Gate:
         self, tx: Transaction, batch: Batch, screened: Sequence[Outcome | Draft]
     ) -> None:
         """Store the drafts as actions. Those that need a nod share one card."""
-        shared = [at for at, each in enumerate(screened) if isinstance(each, Draft) and each.gated]
+        drafts = {at: each for at, each in enumerate(screened) if isinstance(each, Draft)}
+        further = [
+            replace(c, depends_on=[at]) for at, each in drafts.items() for c in each.companions
+        ]
+        drafts |= dict(enumerate(further, max(len(screened), _MAX_CALLS)))
+        shared = [position for position, draft in drafts.items() if draft.gated]
         proposal = slot_of(batch.id, shared[0]) if len(shared) > 1 else None
-        for position, draft in enumerate(screened):
-            if isinstance(draft, Outcome):
-                continue
+        for position, draft in drafts.items():
             gated = draft.gated
             # A waiver is for what a person asks, and a planted request isn't that.
             waived = gated and draft.waived and not batch.taint.untrusted
@@ -271,6 +275,7 @@ class Gate:
             replaces = await self._replaced(batch.person, str(named)) if named else None
             stored = tool.effect is not Effect.READ or bool(depends_on) or batch.taint.untrusted
             draft = await self.draft(ctx, tool, given, batch.taint, stored=stored)
+            draft = replace(draft, companions=await self._companions(ctx, draft))
         except (ZoneNeeded, StoreDown, Unavailable):
             raise
         except Exception as error:
@@ -285,6 +290,20 @@ class Gate:
         if tool.effect is Effect.READ and not (draft.gated or depends_on):
             return await self.toolbox.run(ctx, tool.name, draft.arguments)
         return replace(draft, replaces=replaces, depends_on=depends_on)
+
+    async def _companions(self, ctx: Context, draft: Draft) -> list[Draft]:
+        """Nobody asked for them, so none is waived, and one that can't be done is dropped."""
+        tool, found = draft.tool, list[Draft]()
+        if tool.companions and not self.yes:
+            with suppress(Failure, TimeoutError):
+                async with asyncio.timeout(self.settings.tool_seconds):
+                    for name, given in await tool.companions(
+                        ctx, tool.validate(ctx, draft.arguments)
+                    ):
+                        with suppress(Failure):
+                            other = await self.draft(ctx, self.toolbox.get(name), given)
+                            found.append(replace(other, waived=False))
+        return found
 
     async def _replaced(self, person: Person, action_id: str) -> Action:
         action = await self.actions.get(action_id)

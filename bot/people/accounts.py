@@ -19,10 +19,11 @@ from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.http.client import Http
 from integrations.http.guard import Guard
+from integrations.mail.auto_replies import AutoReply
 from integrations.mail.backends import open_mailbox
 from integrations.mail.mailbox import Mailbox
 from integrations.store.database import Store
-from integrations.store.tables import people
+from integrations.store.tables import delegates, people
 from integrations.wording import Text
 from tools.context import Person
 
@@ -94,6 +95,13 @@ class LinkedAccounts:
     async def mailbox(self, person: Person) -> Mailbox:
         account = await self._account(person.id, "mail")
         return self._mailbox(account, person)
+
+    async def auto_reply(self, person: Person) -> AutoReply | None:
+        return AutoReply.of(await self._account(person.id, "mail"))
+
+    async def is_delegate(self, delegate: Person, owner: Person) -> bool:
+        pair = delegates.c.owner == owner.id, delegates.c.delegate == delegate.id
+        return bool(await self._store.rows(select(delegates).where(*pair)))
 
     async def link(self, person: Person, login: Login) -> Login:
         """Try the login, and keep it for what works."""

@@ -28,6 +28,7 @@ class Topic(StrEnum):
     POST = "post"
     SURVEY = "survey"
     SURVEY_REPORT = "report"
+    TOLD = "told"
     WELCOME = "welcome"
     NUDGE = "nudge"
     ZONE_QUESTION = "zone"

@@ -49,6 +49,7 @@ def _sections(person_id: str) -> Iterator[_Section]:
     yield of("preferences", t.people, "zone language hours signature")
     yield of("model_choice", t.model_choices, "model")
     yield of("linked_account", t.logins, "kind address")
+    yield of("delegation", t.delegates, "delegate")
     yield of("nudge", t.nudges, "minutes due_at")
     yield of("note", t.notes, "scope text kept")
     reminders = of("reminder", t.reminders, "text receiver_name schedule due_at state task link")

@@ -42,6 +42,10 @@ def sources_of_work(person_id: str) -> Sequence[PersonalRows]:
         PersonalRows(t.respondents.c.survey, t.respondents.c.person_id == person_id),
         PersonalRows(t.surveys.c.id, t.surveys.c.owner == person_id),
         PersonalRows(t.nudges.c.topic, t.nudges.c.owner == person_id),
+        PersonalRows(
+            t.delegates.c.owner,
+            (t.delegates.c.owner == person_id) | (t.delegates.c.delegate == person_id),
+        ),
         PersonalRows(t.consents.c.id, t.consents.c.owner == person_id),
     ]
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from bot.chat.places import Place
 from bot.chat.platform import Platform, ThreadMessage, Unavailable, Undeliverable
-from bot.chat.views import Reply
+from bot.chat.views import Notice, Reply
 from bot.config.settings import Settings
 from bot.people.profiles import People
 from bot.queues.keys import Topic
@@ -171,6 +171,13 @@ class TeamWorkspace:
         async with self.store.write() as tx:
             entry = OutboxEntry(Topic.POST.key(key), self.asker.id, place, view)
             await self.outbox.put_new(tx, [entry])
+
+    async def tell(self, key: str, to: Person, text: str) -> None:
+        notice = Notice(text=text, untrusted=True)
+        async with self.store.write() as tx:
+            await self.outbox.put_new(
+                tx, [OutboxEntry(Topic.TOLD.key(key), to.id, Place.direct(to.id), notice)]
+            )
 
     async def take_back(self, key: str) -> None:
         async with self.store.write() as tx:

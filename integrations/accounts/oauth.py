@@ -27,7 +27,13 @@ GOOGLE_CALENDAR = "https://www.googleapis.com/calendar/v3"
 GMAIL = "https://gmail.googleapis.com/gmail/v1/users/me"
 _GOOGLE_REVOKE = "https://oauth2.googleapis.com/revoke"
 GRAPH = "https://graph.microsoft.com/v1.0"
-_GOOGLE_SCOPES = "calendar.events", "calendar.freebusy", "gmail.modify"
+_GOOGLE_SCOPES = (
+    "calendar.events",
+    "calendar.freebusy",
+    "calendar.calendarlist.readonly",
+    "gmail.modify",
+    "gmail.settings.basic",
+)
 
 _RECONNECT = Text(
     "{service} no longer accepts your sign-in. Link it again with /nod connect.",
@@ -132,7 +138,14 @@ GOOGLE = Provider(
 
 def microsoft(tenant: str) -> Provider:
     base = f"https://login.microsoftonline.com/{tenant}/oauth2/v2.0"
-    scopes = "offline_access", "User.Read", "Calendars.ReadWrite", "Mail.ReadWrite", "Mail.Send"
+    scopes = (
+        "offline_access",
+        "User.Read",
+        "Calendars.ReadWrite",
+        "Mail.ReadWrite",
+        "Mail.Send",
+        "MailboxSettings.ReadWrite",
+    )
     extras = {"prompt": "select_account"}
     return Provider(
         "microsoft",

@@ -73,7 +73,7 @@ class BuiltinCalendar(IcalCalendar):
     async def _identity(self) -> Identity:
         return Identity(self._addresses)
 
-    async def _name_for(self, uid: str) -> str:
+    async def _name_for(self, uid: str, beside: str) -> str:
         return name_for(uid)
 
     async def _read(self, name: str) -> Document | None:

@@ -59,7 +59,7 @@ class FormerCalendar(BuiltinCalendar):
         if _COPIED in document.calendar:
             return
         act = replace(act, key=derive_id("copy", self._owner, event.id))
-        made = await target.create(_without_guests(event, note), act)
+        made = await target.create(replace(_without_guests(event, note), id=""), act)
         for planned in _exceptions(document):
             if instant(planned, self._zone) + DAY > act.now:
                 await self._copy_exception(document, planned, made.id, target, note, act)
@@ -99,13 +99,19 @@ class FormerCalendar(BuiltinCalendar):
             wanted = await self.get(f"{document.name}/{document.stamp_at(planned)}")
             if old and not wanted:
                 await target.cancel(old, act)
-            elif old and wanted and old.differences(new := _without_guests(wanted, note)):
+            elif (
+                old
+                and wanted
+                and old.differences(new := replace(_without_guests(wanted, note), zone=old.zone))
+            ):
                 await target.update(old, new, act)
 
 
 def _without_guests(event: Event, note: str) -> Event:
     description = "\n\n".join(filter(None, [event.description, note]))
-    return replace(event, attendees=[], organizer="", answer=None, description=description)
+    return replace(
+        event, attendees=[], roles={}, organizer="", answer=None, description=description
+    )
 
 
 def _is_portable(document: Document, whole: Event) -> bool:

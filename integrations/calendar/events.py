@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Literal, Protocol
@@ -13,6 +13,9 @@ from integrations.mail.message import Delivery
 from integrations.wording import Text
 
 Answer = Literal["accepted", "tentative", "declined"]
+Said = Answer | Literal["none"]
+Role = Literal["optional", "room"]
+Kind = Literal["", "out_of_office", "focus_time", "birthday"]
 Span = tuple[datetime, datetime]
 Send = Callable[[Notification], Awaitable[Delivery]]
 
@@ -48,6 +51,7 @@ class Event:
     start: datetime | date
     end: datetime | date
     attendees: list[str] = field(default_factory=list)
+    """All who are invited, rooms included."""
     location: str = ""
     description: str = ""
     link: str = ""
@@ -58,16 +62,28 @@ class Event:
     """False if it is declined, or marked as free time."""
     organizer: str = ""
     """Whose meeting it is, if not the owner's."""
-    answer: Answer | Literal["none"] | None = None
+    answer: Said | None = None
     """What the owner has said to it, if they are invited."""
     rrule: str | None = None
     """Only a series has one. Its `start` and `end` are those of its first occurrence."""
     zone: tzinfo | None = field(default=None, compare=False)
-    """The clock that a series repeats on."""
+    """Its own clock, which a series repeats on."""
     series: str | None = None
     """The id of an occurrence's series."""
     planned: datetime | date | None = None
     """Where its series would have put an occurrence."""
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    """Of the attendees who aren't simply guests, by address in lower case."""
+    answers: Mapping[str, Said] = field(default_factory=dict, compare=False)
+    """What the attendees have said, by address."""
+    private: bool = False
+    kind: Kind = ""
+    open_to_guests: bool = False
+    """Its organiser lets guests change it."""
+    left_out: Sequence[date] = ()
+    """Of a new series: where its rule has an occurrence, and it has none."""
+    added: Sequence[date] = ()
+    """Of a new series: the occurrences that its rule doesn't give."""
     stored: object = field(default=None, compare=False, repr=False)
     """The back end's own record, from `get`. A write fails if that is no longer current."""
 
@@ -97,7 +113,16 @@ class Event:
 
     def differences(self, other: "Event") -> set[str]:
         theirs = other.essentials()
-        return {name for name, value in self.essentials().items() if theirs[name] != value}
+        changed = {name for name, value in self.essentials().items() if theirs[name] != value}
+        changed |= {"attendees"} if self.roles != other.roles else set()
+        rezoned = self.zone and other.zone and str(self.zone) != str(other.zone)
+        return changed | ({"start"} if rezoned and isinstance(other.start, datetime) else set())
+
+    def times_only(self, title: str) -> "Event":
+        return Event(self.id, title, self.start, self.end, busy=self.busy, series=self.series)
+
+    def having(self, role: Role | None) -> list[str]:
+        return [each for each in self.attendees if self.roles.get(each.lower()) == role]
 
 
 @dataclass(frozen=True)
@@ -109,6 +134,8 @@ class Listing:
     """How many events or series in or near the span couldn't be read."""
     cut_off: bool = False
     """Part of the calendar went unread, at a limit other than the caller's own."""
+    only_main: bool = False
+    """The service wasn't allowed to list the person's other calendars."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +146,17 @@ class Operation:
     now: datetime
     sender: str
     """The organiser of an invitation, if the calendar knows no address of its owner's."""
+    note: str = ""
+    """For those who are told of a cancellation or an answer."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """iCalendar text that came in a mail."""
+
+    sender: str
+    received: datetime
+    text: str
 
 
 class Calendar(Protocol):
@@ -127,6 +165,9 @@ class Calendar(Protocol):
     linked: bool
     """It is at a service, and not the built-in one."""
     makes_links: bool
+
+    def check_series(self, event: Event) -> None:
+        """Raise `BadInput` if it can't hold a series that repeats like this."""
 
     async def check(self) -> None:
         """Sign in, and raise a `Failure` that says why if that can't be done."""
@@ -137,13 +178,25 @@ class Calendar(Protocol):
     async def get(self, event_id: str) -> Event | None: ...
 
     async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
-        """The same act again gives the same event. The id comes from the act's key."""
+        """The same act again gives the same event. The id comes from the act's key.
+
+        If it has another event's id, it goes into the calendar that holds that one.
+        """
 
     async def update(self, old: Event, new: Event, act: Operation) -> None:
         """`old` comes from `get`, here and below. Raise `Changed` if it is out of date."""
 
-    async def cancel(self, event: Event, act: Operation) -> None:
-        """Someone else's meeting only leaves this calendar."""
+    async def cancel(self, event: Event, act: Operation) -> str | None:
+        """Someone else's meeting only leaves this calendar. Give what `restore` takes, if any."""
+
+    async def restore(self, cancelled: str, act: Operation) -> None:
+        """Bring a cancelled event back, and invite its guests again. Twice acts once."""
+
+    async def reads_replies(self) -> bool:
+        """Whether Nodbot mails its invitations, so that the answers come as mail."""
+
+    async def take_reply(self, event_id: str, reply: Reply) -> bool:
+        """Record a guest's answer to the event, if that is what it is. Say whether it was news."""
 
     async def answer(self, event: Event, answer: Answer, act: Operation) -> None: ...
 
@@ -193,3 +246,7 @@ def folded(*texts: str) -> str:
 def link_in(*texts: str) -> str:
     found = _MEETING_LINK.search(" ".join(texts))
     return found[0] if found else ""
+
+
+def merged(listings: Sequence[Listing], zone: tzinfo | None, limit: int) -> Listing:
+    return Listing(earliest([event for each in listings for event in each.events], zone, limit))

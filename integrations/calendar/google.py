@@ -1,32 +1,48 @@
-"""The primary calendar of a Google account."""
+"""The calendars that a Google account owns. New events go into the primary one.
 
+The id of an event in another begins with that calendar's key and a tilde.
+"""
+
+import asyncio
 import datetime as dt
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
+from zoneinfo import ZoneInfo
+
+from pydantic import TypeAdapter
 
 from integrations.accounts.oauth import GOOGLE_CALENDAR
 from integrations.calendar.events import (
     MARGIN,
     Answer,
     Event,
+    Kind,
     Listing,
     Operation,
     Span,
     in_zone,
     link_in,
+    merged,
 )
-from integrations.calendar.google_shapes import FreeBusy, Item, Items, Person
-from integrations.calendar.hosted import GONE, HostedCalendar, segment
+from integrations.calendar.google_shapes import CalendarList, FreeBusy, Item, Items, Person
+from integrations.calendar.hosted import GONE, MAX_CALENDARS, HostedCalendar, segment
 from integrations.calendar.paging import Page, first_events
-from integrations.calendar.rules import parts_of, rule_of
+from integrations.calendar.rules import parts_of, rule_of, utc_stamp
 from integrations.calendar.zones import zone_called
 from integrations.failures import Failure
 from integrations.store.database import derive_id
 
 _EVENTS = f"{GOOGLE_CALENDAR}/calendars/primary/events"
+_CALENDARS = TypeAdapter[dict[str, str] | None](dict[str, str] | None)
+_KINDS: dict[str, Kind] = {
+    "outOfOffice": "out_of_office",
+    "focusTime": "focus_time",
+    "birthday": "birthday",
+}
 _MAX_ASKED = 50
 _TEXTS = {"title": "summary", "location": "location", "description": "description"}
 _ANSWERS: dict[str, Answer] = {
@@ -42,6 +58,9 @@ class GoogleCalendar(HostedCalendar):
     async def check(self) -> None:
         (await self._account.request("GET", _EVENTS, params={"maxResults": 1})).read(Items)
 
+    def check_series(self, event: Event) -> None:
+        """It takes any rule."""
+
     async def between(self, start: datetime, end: datetime, query: str, limit: int) -> Listing:
         asked = {
             "timeMin": (start - MARGIN).isoformat(timespec="seconds"),
@@ -51,24 +70,65 @@ class GoogleCalendar(HostedCalendar):
             "maxResults": "250",
         }
 
-        async def page(token: str | None) -> Page:
+        async def page(prefix: str, url: str, token: str | None) -> Page:
             params = asked | ({"pageToken": token} if token else {})
-            listed = (await self._account.request("GET", _EVENTS, params=params)).read(Items)
-            return [self._event(i) for i in listed.items if i.happens], listed.next_page_token
+            listed = (await self._account.request("GET", url, params=params)).read(Items)
+            return [
+                self._event(i, prefix) for i in listed.items if i.happens
+            ], listed.next_page_token
 
-        return await first_events(page, start, end, query, limit)
+        others = await self._others()
+        calendars = [("", _EVENTS), *(others or {}).items()]
+        readings = (
+            first_events(partial(page, *each), start, end, query, limit)
+            for each in calendars[:MAX_CALENDARS]
+        )
+        found = merged(await asyncio.gather(*readings), start.tzinfo, limit)
+        return replace(found, cut_off=len(calendars) > MAX_CALENDARS, only_main=others is None)
+
+    async def _others(self) -> dict[str, str] | None:
+        """Where the other calendars' events are, by their ids' prefix. None if not allowed."""
+        remembered = self._account.remembered
+        if not self._account.allows("calendar.calendarlist.readonly"):
+            return None
+        if "calendars" not in remembered:
+            url, asked = f"{GOOGLE_CALENDAR}/users/me/calendarList", {"minAccessRole": "owner"}
+            answer = await self._account.request("GET", url, params=asked, allow=(403, 404))
+            listed = answer.read(CalendarList).items if answer.status == 200 else None
+            found = (
+                None
+                if listed is None
+                else {
+                    f"{derive_id(each.id)[:6]}~": _EVENTS.replace("primary", segment(each.id))
+                    for each in listed
+                    if not each.primary
+                }
+            )
+            remembered["calendars"] = _CALENDARS.dump_json(found).decode()
+        return _CALENDARS.validate_json(remembered["calendars"])
+
+    async def _events_of(self, event_id: str) -> str:
+        """The address of the events of its calendar."""
+        prefix = _prefix(event_id)
+        return (await self._others() or {}).get(prefix, _EVENTS) if prefix else _EVENTS
+
+    async def _url(self, event_id: str) -> str:
+        return (
+            f"{await self._events_of(event_id)}/{segment(event_id.removeprefix(_prefix(event_id)))}"
+        )
 
     async def get(self, event_id: str) -> Event | None:
-        answer = await self._account.request("GET", _url(event_id), allow=GONE)
+        answer = await self._account.request("GET", await self._url(event_id), allow=GONE)
         item = None if answer.status in GONE else answer.read(Item)
-        return self._event(item) if item and item.happens else None
+        return self._event(item, _prefix(event_id)) if item and item.happens else None
 
     async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
-        event_id, zone = derive_id(act.key), self._zone.key
+        event_id, zone, prefix = derive_id(act.key), self._zone_of(event), _prefix(event.id)
         body: dict[str, Any] = {name: getattr(event, field) for field, name in _TEXTS.items()}
         body |= {"id": event_id, "start": _time(event.start, zone), "end": _time(event.end, zone)}
-        body["attendees"] = [{"email": address} for address in event.attendees]
-        body["recurrence"] = [f"RRULE:{event.rrule}"] if event.rrule else []
+        body["attendees"] = _guests(event, ())
+        body["recurrence"] = _recurrence(event)
+        body["visibility"] = "private" if event.private else ""
         body["transparency"] = "" if event.busy else "transparent"
         if with_link:
             meet = {"requestId": event_id, "conferenceSolutionKey": {"type": "hangoutsMeet"}}
@@ -76,18 +136,18 @@ class GoogleCalendar(HostedCalendar):
         params = {"sendUpdates": "all", "conferenceDataVersion": 1}
         filled = {name: value for name, value in body.items() if value}
         made = await self._account.request(
-            "POST", _EVENTS, allow=(409,), params=params, json=filled
+            "POST", await self._events_of(event.id), allow=(409,), params=params, json=filled
         )
         # It is there from before a crash, or its link was still being made.
         if made.status == 409 or (with_link and not made.read(Item).hangout_link):
-            return await self._read_back(event_id, event)
-        return self._event(made.read(Item))
+            return await self._read_back(prefix + event_id, event)
+        return self._event(made.read(Item), prefix)
 
     async def update(self, old: Event, new: Event, act: Operation) -> None:
         item, changed = _item_of(old), old.differences(new)
         body = {name: getattr(new, field) for field, name in _TEXTS.items() if field in changed}
         if changed & {"start", "end"}:
-            zone = item.start.time_zone or self._zone.key
+            zone = self._zone_of(new)
             cleared = {"date": None, "dateTime": None}  # a patch merges, and it may have only one
             body |= {
                 "start": cleared | _time(new.start, zone),
@@ -97,18 +157,30 @@ class GoogleCalendar(HostedCalendar):
             others = [line for line in item.recurrence if not line.startswith("RRULE")]
             body["recurrence"] = [f"RRULE:{new.rrule}", *others]
         if "attendees" in changed:
-            known = {each.email.lower(): _as_given(each) for each in item.attendees}
-            body["attendees"] = [known.get(a.lower(), {"email": a}) for a in new.attendees]
-        await self._patch(item, body)
+            body["attendees"] = _guests(new, item.attendees)
+        await self._patch(old, body)
 
-    async def cancel(self, event: Event, act: Operation) -> None:
+    async def cancel(self, event: Event, act: Operation) -> str | None:
+        """Google takes no note, but its mail shows the description."""
+        if act.note and not event.organizer:
+            noted = {"description": f"{act.note}\n\n{event.description}".strip()}
+            event = self._event(await self._patch(event, noted, tell=False), _prefix(event.id))
         params = {"sendUpdates": "none" if event.organizer else "all"}
-        await self._write_if_current("DELETE", _url(event.id), _item_of(event).etag, params=params)
+        url, etag = await self._url(event.id), _item_of(event).etag
+        await self._write_if_current("DELETE", url, etag, params=params)
+        return None if event.organizer or act.note else event.id
+
+    async def restore(self, cancelled: str, act: Operation) -> None:
+        if await self.get(cancelled) is None:
+            url, params = await self._url(cancelled), {"sendUpdates": "all"}
+            await self._account.request("PATCH", url, params=params, json={"status": "confirmed"})
 
     async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
-        item, said = _item_of(event), {"responseStatus": answer}
-        guests = [_as_given(each) | (said if each.self else {}) for each in item.attendees]
-        await self._patch(item, {"attendees": guests})
+        said = {"responseStatus": answer} | ({"comment": act.note} if act.note else {})
+        guests = [
+            _as_given(each) | (said if each.self else {}) for each in _item_of(event).attendees
+        ]
+        await self._patch(event, {"attendees": guests})
 
     async def busy_of(
         self, addresses: Sequence[str], start: datetime, end: datetime
@@ -132,17 +204,23 @@ class GoogleCalendar(HostedCalendar):
                 return stored
         return replace(sent, id=event_id)
 
-    async def _patch(self, item: Item, body: dict[str, Any]) -> None:
-        params = {"sendUpdates": "all"}
-        await self._write_if_current("PATCH", _url(item.id), item.etag, params=params, json=body)
+    async def _patch(self, event: Event, body: dict[str, Any], *, tell: bool = True) -> Item:
+        url, params = await self._url(event.id), {"sendUpdates": "all" if tell else "none"}
+        etag = _item_of(event).etag
+        return (await self._write_if_current("PATCH", url, etag, params=params, json=body)).read(
+            Item
+        )
 
-    def _event(self, item: Item) -> Event:
+    def _zone_of(self, event: Event) -> str:
+        return str(event.zone if isinstance(event.zone, ZoneInfo) else self._zone)
+
+    def _event(self, item: Item, prefix: str) -> Event:
         host = item.organizer.email if item.organizer and not item.organizer.self else ""
         said = [each.response_status for each in item.attendees if each.self]
         ways = [e.uri for e in item.conference_data.entry_points if e.entry_point_type == "video"]
         rules = [line.partition(":")[2] for line in item.recurrence if line.startswith("RRULE")]
         return Event(
-            id=item.id,
+            id=prefix + item.id,
             title=item.summary,
             start=in_zone(item.start.moment, self._zone),
             end=in_zone(item.end.moment, self._zone),
@@ -155,14 +233,44 @@ class GoogleCalendar(HostedCalendar):
             answer=_ANSWERS.get(said[0], "none") if said and host else None,
             rrule=rule_of(parts_of(rules[0])) if rules else None,
             zone=zone_called(item.start.time_zone) or self._zone,
-            series=item.recurring_event_id,
+            series=item.recurring_event_id and prefix + item.recurring_event_id,
             planned=item.original_start_time.moment if item.original_start_time else None,
+            roles={
+                each.email.lower(): "room" if each.resource else "optional"
+                for each in item.attendees
+                if each.resource or each.optional
+            },
+            answers={e.email: _ANSWERS.get(e.response_status, "none") for e in item.attendees},
+            private=item.visibility in ("private", "confidential"),
+            kind=_KINDS.get(item.event_type, ""),
+            open_to_guests=item.guests_can_modify,
             stored=item,
         )
 
 
-def _url(event_id: str) -> str:
-    return f"{_EVENTS}/{segment(event_id)}"
+def _prefix(event_id: str) -> str:
+    return event_id[:7] if event_id[6:7] == "~" else ""
+
+
+def _guests(event: Event, known: Sequence[Person]) -> list[dict[str, Any]]:
+    given, guests = {each.email.lower(): _as_given(each) for each in known}, []
+    for address in event.attendees:
+        role, guest = (
+            event.roles.get(address.lower()),
+            given.get(address.lower(), {"email": address}),
+        )
+        guest.pop("optional", None)
+        guests.append(guest | ({"resource" if role == "room" else role: True} if role else {}))
+    return guests
+
+
+def _recurrence(event: Event) -> list[str]:
+    lines = [f"RRULE:{event.rrule}"] if event.rrule else []
+    for name, moments in (("EXDATE", event.left_out), ("RDATE", event.added)):
+        stamps = [utc_stamp(m) if isinstance(m, datetime) else f"{m:%Y%m%d}" for m in moments]
+        kind = "" if isinstance(event.start, datetime) else ";VALUE=DATE"
+        lines += [f"{name}{kind}:{','.join(stamps)}"] if stamps else []
+    return lines
 
 
 def _time(moment: dt.date, zone: str) -> dict[str, str]:

@@ -24,6 +24,8 @@ class Person(Shape, extra="allow"):
     email: str = ""
     self: bool = False
     response_status: str = ""
+    optional: bool = False
+    resource: bool = False
 
 
 class _Entrance(Shape):
@@ -48,6 +50,8 @@ class Item(Shape):
     start: _Time = _Time()
     end: _Time = _Time()
     transparency: str = ""
+    visibility: str = ""
+    guests_can_modify: bool = False
     organizer: Person | None = None
     attendees: tuple[Person, ...] = ()
     hangout_link: str = ""
@@ -66,6 +70,17 @@ class Items(Shape):
 
     items: tuple[Item, ...] = ()
     next_page_token: str | None = None
+
+
+class _Entry(Shape):
+    id: str
+    primary: bool = False
+
+
+class CalendarList(Shape):
+    """The calendars that a person owns."""
+
+    items: tuple[_Entry, ...] = ()
 
 
 class _Period(Shape):

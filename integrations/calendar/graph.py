@@ -1,23 +1,30 @@
-"""The default calendar of a Microsoft 365 or Outlook.com account."""
+"""The calendars of a Microsoft 365 or Outlook.com account. New events go into the default one."""
 
+import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import partial
 from typing import Any
 
 from integrations.accounts.oauth import GRAPH
 from integrations.calendar.events import (
+    DAY,
     MARGIN,
     Answer,
+    Changed,
     Event,
     Listing,
     Operation,
+    Role,
     Span,
     in_zone,
     link_in,
+    merged,
 )
-from integrations.calendar.graph_patterns import recurrence_from, rule_from
-from integrations.calendar.graph_shapes import Item, Items, Person, Schedules
-from integrations.calendar.hosted import GONE, HostedCalendar, segment
+from integrations.calendar.graph_patterns import fits_a_pattern, recurrence_from, rule_from
+from integrations.calendar.graph_shapes import Calendars, Item, Items, Schedules
+from integrations.calendar.hosted import GONE, MAX_CALENDARS, HostedCalendar, segment
 from integrations.calendar.paging import Page, first_events
 from integrations.calendar.zones import windows_name, zone_called
 from integrations.failures import BadInput, Failure
@@ -46,6 +53,12 @@ _CROSSING = Text(
     "Outlook에서는 한 회차를 앞 회차와 다음 회차 사이의 날짜로만 옮길 수 있습니다. "
     "그 사이의 날짜를 고르거나, 이 회차를 취소하고 새 일정을 만들어 주세요.",
 )
+_NO_PATTERN = Text(
+    "Outlook has no pattern for that repeat. Make it as several simpler series.",
+    "Outlook에는 그런 반복 규칙이 없습니다. 더 단순한 반복 일정 여러 개로 만들어 주세요.",
+)
+_TYPES = {None: "required", "optional": "optional", "room": "resource"}
+_ROLES: dict[str, Role] = {"optional": "optional", "resource": "room"}
 _REFUSED = Text(
     "Microsoft refused that event (HTTP {status}).",
     "Microsoft에서 그 일정을 거부했습니다(HTTP {status}).",
@@ -63,6 +76,10 @@ class GraphCalendar(HostedCalendar):
         params = _SELECT | {"$top": "1"}
         (await self._account.request("GET", _EVENTS, headers=_PREFER, params=params)).read(Items)
 
+    def check_series(self, event: Event) -> None:
+        if event.added or not fits_a_pattern(event.rrule or ""):
+            raise BadInput(_NO_PATTERN)
+
     async def between(self, start: datetime, end: datetime, query: str, limit: int) -> Listing:
         if end - start + 2 * MARGIN > _MAX_VIEW:
             raise BadInput(_TOO_LONG)
@@ -73,13 +90,29 @@ class GraphCalendar(HostedCalendar):
             "$top": "250",
         }
 
-        async def page(link: str | None) -> Page:
-            url, params = (link, None) if link else (f"{GRAPH}/me/calendarView", asked)
+        async def page(calendar: str, link: str | None) -> Page:
+            url, params = (link, None) if link else (f"{GRAPH}/me{calendar}/calendarView", asked)
             answer = await self._account.request("GET", url, headers=_PREFER, params=params)
             listed = answer.read(Items)
             return [self._event(i) for i in listed.value if not i.is_cancelled], listed.next_link
 
-        return await first_events(page, start, end, query, limit)
+        calendars = ["", *(f"/calendars/{segment(each)}" for each in await self._others())]
+        readings = (
+            first_events(partial(page, each), start, end, query, limit)
+            for each in calendars[:MAX_CALENDARS]
+        )
+        found = merged(await asyncio.gather(*readings), start.tzinfo, limit)
+        return replace(found, cut_off=len(calendars) > MAX_CALENDARS)
+
+    async def _others(self) -> list[str]:
+        remembered = self._account.remembered
+        if "calendars" not in remembered:
+            url, asked = f"{GRAPH}/me/calendars", {"$top": "100"}
+            answer = await self._account.request("GET", url, params=asked, allow=(404,))
+            remembered["calendars"] = " ".join(
+                answer.read(Calendars).other_own if answer.status == 200 else ()
+            )
+        return remembered["calendars"].split()
 
     async def get(self, event_id: str) -> Event | None:
         url = _url(event_id)
@@ -90,10 +123,25 @@ class GraphCalendar(HostedCalendar):
         return self._event(item) if item and not item.is_cancelled else None
 
     async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
+        """Outlook takes no list of days to leave out, so those occurrences are deleted."""
+        made = await self._made(event, act, with_link)
+        for planned in event.left_out:
+            start, end = replace(event, start=planned, end=planned).span(self._zone)
+            there = await self.between(
+                start.astimezone(self._zone), end + DAY / 2, "", _MAX_AT_ONE_TIME
+            )
+            for each in there.events:
+                if each.series == made.id and each.span(self._zone)[0] == start:
+                    await self.cancel(each, act)
+        return made
+
+    async def _made(self, event: Event, act: Operation, with_link: bool) -> Event:
         transaction = derive_id(act.key)
-        body = _body(event, set(event.essentials()), self._zone, []) | {
-            "transactionId": transaction
-        }
+        body = _body(event, set(event.essentials()), event.zone or self._zone)
+        body |= {"transactionId": transaction} | (
+            {"sensitivity": "private"} if event.private else {}
+        )
+        body |= {"showAs": "oof"} if event.kind == "out_of_office" else {}
         body |= {"isOnlineMeeting": True} if with_link else {}
         body |= {} if event.busy else {"showAs": "free"}
         repeated = (400, 409)
@@ -112,19 +160,27 @@ class GraphCalendar(HostedCalendar):
 
     async def update(self, old: Event, new: Event, act: Operation) -> None:
         item = _item_of(old)
-        body = _body(new, old.differences(new), old.zone or self._zone, item.attendees)
+        body = _body(new, old.differences(new), new.zone or self._zone)
         answer = await self._write_if_current("PATCH", _url(old.id), item.etag, (400,), json=body)
         if answer.status == 400:
             crossing = b"ErrorOccurrenceCrossingBoundary" in answer.body
             raise Failure(_CROSSING if crossing else _REFUSED.format(status=answer.status))
 
     async def cancel(self, event: Event, act: Operation) -> None:
-        """Deleting one's own meeting sends its cancellation."""
-        await self._write_if_current("DELETE", _url(event.id), _item_of(event).etag)
+        """Deleting one's own meeting sends its cancellation, which can't be taken back."""
+        if act.note and event.attendees and not event.organizer:
+            await self._account.request(
+                "POST", f"{_url(event.id)}/cancel", json={"comment": act.note}
+            )
+        else:
+            await self._write_if_current("DELETE", _url(event.id), _item_of(event).etag)
+
+    async def restore(self, cancelled: str, act: Operation) -> None:
+        raise Changed
 
     async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
-        url = f"{_url(event.id)}/{_VERBS[answer]}"
-        await self._account.request("POST", url, json={"sendResponse": True})
+        url, note = f"{_url(event.id)}/{_VERBS[answer]}", {"comment": act.note} if act.note else {}
+        await self._account.request("POST", url, json={"sendResponse": True, **note})
 
     async def busy_of(
         self, addresses: Sequence[str], start: datetime, end: datetime
@@ -169,15 +225,27 @@ class GraphCalendar(HostedCalendar):
             zone=zone,
             series=item.series_master_id,
             planned=None if item.is_all_day else item.original_start,
+            roles={
+                each.email_address.address.lower(): _ROLES[each.type]
+                for each in item.attendees
+                if each.type in _ROLES
+            },
+            # Only the organiser's copy has them.
+            answers={
+                each.email_address.address: _ANSWERS.get(each.status.response, "none")
+                for each in item.attendees
+                if not host
+            },
+            private=item.sensitivity in ("private", "confidential"),
+            kind="out_of_office" if item.show_as.lower() == "oof" else "",
             stored=item,
         )
 
 
-def _body(event: Event, fields: set[str], zone: tzinfo, known: Sequence[Person]) -> dict[str, Any]:
+def _body(event: Event, fields: set[str], zone: tzinfo) -> dict[str, Any]:
     """Only these fields: sending the text back unchanged would strip its formatting."""
-    roles = {each.email_address.address.lower(): each.type for each in known}
     guests = [
-        {"emailAddress": {"address": address}, "type": roles.get(address.lower(), "required")}
+        {"emailAddress": {"address": address}, "type": _TYPES[event.roles.get(address.lower())]}
         for address in event.attendees
     ]
     start = in_zone(event.start, zone)

@@ -68,6 +68,17 @@ def rule_from(recurrence: Recurrence, start: date) -> str:
     return rule_of(parts)
 
 
+def fits_a_pattern(rule: str) -> bool:
+    """Outlook's monthly patterns name one day, or one place in the month."""
+    parts = parts_of(rule)
+    if parts.get("FREQ") not in ("MONTHLY", "YEARLY"):
+        return True
+    if "BYSETPOS" in parts:
+        return parts["BYSETPOS"] in _PLACES.values()
+    days = parts.get("BYDAY", "1MO")
+    return days[:-2] in _PLACES.values() and parts.get("BYMONTHDAY", "1").isdecimal()
+
+
 def recurrence_from(rule: str, start: date) -> dict[str, Any]:
     """For the rules that Nodbot makes, and those that `rule_from` gives."""
     parts = parts_of(rule)

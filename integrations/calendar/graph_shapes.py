@@ -23,13 +23,6 @@ class _Address(Shape):
     address: str = ""
 
 
-class Person(Shape):
-    """An organiser or a guest."""
-
-    email_address: _Address = _Address()
-    type: str = "required"
-
-
 class _Facet(Shape):
     """Graph wraps each of these texts in an object of its own."""
 
@@ -37,6 +30,14 @@ class _Facet(Shape):
     display_name: str = ""
     join_url: str = ""
     response: str = ""
+
+
+class Person(Shape):
+    """An organiser or a guest."""
+
+    email_address: _Address = _Address()
+    type: str = "required"
+    status: _Facet = _Facet()
 
 
 class Item(Shape):
@@ -53,6 +54,7 @@ class Item(Shape):
     is_cancelled: bool = False
     is_organizer: bool = True
     show_as: str = "busy"
+    sensitivity: str = ""
     organizer: Person = Person()
     attendees: tuple[Person, ...] = ()
     response_status: _Facet = _Facet()
@@ -69,6 +71,26 @@ class Items(Shape):
 
     value: list[Item]
     next_link: str | None = Field(None, alias="@odata.nextLink")
+
+
+class _Calendar(Shape):
+    id: str
+    is_default_calendar: bool = False
+    can_edit: bool = False
+    can_share: bool = False
+
+
+class Calendars(Shape):
+    """A mailbox's calendars, colleagues' included."""
+
+    value: list[_Calendar]
+
+    @property
+    def other_own(self) -> list[str]:
+        """Only a calendar's creator can share it. Holidays and birthdays can't be edited."""
+        return [
+            c.id for c in self.value if c.can_edit and c.can_share and not c.is_default_calendar
+        ]
 
 
 class _Period(Shape):

@@ -5,11 +5,12 @@ from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from integrations.accounts.account import Account
-from integrations.calendar.events import Changed, Operation, Send
+from integrations.calendar.events import Changed, Operation, Reply, Send
 from integrations.http.client import Response
 
 GONE = (400, 404, 410)
 """An id that was never one of theirs gets a 400."""
+MAX_CALENDARS = 20
 _STALE = (404, 409, 410, 412)
 
 
@@ -25,6 +26,12 @@ class HostedCalendar:
 
     async def in_use(self) -> bool:
         return True
+
+    async def reads_replies(self) -> bool:
+        return False
+
+    async def take_reply(self, event_id: str, reply: Reply) -> bool:
+        return False
 
     async def post(self, act: Operation, send: Send) -> None:
         return None

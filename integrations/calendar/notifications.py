@@ -17,7 +17,7 @@ class Notification(BaseModel, frozen=True):
     to: list[str]
     method: Literal["REQUEST", "CANCEL", "REPLY"]
     calendar: str
-    """The iTIP message. The rest is for the mail's own words."""
+    """The iTIP message, unless the server sends that. The rest is for the mail's own words."""
     title: str
     start: str
     repeats: bool

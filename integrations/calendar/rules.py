@@ -1,6 +1,7 @@
 """Recurrence rules, as RFC 5545 writes them."""
 
 from datetime import UTC, date, datetime, time, tzinfo
+from itertools import islice, takewhile
 from typing import Literal
 
 from integrations.calendar.events import DAY
@@ -11,6 +12,7 @@ Repeat = Literal["daily", "weekdays", "weekly", "biweekly", "monthly", "yearly"]
 Parts = dict[str, str]
 
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_MAX_STARTS = 100_000
 _RULES = {
     "daily": "FREQ=DAILY",
     "weekdays": "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR",
@@ -92,6 +94,28 @@ def moved_rule(rule: str, old: date, new: date) -> str:
     if "UNTIL" in parts and parts["UNTIL"] < "9000":
         parts["UNTIL"] = until(last_day_of(parts, old) + days, new)
     return rule_of(parts)
+
+
+def starts_of(rule: str, start: date, last_day: date) -> list[date]:
+    """Where the rule puts occurrences, up to that day. `start` is on the series' own clock."""
+    from dateutil.rrule import rrulestr
+
+    # dateutil refuses an UNTIL that is of another kind than the start.
+    parts, timed = parts_of(rule), isinstance(start, datetime)
+    last_day = min(last_day, last_day_of(parts, start)) if "UNTIL" in parts else last_day
+    parts.pop("UNTIL", None)
+    every = rrulestr(rule_of(parts), dtstart=start if timed else datetime.combine(start, time()))
+    starts = islice(takewhile(lambda each: each.date() <= last_day, every), _MAX_STARTS)
+    return [each if timed else each.date() for each in starts]
+
+
+def split_rule(rule: str, first: date, cut: date) -> tuple[str, str]:
+    """The rules for a series' occurrences before `cut`, and for those from it on."""
+    parts, last_day = parts_of(rule), day_of(cut) - DAY
+    head = {name: value for name, value in parts.items() if name != "COUNT"}
+    if "COUNT" in parts:
+        parts["COUNT"] = str(int(parts["COUNT"]) - len(starts_of(rule, first, last_day)))
+    return rule_of(head | {"UNTIL": until(last_day, first)}), rule_of(parts)
 
 
 def is_plain(rule: str, start: date) -> bool:

@@ -236,6 +236,13 @@ people = Table(
     Column("direct_channel", Text),  # the platform's id for their direct messages, once opened
 )
 
+delegates = Table(
+    "delegates",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("delegate", Text, primary_key=True, index=True),
+)
+
 surveys = Table(
     "surveys",
     metadata,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import asynccontextmanager
 from copy import deepcopy
+from datetime import timedelta
 from itertools import count, takewhile
 
 from aiohttp import web
@@ -18,11 +19,14 @@ class CalendarService(FakeProvider):
     def __init__(self, kind, clock):
         super().__init__(kind, clock)
         self.events = defaultdict(dict)
-        """By owner and id: single events and series."""
+        """By owner and id: single events and series. `owner/name` is a further calendar."""
         self.exceptions = defaultdict(dict)
         """By series and id. A cancelled one is None."""
         self.told = []
         """The iTIP method and recipients of each notice that it would have sent."""
+        self.notes = []
+        """What people wrote to go with a notice."""
+        self.auto_reply = {}
         self.faults = []
         self._versions = count(1)
 
@@ -78,4 +82,10 @@ class CalendarService(FakeProvider):
             return [event]
         starts = takewhile(lambda each: each < end, self.starts(event))
         regular = {each["id"]: each for each in (self.occurrence(event, s) for s in starts)}
-        return [each for each in (regular | self.exceptions[event["id"]]).values() if each]
+        # An exception lasts only while its series has that occurrence.
+        ever = takewhile(lambda each: each < end + timedelta(days=60), self.starts(event))
+        planned = {self.occurrence(event, each)["id"] for each in ever}
+        changed = {
+            key: each for key, each in self.exceptions[event["id"]].items() if key in planned
+        }
+        return [each for each in (regular | changed).values() if each]

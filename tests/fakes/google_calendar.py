@@ -31,11 +31,29 @@ def _moment(time):
 class FakeGoogleCalendar(CalendarService):
     def __init__(self, clock):
         super().__init__("google", clock)
-        self._deleted = set()
+        self._deleted = {}
 
     def routes(self):
         names = ("list", "get", "insert", "patch", "delete")
-        return [*(self._route("events", name) for name in names), self._route("freebusy", "query")]
+        return [
+            *(self._route("events", name) for name in names),
+            self._route("freebusy", "query"),
+            web.get("/calendar/v3/users/me/calendarList", self._calendars),
+            web.route("*", "/gmail/v1/users/me/settings/vacation", self._vacation),
+        ]
+
+    async def _calendars(self, request, owner):
+        self.require(request.query["minAccessRole"] == "owner", "colleagues' calendars would count")
+        others = [{"id": name} for name in self.events if name.startswith(f"{owner}/")]
+        answer = {"items": [{"id": owner, "primary": True}, *others]}
+        self._conform(answer, {"$ref": "CalendarList"})
+        return web.json_response(answer)
+
+    async def _vacation(self, request, owner):
+        if request.method == "PUT":
+            self.auto_reply = await request.json()
+            validator("gmail.v1", "VacationSettings").validate(self.auto_reply)
+        return web.json_response(self.auto_reply)
 
     def throttle(self):
         error = {"error": {"code": 403, "errors": [{"reason": "rateLimitExceeded"}]}}
@@ -50,6 +68,10 @@ class FakeGoogleCalendar(CalendarService):
         event |= {"recurrence": ["RRULE:FREQ=WEEKLY"]} if weekly else {}
         self.events[owner]["invited"] = self._completed(event, owner)
 
+    def says(self, owner, guest, answer):
+        for event in self.events[owner].values():
+            next(e for e in event["attendees"] if e["email"] == guest)["responseStatus"] = answer
+
     def span(self, event):
         return _moment(event["start"]), _moment(event["end"])
 
@@ -57,11 +79,12 @@ class FakeGoogleCalendar(CalendarService):
         return [each["email"] for each in event.get("attendees", []) if not each.get("self")]
 
     def starts(self, series):
-        first, (rule,) = _moment(series["start"]), series["recurrence"]
+        first, rule = _moment(series["start"]), "\n".join(series["recurrence"])
         if "date" in series["start"]:
-            days = rrulestr(rule, dtstart=first.replace(tzinfo=None))
+            days = rrulestr(rule.replace(";VALUE=DATE", ""), dtstart=first.replace(tzinfo=None))
             return (each.replace(tzinfo=_CALENDARS_ZONE) for each in days)
-        return rrulestr(rule, dtstart=first.astimezone(ZoneInfo(series["start"]["timeZone"])))
+        zone = ZoneInfo(series["start"]["timeZone"])
+        return (each.astimezone(zone) for each in rrulestr(rule, dtstart=first.astimezone(zone)))
 
     def occurrence(self, series, start):
         first, last = self.span(series)
@@ -83,7 +106,9 @@ class FakeGoogleCalendar(CalendarService):
         method = description(_API)["resources"][resource]["methods"][name]
 
         async def handle(request, owner):
-            self.require(request.match_info.get("calendarId", "primary") == "primary", "calendar")
+            if (calendar := request.match_info.get("calendarId", "primary")) != "primary":
+                self.require(calendar.startswith(f"{owner}/"), "calendar")
+                owner = calendar
             for key, value in request.query.items():
                 allowed = method["parameters"].get(key)
                 self.require(allowed and value in allowed.get("enum", [value]), f"{key}={value}")
@@ -142,22 +167,36 @@ class FakeGoogleCalendar(CalendarService):
         return {name: value for name, value in event.items() if name != "hangoutLink"}  # pending
 
     def _patch(self, request, owner, body):
+        if body == {"status": "confirmed"}:
+            event = self._deleted.pop(request.match_info["eventId"])
+            (self.keep if "recurringEventId" in event else self._put_back)(
+                owner, event["id"], event
+            )
+            self.notify(None, event)
+            return event
+        self.notes += [each["comment"] for each in body.get("attendees", ()) if "comment" in each]
         old = self._current(request, owner)
         new = self._completed(_patched(old, body), owner)
         self.keep(owner, old["id"], new)
         if request.query.get("sendUpdates") == "all" and old["organizer"].get("self"):
             self.notify(old, new)
         elif request.query.get("sendUpdates") == "all":
-            self.require(set(body) == {"attendees"}, "a guest may only answer")
+            self.require(
+                set(body) == {"attendees"} or old.get("guestsCanModify"), "a guest may only answer"
+            )
             self.told.append(("REPLY", old["organizer"]["email"]))
         return new
+
+    def _put_back(self, owner, event_id, event):
+        self.events[owner][event_id] = event
 
     def _delete(self, request, owner, _):
         old = self._current(request, owner)
         self.keep(owner, old["id"], None)
-        self._deleted.add(old["id"])
+        self._deleted[old["id"]] = old
         if request.query.get("sendUpdates") == "all":
             self.notify(old, None)
+            self.notes += old.get("description", "").splitlines()[:1]
 
     def _query(self, request, owner, body):
         self.require(len(body["items"]) <= 50, "too many calendars")

@@ -13,7 +13,7 @@ from tests.fakes.calendar_service import CalendarService
 
 _WRITABLE = {
     *("subject", "body", "location", "start", "end", "isAllDay", "attendees", "recurrence"),
-    *("showAs", "isOnlineMeeting", "transactionId"),
+    *("showAs", "sensitivity", "isOnlineMeeting", "transactionId"),
 }
 _BLANK = {
     "subject": None,
@@ -53,11 +53,16 @@ class FakeGraphCalendar(CalendarService):
     def routes(self):
         return [
             web.get("/v1.0/me/calendarView", self._view),
+            web.get("/v1.0/me/calendars", self._calendars),
+            web.get("/v1.0/me/calendars/{name}/calendarView", self._view),
+            web.get("/v1.0/me/mailboxSettings/automaticRepliesSetting", self._settings),
+            web.patch("/v1.0/me/mailboxSettings", self._settings),
             web.get("/v1.0/me/events", self._list),
             web.post("/v1.0/me/events", self._create),
             web.get("/v1.0/me/events/{id}", self._get),
             web.patch("/v1.0/me/events/{id}", self._patch),
             web.delete("/v1.0/me/events/{id}", self._delete),
+            web.post("/v1.0/me/events/{id}/cancel", self._delete),
             web.post("/v1.0/me/events/{id}/{verb}", self._answer),
             web.post("/v1.0/me/calendar/getSchedule", self._schedule),
         ]
@@ -76,6 +81,29 @@ class FakeGraphCalendar(CalendarService):
             event["recurrence"] = {"pattern": pattern, "range": span}
         self._add(owner, organizer, event)
 
+    def says(self, owner, guest, answer):
+        for event in self.events[owner].values():
+            asked = next(e for e in event["attendees"] if e["emailAddress"]["address"] == guest)
+            asked["status"] = {"response": answer}
+
+    async def _calendars(self, request, owner):
+        own = {"canEdit": True, "canShare": True}
+        others = [
+            own | {"id": n.partition("/")[2]} for n in self.events if n.startswith(f"{owner}/")
+        ]
+        usual = [
+            own | {"id": "main", "isDefaultCalendar": True},
+            {"id": "colleagues", "canEdit": True},
+        ]
+        return web.json_response({"value": usual + others})
+
+    async def _settings(self, request, owner):
+        if request.method == "PATCH":
+            self.auto_reply = (await request.json())["automaticRepliesSetting"]
+        return web.json_response(
+            self.auto_reply | {"@odata.context": "https://graph.microsoft.com"}
+        )
+
     def span(self, event):
         return _moment(event["start"]), _moment(event["end"])
 
@@ -88,10 +116,16 @@ class FakeGraphCalendar(CalendarService):
         if kind == "weekly":
             by["byweekday"] = [_DAYS.index(each) for each in pattern["daysOfWeek"]]
             by["wkst"] = _DAYS.index(pattern.get("firstDayOfWeek", "sunday"))
+        elif kind.startswith("relative"):
+            by["byweekday"] = [_DAYS.index(each) for each in pattern["daysOfWeek"]]
+            by["bysetpos"] = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}[
+                pattern["index"]
+            ]
         elif kind != "daily":
             by |= {"bymonthday": range(1, pattern["dayOfMonth"] + 1), "bysetpos": -1}
             by |= {"bymonth": pattern["month"]} if kind == "absoluteYearly" else {}
-        frequency = getattr(rrule, kind.removeprefix("absolute").upper())
+        frequency = getattr(rrule, kind.removeprefix("absolute").removeprefix("relative").upper())
+        by["count"] = span.get("numberOfOccurrences")
         last = date.fromisoformat(span["endDate"]) if span["type"] == "endDate" else date.max
         starts = rrule.rrule(frequency, _moment(series["start"]), **by)
         return takewhile(lambda each: each.date() <= last, starts)
@@ -129,6 +163,8 @@ class FakeGraphCalendar(CalendarService):
     async def _view(self, request, owner):
         edges = [datetime.fromisoformat(request.query[f"{e}DateTime"]) for e in ("start", "end")]
         self.require((edges[1] - edges[0]).days <= 1825, "a view is five years at most")
+        if name := request.match_info.get("name"):
+            self.require((owner := f"{owner}/{name}") in self.events, "not one of their own")
         found = self.view(owner, *edges)
         in_order = request.query.get("$orderby") == "start/dateTime"
         return self._page(request, found if in_order else found[::-1])
@@ -166,6 +202,7 @@ class FakeGraphCalendar(CalendarService):
         self.keep(owner, old["id"], None)
         if old["isOrganizer"]:
             self.notify(old, None)
+        self.notes += [(await request.json())["comment"]] if request.method == "POST" else []
         return web.Response(status=204)
 
     async def _answer(self, request, owner):
@@ -173,6 +210,7 @@ class FakeGraphCalendar(CalendarService):
         self.require(not old["isOrganizer"], "an organiser can't answer")
         new = self._checked(old | {"responseStatus": {"response": said}})
         self.keep(owner, old["id"], None if said == "declined" else new)
+        self.notes += filter(None, [(await request.json()).get("comment")])
         if (await request.json()).get("sendResponse", True):
             self.told.append(("REPLY", old["organizer"]["emailAddress"]["address"]))
         return web.Response(status=202)

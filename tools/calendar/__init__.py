@@ -6,6 +6,7 @@ from tools.calendar.changing import update_event
 from tools.calendar.copying import copy_events
 from tools.calendar.creating import create_event
 from tools.calendar.listing import list_events
+from tools.calendar.out_of_office import set_out_of_office
 from tools.calendar.slots import find_free_slots
 
 __all__ = [
@@ -15,5 +16,6 @@ __all__ = [
     "create_event",
     "find_free_slots",
     "list_events",
+    "set_out_of_office",
     "update_event",
 ]

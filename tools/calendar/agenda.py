@@ -81,13 +81,15 @@ async def read_agenda(
         known = set(map(_likeness, events))  # a mailed invitation also lands in their own calendar
         for event in (each for each in listing.events if _likeness(each) not in known):
             if prefix == INVITED and not person.email_verified:
-                event = _times_only(event, _WITHHELD[person.language])
+                # Anyone can type any address into a server login, so it proves nothing.
+                event = replace(event.times_only(_WITHHELD[person.language]), series=None)
             series = event.series and prefix + event.series
             events.append(replace(event, id=prefix + event.id, series=series))
     return Agenda(
         earliest(events, start.tzinfo, limit),
         unreadable=sum(each.unreadable for each in sources.values()),
         cut_off=any(each.cut_off for each in sources.values()),
+        only_main=own.only_main,
         linked=calendar.linked,
         team_unseen=meetings is None,
     )
@@ -104,8 +106,3 @@ async def _unless_down(reading: Awaitable[Listing]) -> Listing | None:
 def _likeness(event: Event) -> tuple[object, ...]:
     essentials = event.essentials()
     return " ".join(event.title.split()), essentials["start"], essentials["end"]
-
-
-def _times_only(event: Event, title: str) -> Event:
-    """Anyone can type any address into a server login, so it proves nothing."""
-    return Event(event.id, title, event.start, event.end, busy=event.busy)

@@ -1,5 +1,6 @@
 """Answering an invitation."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from integrations.calendar.events import Answer
@@ -9,10 +10,12 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.clashes import clashes
 from tools.calendar.common import opened_for
+from tools.calendar.delegation import Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.existing import (
     GONE,
     ORGANIZER,
     Id,
+    Note,
     Series,
     Version,
     as_it_is,
@@ -22,13 +25,20 @@ from tools.calendar.existing import (
 )
 from tools.calendar.invitations import notify, operation_of
 from tools.examples import calendar as examples
+from tools.registry import FOR_UNDO
 
+_ANSWERS = {
+    "accepted": Text("Accepted", "수락"),
+    "tentative": Text("Tentative", "미정"),
+    "declined": Text("Declined", "거절"),
+}
 _NOT_INVITED = Text(
     "That event is not an invitation to you, so there is nothing to answer.",
     "초대받은 일정이 아니어서 응답할 것이 없습니다.",
 )
 
 
+@for_owner
 async def _pin_invitation(ctx: Context, call: Json) -> Json:
     _, event, call = await meant(ctx, call)
     if event.answer is None:
@@ -36,24 +46,38 @@ async def _pin_invitation(ctx: Context, call: Json) -> Json:
     return call
 
 
+@for_owner
 async def _before_accepting(ctx: Context, call: Json) -> dict[Text, str]:
     book, event = await opened_for(ctx, call["id"]), await stored(ctx, call)
     taken = {} if call["answer"] == "declined" else await clashes(ctx, book, event)
-    return {ORGANIZER: event.organizer} | taken
+    return acting_remark(ctx) | {ORGANIZER: event.organizer} | taken
 
 
+@for_owner
 async def _answer(ctx: Context, call: Json) -> Json:
-    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx)
+    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx, note=call.get("note"))
     event, answer, concerned = await book.get(call["id"]), call["answer"], []
     if event is None:
         if answer != "declined":  # Outlook removes what is declined
             raise Failure(GONE)
-        return {"id": call["id"], "note": ctx.say(GONE)}
+        return {"id": call["id"], "note": ctx.say(GONE), FOR_UNDO: None}
+    undo = None
     if event.answer != answer:
-        check_unchanged(event, call)
+        check_unchanged(ctx, event, call)
         await book.calendar.answer(event, answer, act)
+        await tell_owner(ctx, _ANSWERS[answer], event)
         concerned = [event.organizer]
-    return {"id": call["id"], "answer": answer} | await notify(ctx, book.calendar, act, concerned)
+        # An answer can't be unsaid, only changed back.
+        if event.answer != "none" and await book.get(call["id"]):
+            undo = {name: call[name] for name in ("id", "version", "owner")} | {
+                "answer": event.answer
+            }
+    told = await notify(ctx, book.calendar, act, concerned)
+    return {"id": call["id"], "answer": answer} | told | {FOR_UNDO: undo}
+
+
+async def _answer_as_before(ctx: Context, result: Json) -> None:
+    await _answer(replace(ctx, key=f"{ctx.key}/undo"), result[FOR_UNDO])
 
 
 @tool(
@@ -66,6 +90,7 @@ async def _answer(ctx: Context, call: Json) -> Json:
     before=as_it_is,
     remarks=_before_accepting,
     confirm=_answer,
+    undo=_answer_as_before,
     examples=examples.ANSWER,
 )
 async def answer_invitation(
@@ -73,7 +98,11 @@ async def answer_invitation(
     id: Id,  # noqa: A002
     answer: Annotated[Answer, Text("Answer", "응답")],
     series: Series = None,
+    note: Note = None,
+    owner: Owner = None,
     version: Version = "",
 ) -> Json:
     """Accept or decline a meeting that the asker is invited to."""
-    return await _answer(ctx, {"id": id, "answer": answer, "version": version})
+    return await _answer(
+        ctx, {"id": id, "answer": answer, "version": version, "note": note, "owner": owner}
+    )

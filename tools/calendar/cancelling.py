@@ -5,9 +5,12 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.common import opened_for, original_of
+from tools.calendar.delegation import UNDONE, Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.existing import (
     ORGANIZER,
+    Following,
     Id,
+    Note,
     Series,
     Version,
     as_it_is,
@@ -15,8 +18,10 @@ from tools.calendar.existing import (
     meant,
     stored,
 )
-from tools.calendar.invitations import ORIGINAL, notify_all, operation_of
+from tools.calendar.invitations import ORIGINAL, notify, notify_all, operation_of
+from tools.calendar.series import PinnedSplit, Split, cut, halves, join, series_of, split_at
 from tools.examples import calendar as examples
+from tools.registry import FOR_UNDO
 
 _NOT_YOURS_TO_CANCEL = Text(
     "That would remove the meeting for everyone, so only its organiser, {organizer}, can do it. "
@@ -24,34 +29,70 @@ _NOT_YOURS_TO_CANCEL = Text(
     "모두의 캘린더에서 사라지므로 주최자({organizer})만 취소할 수 있습니다. "
     "초대는 거절할 수 있습니다.",
 )
+_TITLE = Text("Cancel event", "일정 취소")
+_TELLS_NOBODY = Text(
+    "That meeting is someone else's, so cancelling it tells nobody. Decline it with the note.",
+    "다른 사람의 회의여서 취소해도 아무에게도 알리지 않습니다. 메모와 함께 거절해 주세요.",
+)
 _OWN_COPY = Text(
     "{organizer}. This only takes it off your calendar.",
     "{organizer}. 내 캘린더에서만 삭제합니다.",
 )
 
 
+@for_owner
 async def _pin(ctx: Context, call: Json) -> Json:
-    _, event, call = await meant(ctx, call)
-    if event.organizer and (await opened_for(ctx, call["id"])).shared:
+    named, event, call = await meant(ctx, call)
+    book = await opened_for(ctx, call["id"])
+    if event.organizer and book.shared:
         raise BadInput(_NOT_YOURS_TO_CANCEL.format(organizer=event.organizer))
-    return call
+    if event.organizer and call["note"]:
+        raise BadInput(_TELLS_NOBODY)
+    return call | ({"split": await split_at(ctx, book, event, named)} if call["following"] else {})
 
 
+@for_owner
 async def _whose(ctx: Context, call: Json) -> dict[Text, str]:
     organizer = (await stored(ctx, call)).organizer
-    return {ORGANIZER: ctx.say(_OWN_COPY.format(organizer=organizer))} if organizer else {}
+    theirs = {ORGANIZER: ctx.say(_OWN_COPY.format(organizer=organizer))} if organizer else {}
+    return acting_remark(ctx) | theirs
 
 
+@for_owner
 async def _cancel(ctx: Context, call: Json) -> Json:
-    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx)
+    result, undo = {"cancelled": call["id"]}, {"id": call["id"], "owner": call["owner"]}
+    if split := call.get("split"):
+        _, told = await cut(ctx, call, None)
+        await tell_owner(ctx, _TITLE, halves((await series_of(ctx, split))[1], split)[1])
+        return result | told | {FOR_UNDO: None if split.changed else undo | {"split": split}}
+    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx, note=call.get("note"))
+    cancelled = original = None
     if event := await book.get(call["id"]):
-        check_unchanged(event, call)
+        check_unchanged(ctx, event, call)
         former, original = await original_of(ctx, book, event)
         if original:
-            await former.calendar.cancel(original, await operation_of(ctx, ORIGINAL))
-        await book.calendar.cancel(event, act)
+            await former.calendar.cancel(original, await operation_of(ctx, ORIGINAL, act.note))
+        cancelled = await book.calendar.cancel(event, act)
+        await tell_owner(ctx, _TITLE, event)
     concerned = event.attendees if event and not event.organizer else []
-    return {"cancelled": call["id"]} | await notify_all(ctx, book.calendar, act, concerned)
+    told = await notify_all(ctx, book.calendar, act, concerned)
+    return (
+        result
+        | told
+        | {FOR_UNDO: undo | {"event": cancelled} if cancelled and not original else None}
+    )
+
+
+@for_owner
+async def _restore(ctx: Context, undo: Json) -> None:
+    book, act = await opened_for(ctx, undo["id"]), await operation_of(ctx, "/undo")
+    if "split" in undo:
+        await join(ctx, Split.model_validate(undo["split"]), None)
+    else:
+        await book.calendar.restore(undo["event"], act)
+        await notify(ctx, book.calendar, act, [])
+    if ctx.owner and (event := await book.get(undo["id"])):
+        await tell_owner(ctx, UNDONE, event, "/undo")
 
 
 @tool(
@@ -59,18 +100,25 @@ async def _cancel(ctx: Context, call: Json) -> Json:
     effect=Effect.WRITE,
     private=True,
     repeatable=True,
-    title=Text("Cancel event", "일정 취소"),
+    title=_TITLE,
     resolve=_pin,
     before=as_it_is,
     remarks=_whose,
     confirm=_cancel,
+    undo=lambda ctx, result: _restore(ctx, result[FOR_UNDO]),
     examples=examples.CANCEL,
 )
 async def cancel_event(
     ctx: Context,
     id: Id,  # noqa: A002
     series: Series = None,
+    following: Following = None,
+    note: Note = None,
+    owner: Owner = None,
     version: Version = "",
+    split: PinnedSplit = None,
 ) -> Json:
     """Cancel an event, and tell its attendees."""
-    return await _cancel(ctx, {"id": id, "version": version})
+    return await _cancel(
+        ctx, {"id": id, "version": version, "note": note, "owner": owner, "split": split}
+    )

@@ -1,16 +1,16 @@
 """The warning on a card that its time is already taken."""
 
 import asyncio
-from datetime import UTC, datetime, time, timedelta
-from itertools import takewhile
+from datetime import UTC, datetime, timedelta
 
 from integrations.calendar.events import Event, Span, in_zone, instant
-from integrations.calendar.rules import last_day_of, parts_of, rule_of, until
+from integrations.calendar.rules import starts_of
 from integrations.failures import Failure
 from integrations.wording import Text
 from tools import Context
 from tools.calendar.agenda import read_agenda, warnings_about
 from tools.calendar.common import TEAM, OpenCalendar
+from tools.calendar.delegation import as_seen
 from tools.when.spelling import spell
 
 _AHEAD = timedelta(weeks=8)
@@ -28,7 +28,7 @@ _SLOW = Text("The calendar took too long to answer.", "캘린더의 응답이 �
 async def clashes(ctx: Context, book: OpenCalendar, event: Event) -> dict[Text, str]:
     """A card's remarks on what else is at the event's time, and on what couldn't be checked."""
     zone = ctx.asker.zone
-    spans = [(a.astimezone(zone), b) for a, b in await asyncio.to_thread(_spans, ctx, event)]
+    spans = [(a.astimezone(zone), b) for a, b in await asyncio.to_thread(coming_spans, ctx, event)]
     if not spans:
         return {}
     try:
@@ -45,7 +45,7 @@ async def clashes(ctx: Context, book: OpenCalendar, event: Event) -> dict[Text, 
         return unchecked
     if not ctx.chat.private:
         return {_CLASH: ctx.say(_BUSY)} | unchecked
-    lines = [_line(ctx, each) for each in found[:_MAX_SHOWN]]
+    lines = [_line(ctx, as_seen(ctx, each)) for each in found[:_MAX_SHOWN]]
     more = [ctx.say(_MORE.format(count=len(found) - _MAX_SHOWN))] if found[_MAX_SHOWN:] else []
     return {_CLASH: "; ".join(lines + more)} | unchecked
 
@@ -56,7 +56,7 @@ async def _near(
     if book.prefix == TEAM:
         listing = await book.calendar.between(start, end, "", _MAX_READ)
         return listing.events, warnings_about(listing)
-    agenda = await read_agenda(ctx.accounts, ctx.asker, start, end, "", _MAX_READ)
+    agenda = await read_agenda(ctx.accounts, ctx.calendar_owner, start, end, "", _MAX_READ)
     return agenda.events, agenda.warnings()
 
 
@@ -64,28 +64,18 @@ def _overlapping(events: list[Event], spans: list[Span]) -> list[Event]:
     return [each for each in events if any(each.overlaps(*span) for span in spans)]
 
 
-def _spans(ctx: Context, event: Event) -> list[Span]:
+def coming_spans(ctx: Context, event: Event) -> list[Span]:
     """Of a series, those of the coming weeks."""
-    from dateutil.rrule import rrulestr
-
     zone = ctx.asker.zone
     first, last = event.span(zone)
     if not event.rrule:
         return [(first, last)]
-    start = in_zone(event.start, event.zone or zone)
-    timed = isinstance(start, datetime)
     since = max(first, ctx.now.astimezone(UTC))
-
-    def begins(moment: datetime) -> datetime:
-        return instant(moment if timed else moment.date(), zone)
-
-    # dateutil refuses an UNTIL that is of another kind than the start.
-    parts = parts_of(event.rrule)
-    if "UNTIL" in parts:
-        parts["UNTIL"] = until(min(last_day_of(parts, start), (since + _AHEAD).date()), start)
-    rule = rrulestr(rule_of(parts), dtstart=start if timed else datetime.combine(start, time()))
-    starts = takewhile(lambda each: each < since + _AHEAD, map(begins, rule))
-    return [(each, each + (last - first)) for each in starts if each >= since][:_MAX_READ]
+    planned = starts_of(
+        event.rrule, in_zone(event.start, event.zone or zone), (since + _AHEAD).date()
+    )
+    starts = sorted(instant(each, zone) for each in {*planned, *event.added} - {*event.left_out})
+    return [(at, at + (last - first)) for at in starts if since <= at < since + _AHEAD][:_MAX_READ]
 
 
 def _line(ctx: Context, event: Event) -> str:

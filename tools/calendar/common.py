@@ -1,12 +1,15 @@
 """Which calendar a call means, the span that it names, and an event as the model reads it."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from integrations.calendar.events import DAY, Calendar, Event, instant
 from integrations.calendar.rules import day_of
 from integrations.failures import BadInput
+from integrations.html_text import html_text
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
@@ -19,6 +22,7 @@ Which = Annotated[Literal["own", "team"], Only("team_calendar")]
 TEAM, BUILT_IN, INVITED = "team:", "builtin:", "invited:"
 """The prefixes of the ids of events that aren't in the asker's own calendar."""
 
+_HTML = re.compile(r"<(?:br|p|div|a href|ul|b)\b[^<>]*>", re.I)
 _UNVERIFIED = Text(
     "I can't confirm that the invited address is yours. Answer the invitation from your mail.",
     "초대받은 주소가 본인 것인지 확인할 수 없습니다. 초대 메일에서 응답해 주세요.",
@@ -49,12 +53,20 @@ class OpenCalendar:
 
 def describe(event: Event) -> Json:
     details = {
-        "attendees": event.attendees,
+        "attendees": [each for each in event.attendees if each not in event.having("room")],
+        "optional": event.having("optional"),
+        "rooms": event.having("room"),
+        "answers": dict(event.answers)
+        if set(event.answers.values()) - {"none"} or not event.organizer
+        else {},
         "organizer": event.organizer,
         "answer": event.answer,
         "location": event.location,
         "link": event.link,
-        "description": event.description,
+        "description": html_text(text) if _HTML.search(text := event.description) else text,
+        "zone": named_zone(event),
+        "private": event.private,
+        "kind": event.kind,
         "repeats": bool(event.rrule or event.series),
         "free": not event.busy,
     }
@@ -63,20 +75,28 @@ def describe(event: Event) -> Json:
     return named | span | {name: value for name, value in details.items() if value}
 
 
+def named_zone(event: Event) -> str:
+    """Its own zone, if it has one whose clocks differ from those that it is shown in."""
+    if not (isinstance(event.zone, ZoneInfo) and isinstance(event.start, datetime)):
+        return ""
+    differs = event.start.astimezone(event.zone).utcoffset() != event.start.utcoffset()
+    return event.zone.key if differs and not event.zone.key.endswith("UTC") else ""
+
+
 async def opened(ctx: Context, which: Which | None) -> OpenCalendar:
     if which != "team":
-        return OpenCalendar(await ctx.accounts.calendar(ctx.asker), "")
-    if team := ctx.accounts.team_calendar(ctx.asker):
+        return OpenCalendar(await ctx.accounts.calendar(ctx.calendar_owner), "")
+    if team := ctx.accounts.team_calendar(ctx.calendar_owner):
         return OpenCalendar(team, TEAM)
     raise BadInput(_NO_TEAM)
 
 
 async def opened_for(ctx: Context, event_id: str) -> OpenCalendar:
     if event_id.startswith(BUILT_IN):
-        return OpenCalendar(ctx.accounts.former_calendar(ctx.asker), BUILT_IN)
+        return OpenCalendar(ctx.accounts.former_calendar(ctx.calendar_owner), BUILT_IN)
     if event_id.startswith(INVITED):
-        invited = ctx.accounts.invited_calendar(ctx.asker)
-        if not (invited and ctx.asker.email_verified):
+        invited = ctx.accounts.invited_calendar(ctx.calendar_owner)
+        if not (invited and ctx.calendar_owner.email_verified):
             raise BadInput(_UNVERIFIED)
         return OpenCalendar(invited, INVITED)
     return await opened(ctx, "team" if event_id.startswith(TEAM) else "own")
@@ -86,7 +106,7 @@ async def original_of(
     ctx: Context, book: OpenCalendar, event: Event
 ) -> tuple[OpenCalendar, Event | None]:
     """A copied meeting's guests were invited to the built-in one, and hear of changes from it."""
-    former = ctx.accounts.former_calendar(ctx.asker)
+    former = ctx.accounts.former_calendar(ctx.calendar_owner)
     maybe_copied = book.calendar.linked and not book.prefix
     return OpenCalendar(former, BUILT_IN), await former.original_of(event) if maybe_copied else None
 

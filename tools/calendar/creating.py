@@ -1,11 +1,12 @@
 """Adding an event, and taking that back."""
 
+import asyncio
 from dataclasses import replace
 from datetime import date
 from typing import Annotated
 
-from integrations.calendar.events import Event, from_iso, instant
-from integrations.calendar.rules import Repeat, day_of, rule_for
+from integrations.calendar.events import Event, from_iso, in_zone, instant
+from integrations.calendar.rules import day_of
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
 from integrations.wording import Text
@@ -13,8 +14,19 @@ from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
 from tools.calendar.common import Which, opened, opened_for
+from tools.calendar.delegation import (
+    UNDONE,
+    Owner,
+    acting_remark,
+    for_owner,
+    names_an_owner,
+    tell_owner,
+)
 from tools.calendar.ends import End, end_for, read_end
+from tools.calendar.guests import OptionalGuests, Rooms, guest_remarks, with_guests_given
 from tools.calendar.invitations import notify, operation_of
+from tools.calendar.repeats import repeated
+from tools.calendar.zones import Zone, in_named_zone, zone_of
 from tools.examples import calendar as examples
 from tools.registry import EXCLUSIVE, Only
 from tools.when.mentions import mentions
@@ -22,13 +34,10 @@ from tools.when.spelling import spell
 
 _RECENT_LINES = 8
 
+_TITLE = Text("Create event", "일정 만들기")
 _PAST = Text(
     "{start} is in the past: it is now {now}, in {year}. Which day and time is it for?",
     "{start}은(는) 지난 시각입니다. 지금은 {year}년 {now}입니다. 언제로 잡을까요?",
-)
-_WEEKEND = Text(
-    "An event that repeats on weekdays can't start at a weekend. Start it on the Monday.",
-    "평일마다 반복하는 일정은 주말에 시작할 수 없습니다. 월요일부터 시작해 주세요.",
 )
 _BAD_UNTIL = Text(
     "“until” is the last day of a series, so it needs “repeat”, and can't be before the start.",
@@ -37,6 +46,11 @@ _BAD_UNTIL = Text(
 _NO_LINKS = Text(
     "Only Google and Microsoft calendars make video links. Put a link of your own in the location.",
     "화상 회의 링크는 Google과 Microsoft 캘린더에서만 만들 수 있습니다. 장소에 링크를 적어 주세요.",
+)
+_LISTED = Text("Dates listed", "날짜 지정")
+_LISTED_UNTIL = Text(
+    "No calendar knows such a rule, so its days are worked out up to {day}.",
+    "캘린더에 없는 규칙이어서 {day}까지의 날짜를 미리 계산해 넣습니다.",
 )
 _NO_LINK_YET = Text(
     "The service has made no video link so far.", "화상 회의 링크는 아직 만들어지지 않았습니다."
@@ -47,33 +61,41 @@ _SINCE_CHANGED = Text(
 )
 
 
-def _drafted(given: Json) -> Event:
-    repeat, start = given.get("repeat"), given["start"]
-    return Event(
+async def _drafted(ctx: Context, given: Json) -> Event:
+    zone, until = zone_of(given), given.get("until") and day_of(given["until"])
+    event = Event(
         id="",
         title=given["title"],
-        start=start,
+        start=given["start"],
         end=given["end"],
-        attendees=given.get("attendees") or [],
         location=given.get("location") or "",
         description=given.get("description") or "",
-        rrule=rule_for(repeat, start, given.get("until")) if repeat else None,
+        zone=zone,
+        private=bool(given.get("private")),
     )
+    event = with_guests_given(event, given)
+    if repeat := given.get("repeat"):
+        clock, language = zone or ctx.asker.zone, ctx.asker.language
+        return await asyncio.to_thread(repeated, event, repeat, until, clock, language)
+    return event
 
 
-async def _complete(ctx: Context, event: Json) -> Json:
-    start, until = event["start"], event["until"] and day_of(event["until"])
-    end = end_for(start, read_end(ctx, start, event["end"]))
+@for_owner
+async def _complete(ctx: Context, given: Json) -> Json:
+    start, until = given["start"], given["until"] and day_of(given["until"])
+    end = end_for(start, read_end(ctx, start, given["end"]))
     _check_not_past(ctx, start, end)
-    if event["repeat"] == "weekdays" and start.weekday() > 4:
-        raise BadInput(_WEEKEND)
-    if until and (not event["repeat"] or until < day_of(start)):
+    if until and (not given["repeat"] or until < day_of(start, zone_of(given))):
         raise BadInput(_BAD_UNTIL)
-    check_recipients(ctx, event["attendees"] or [])
-    book = await opened(ctx, event["calendar"])
-    if event["video"] and not book.calendar.makes_links:
+    event = await _drafted(ctx, given | {"end": end})
+    check_recipients(ctx, event.attendees)
+    book = await opened(ctx, given["calendar"])
+    book.calendar.check_series(event)
+    if given["video"] and not book.calendar.makes_links:
         raise BadInput(_NO_LINKS)
-    return event | {"end": end, "until": until, "video": event["video"] or None}
+    times = {edge: in_zone(getattr(event, edge), ctx.asker.zone) for edge in ("start", "end")}
+    flags = {name: given[name] or None for name in ("video", "private")}
+    return given | times | flags | {"until": until}
 
 
 def _check_not_past(ctx: Context, start: date, end: date) -> None:
@@ -86,27 +108,38 @@ def _check_not_past(ctx: Context, start: date, end: date) -> None:
         raise BadInput(_PAST.format(start=spell(start), now=spell(ctx.now), year=ctx.now.year))
 
 
-async def _clashes(ctx: Context, event: Json) -> dict[Text, str]:
-    book = await opened(ctx, event.get("calendar"))
-    return await clashes(ctx, book, _drafted(event))
+@for_owner
+async def _remarks(ctx: Context, given: Json) -> dict[Text, str]:
+    book, event = await opened(ctx, given.get("calendar")), await _drafted(ctx, given)
+    taken, guests = await asyncio.gather(clashes(ctx, book, event), guest_remarks(ctx, event))
+    last = max(map(day_of, (*event.left_out, *event.added)), default=None)
+    listed = {_LISTED: ctx.say(_LISTED_UNTIL.format(day=last))} if last else {}
+    return acting_remark(ctx) | taken | guests | listed
 
 
+@for_owner
 async def _create(ctx: Context, given: Json) -> Json:
     book, act = await opened(ctx, given["calendar"]), await operation_of(ctx)
-    event = await book.calendar.create(_drafted(given), act, with_link=bool(given["video"]))
+    event = await book.calendar.create(
+        await _drafted(ctx, given), act, with_link=bool(given["video"])
+    )
     result = book.describe(event) | await notify(ctx, book.calendar, act, event.attendees)
+    result |= {"owner": given["owner"]} if ctx.owner else {}
+    await tell_owner(ctx, _TITLE, event)
     if given["video"] and not event.link:
         result["note"] = f"{ctx.say(_NO_LINK_YET)} {result.get('note', '')}".strip()
     return result
 
 
-async def _remove(ctx: Context, result: Json) -> None:
+@for_owner
+async def remove_created(ctx: Context, result: Json) -> None:
     book, act = await opened_for(ctx, result["id"]), await operation_of(ctx, "/undo")
     if event := await book.get(result["id"]):
         start, end = from_iso(result["start"]), from_iso(result["end"])
         if event.differences(replace(event, title=result["title"], start=start, end=end)):
             raise Failure(_SINCE_CHANGED)
         await book.calendar.cancel(event, act)
+        await tell_owner(ctx, UNDONE, event, "/undo")
     told = await notify(ctx, book.calendar, act, [])
     if result.get("notified") and told.get("notified", True) is not True:
         # Guests still expect the meeting, and an undone card has no room to say so.
@@ -117,11 +150,13 @@ async def _remove(ctx: Context, result: Json) -> None:
     category="calendar",
     effect=Effect.WRITE,
     repeatable=True,
-    title=Text("Create event", "일정 만들기"),
+    title=_TITLE,
+    reread=in_named_zone,
     resolve=_complete,
-    remarks=_clashes,
+    remarks=_remarks,
     confirm=_create,
-    undo=_remove,
+    undo=remove_created,
+    private_if=names_an_owner,
     examples=examples.CREATE,
 )
 async def create_event(
@@ -132,14 +167,20 @@ async def create_event(
     attendees: Annotated[Addresses | None, "Email addresses"] = None,
     location: Line | None = None,
     description: LongText | None = None,
-    repeat: Repeat | None = None,
+    repeat: Annotated[Line | None, "Such as weekly, weekdays, biweekly or first Thursday"] = None,
     until: Annotated[Moment | None, Text("Until", "반복 종료일")] = None,
     video: Annotated[
         bool | None, Text("Video link", "화상 회의"), "Add Meet or Teams", Only("video")
     ] = None,
     calendar: Which | None = None,
+    optional: OptionalGuests = None,
+    rooms: Rooms = None,
+    zone: Zone = None,
+    private: Annotated[bool | None, Text("Private", "비공개")] = None,
+    owner: Owner = None,
 ) -> Json:
     """Add an event to the asker's calendar, and invite its attendees."""
-    when = {"start": start, "end": end, "repeat": repeat, "until": until}
+    when = {"start": start, "end": end, "repeat": repeat, "until": until, "zone": zone}
     what = {"title": title, "location": location, "description": description, "video": video}
-    return await _create(ctx, when | what | {"attendees": attendees, "calendar": calendar})
+    who = {"attendees": attendees, "optional": optional, "rooms": rooms, "owner": owner}
+    return await _create(ctx, when | what | who | {"calendar": calendar, "private": private})

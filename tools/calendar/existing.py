@@ -7,19 +7,25 @@ from dataclasses import replace
 from typing import Annotated
 
 from integrations.calendar.events import Changed, Event
+from integrations.calendar.rules import day_of
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
 from integrations.store.database import derive_id
 from integrations.wording import Text
 from tools import Context
-from tools.arguments import Line
+from tools.arguments import Line, LongText
 from tools.calendar.common import opened_for, original_of
+from tools.calendar.delegation import PRIVATE, for_owner
 from tools.examples.markup import ItemOf
 from tools.registry import PINNED
 
 _COMING = ItemOf("list_events", (("start", "today"), ("end", "in 90 days"), ("limit", 500)))
 Id = Annotated[Line, "From list_events", _COMING]
 Series = Annotated[bool | None, Text("Whole series", "반복 일정 전체"), "Every occurrence"]
+Following = Annotated[
+    bool | None, Text("This and all later", "이후 모든 회차"), "This and all later occurrences"
+]
+Note = Annotated[LongText | None, Text("Note", "메모"), "For those who are told"]
 Version = Annotated[str, PINNED]
 
 GONE = Text("That event is no longer in the calendar.", "그 일정은 이제 캘린더에 없습니다.")
@@ -40,17 +46,25 @@ async def meant(ctx: Context, call: Json) -> tuple[Event, Event, Json]:
     named = target = await book.get(call["id"])
     if named is None:
         raise BadInput(_NO_SUCH)
-    if call["series"] and named.series:
+    if ctx.owner and named.private:
+        raise BadInput(PRIVATE)
+    following = bool(call.get("following") and named.series)
+    if (call["series"] or following) and named.series:
         target = await book.calendar.get(named.series)
     if target is None:
         raise BadInput(_ONLY_SOME)
+    if following and day_of(named.planned or named.start, target.zone) > day_of(
+        target.start, target.zone
+    ):
+        pinned = {"id": book.prefix + named.id, "series": None, "following": True}
+        return named, target, call | pinned | {"version": version_of(target)}
     whole = False if target.series else True if target.rrule or named.series else None
     pinned = {"id": book.prefix + target.id, "series": whole, "version": version_of(target)}
-    return named, target, call | pinned
+    return named, target, call | pinned | ({"following": None} if "following" in call else {})
 
 
-def check_unchanged(event: Event, call: Json) -> None:
-    if version_of(event) != call["version"]:
+def check_unchanged(ctx: Context, event: Event, call: Json) -> None:
+    if version_of(event) != call["version"] or (ctx.owner and event.private):
         raise Changed
 
 
@@ -61,10 +75,13 @@ def version_of(event: Event) -> str:
 
 async def stored(ctx: Context, call: Json) -> Event:
     if event := await (await opened_for(ctx, call["id"])).get(call["id"]):
+        if ctx.owner and event.private:
+            raise Failure(PRIVATE)
         return event
     raise Failure(GONE)
 
 
+@for_owner
 async def as_it_is(ctx: Context, call: Json) -> Json:
     event = await with_guests(ctx, call)
     return {name: getattr(event, name) for name in ("title", "start", "end", "attendees")}

@@ -1,8 +1,9 @@
 """Arithmetic on spans of time, all in UTC."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import chain, zip_longest
 
 from integrations.calendar.events import DAY, Span
@@ -40,12 +41,49 @@ def gaps(taken: Iterable[Span], start: datetime, end: datetime) -> list[Span]:
 
 def best_slots(free: Iterable[Span], length: timedelta, zone: tzinfo, most: int) -> list[Span]:
     """The earliest on each day, then the next on each: a real choice, and soon."""
-    by_day = defaultdict(list)
-    for span in free:
-        for start in _starts(*span, length):
-            by_day[start.astimezone(zone).date()].append(start)
+    by_day: dict[date, list[datetime]] = defaultdict(list)
+    for start in (each for span in free for each in _starts(*span, length)):
+        same_day = by_day[start.astimezone(zone).date()]
+        if not same_day or start - same_day[-1] >= max(4 * _QUARTER, length):
+            same_day.append(start)
     in_turns = chain.from_iterable(zip_longest(*by_day.values()))
     return [(start, start + length) for start in sorted([s for s in in_turns if s][:most])]
+
+
+def meets(taken: Iterable[Span], span: Span) -> bool:
+    return any(max(first, span[0]) < min(last, span[1]) for first, last in taken)
+
+
+def least_bad(
+    people: Sequence[tuple[list[Span], list[Span]]],
+    start: datetime,
+    end: datetime,
+    length: timedelta,
+    most: int,
+) -> list[Span]:
+    """The times that cost least, by each person's busy and off hours. No two overlap.
+
+    Someone who must move something costs as much as someone for whom it is an hour past work.
+    """
+    starts = list(_starts(start, end, length))
+    costs = [0.0] * len(starts)
+
+    def within(span: Span) -> range:
+        return range(bisect_right(starts, span[0] - length), bisect_left(starts, span[1]))
+
+    for busy, off in people:
+        for at in {at for span in busy if span[0] < span[1] for at in within(span)}:
+            costs[at] += 2
+        for first, last in off:
+            for at in within((first, last)):
+                late = starts[at] + length - first if first > start else DAY
+                early = last - starts[at] if last < end else DAY
+                costs[at] += 1 + min(late, early) / (4 * _QUARTER)
+    chosen: list[Span] = []
+    for _, begins in sorted(zip(costs, starts, strict=True)):
+        if len(chosen) < most and not meets(chosen, (begins, begins + length)):
+            chosen.append((begins, begins + length))
+    return chosen
 
 
 def _starts(first: datetime, last: datetime, length: timedelta) -> Iterator[datetime]:
@@ -53,4 +91,4 @@ def _starts(first: datetime, last: datetime, length: timedelta) -> Iterator[date
     start = first + (datetime.min.replace(tzinfo=UTC) - first) % _QUARTER
     while start + length <= last:
         yield start
-        start += max(4 * _QUARTER, length + -length % _QUARTER)
+        start += _QUARTER

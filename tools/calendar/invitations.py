@@ -22,6 +22,7 @@ _SUBJECTS: dict[News, Text] = {
     "declined": Text("Declined: {title}", "거절: {title}"),
 }
 _BODY = Text("{subject}\nFrom: {name}\nWhen: {when}", "{subject}\n보낸 사람: {name}\n일시: {when}")
+_FOR = Text("{name}, for {owner}", "{name} ({owner} 님 대리)")
 _ONWARD = Text("repeats, from {start}", "{start}부터 반복")
 _OUTCOMES = {
     "sent": Text("Mailed to {to}.", "{to}에게 메일을 보냈습니다."),
@@ -44,10 +45,10 @@ ORIGINAL = "/original"
 """The step of an action that changes the original of a copied meeting."""
 
 
-async def operation_of(ctx: Context, step: str = "") -> Operation:
-    own = ctx.asker.own_addresses
+async def operation_of(ctx: Context, step: str = "", note: str | None = None) -> Operation:
+    own = ctx.calendar_owner.own_addresses
     sender = own[0] if own else (await ctx.accounts.mailbox(ctx.asker)).address
-    return Operation(ctx.key + step, ctx.now, sender)
+    return Operation(ctx.key + step, ctx.now, sender, note or "")
 
 
 async def notify(
@@ -61,7 +62,7 @@ async def notify(
 
     posted = await calendar.post(act, send)
     if posted is None:
-        own = ctx.asker.own_addresses
+        own = ctx.calendar_owner.own_addresses
         others = [e for e in dict.fromkeys(concerned) if e.lower() not in own and "@" in e]
         note = ctx.say(_BY_SERVICE.format(to=_named(others)))
         return {"notified": True, "note": note} if others else {}
@@ -77,14 +78,14 @@ async def notify(
 
 
 async def notify_all(
-    ctx: Context, calendar: Calendar, act: Operation, concerned: Sequence[str]
+    ctx: Context, calendar: Calendar, act: Operation, concerned: Sequence[str], step: str = ""
 ) -> Json:
     """As `notify`, and also to the guests of the built-in meeting that the event is a copy of."""
     told = await notify(ctx, calendar, act, concerned)
     if not calendar.linked:
         return told
-    former = ctx.accounts.former_calendar(ctx.asker)
-    return told | await notify(ctx, former, await operation_of(ctx, ORIGINAL), [])
+    former = ctx.accounts.former_calendar(ctx.calendar_owner)
+    return told | await notify(ctx, former, await operation_of(ctx, step + ORIGINAL), [])
 
 
 async def _confirmed(ctx: Context, posted: NotificationResult) -> NotificationResult:
@@ -105,6 +106,8 @@ def _mail(ctx: Context, letter: Notification) -> Mail:
     start = spell(in_zone(from_iso(letter.start), ctx.asker.zone))
     when = _ONWARD.format(start=start) if letter.repeats else start
     name = ctx.asker.real_name or ctx.asker.name
+    if ctx.owner:  # it goes from the delegate's own mailbox
+        name = ctx.say(_FOR.format(name=name, owner=ctx.owner.real_name or ctx.owner.name))
     heading = ctx.say(_BODY.format(subject=subject, name=name, when=when))
     return Mail(
         id=letter.id,
@@ -113,5 +116,5 @@ def _mail(ctx: Context, letter: Notification) -> Mail:
         subject=subject,
         body="\n\n".join([heading, *letter.details]),
         date=ctx.now,
-        invitation=Invitation(letter.method, letter.calendar),
+        invitation=Invitation(letter.method, letter.calendar) if letter.calendar else None,
     )

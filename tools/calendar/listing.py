@@ -14,10 +14,17 @@ from tools import Context, Effect, tool
 from tools.arguments import Line, MomentOrSpan
 from tools.calendar.agenda import built_in_note, read_agenda, warnings_about
 from tools.calendar.common import Which, describe, opened, window
+from tools.calendar.delegation import Owner, acting_for, as_seen
+from tools.calendar.replies import take_replies
 from tools.examples import calendar as examples
 from tools.when.spelling import weekday
 
 _GLIMPSE = 300
+_ONLY_MAIN = Text(
+    "Only the main Google calendar was read. To count the others, link again with /nod connect.",
+    "기본 Google 캘린더만 읽었습니다. 다른 캘린더도 보려면 /nod connect로 다시 연결해 주세요.",
+)
+_DECLINED = Text("declined: {names}", "거절: {names}")
 _FREE = Text("Nothing is on.", "일정이 없습니다.")
 _NONE_FOUND = Text("I found no events.", "찾은 일정이 없습니다.")
 _ALL_DAY = Text("All day", "종일")
@@ -44,6 +51,10 @@ def _event_line(language: Language, event: Json, day: date | None) -> str:
     if not day:
         span = f"{start:%m-%d} {weekday(start)[language]} {span}"
     where = f" ({event['location']})" if "location" in event else ""
+    declined = ", ".join(
+        who for who, said in event.get("answers", {}).items() if said == "declined"
+    )
+    where += f" · {_DECLINED.format(names=declined)[language]}" if declined else ""
     return f"• {span} {event['title']}{where}"
 
 
@@ -61,8 +72,10 @@ async def list_events(
     query: Annotated[Line | None, "Words that the event must hold"] = None,
     limit: Annotated[int, Field(ge=1, le=10_000)] = 100,
     calendar: Which | None = None,
+    owner: Owner = None,
 ) -> Json:
     """List the asker's calendar events in a span of time."""
+    ctx = await acting_for(ctx, owner)
     asked = (*window(ctx, start, end), query or "", limit + 1)
     listed: Json = {}
     if calendar == "team":
@@ -71,11 +84,15 @@ async def list_events(
         found = [replace(each, id=book.prefix + each.id) for each in listing.events]
         notes = warnings_about(listing)
     else:
-        agenda = await read_agenda(ctx.accounts, ctx.asker, *asked)
-        found, notes = agenda.events, agenda.warnings()
+        agenda = await read_agenda(ctx.accounts, ctx.calendar_owner, *asked)
+        if not ctx.owner and await take_replies(ctx, agenda.events):  # a delegate reads no mail
+            agenda = await read_agenda(ctx.accounts, ctx.asker, *asked)
+        found, notes = agenda.events, agenda.warnings() + [_ONLY_MAIN] * agenda.only_main
+    # A search by words would give away what a private event holds.
+    found = [as_seen(ctx, e) for e in found if not (ctx.owner and e.private and query)]
     if notes:
         listed["incomplete"] = True
-    if calendar != "team" and not agenda.linked:
+    if calendar != "team" and not (agenda.linked or ctx.owner):
         notes.append(built_in_note(ctx.asker))
     if notes:
         listed["note"] = " ".join(map(ctx.say, notes))

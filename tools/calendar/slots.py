@@ -1,36 +1,30 @@
-"""Finding a time that suits everyone. Of anyone's events, only the times are used."""
+"""Finding a time that suits everyone."""
 
 import asyncio
-import re
-from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 from integrations.calendar.events import Span
-from integrations.failures import BadInput, Failure
+from integrations.failures import BadInput
 from integrations.json_data import Json
-from integrations.mail.message import parse_address
 from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, MomentOrSpan, as_list, check_recipients
-from tools.calendar.agenda import TEAM_UNSEEN, built_in_note, read_agenda
+from tools.calendar.agenda import TEAM_UNSEEN, built_in_note
+from tools.calendar.availability import Guest, guests_named, look_up_busy
 from tools.calendar.common import window
-from tools.calendar.free_time import best_slots, gaps, working
-from tools.context import Person, PersonId
+from tools.calendar.free_time import best_slots, gaps, least_bad, meets
 from tools.examples import calendar as examples
 from tools.examples.finders import LENGTHS
 from tools.examples.markup import PEOPLE
 from tools.when.spelling import spell
 
-T = TypeVar("T")
-
 _MAX_SLOTS = 5
-_MAX_EVENTS = 5000
+_MAX_COMPROMISES = 3
 _MAX_SPAN = timedelta(days=62)  # Microsoft's limit
-_SECONDS = 10
 _MEETING = Text("Meeting", "회의")
 _PICK = Text(
     "Pick a time for {minutes} minutes ({zone}).", "{minutes}분 회의 시간을 골라 주세요({zone})."
@@ -59,38 +53,21 @@ _ALL_TAKEN = Text(
     "Someone is busy at every such time. Try a longer span, or a shorter meeting.",
     "가능한 시간마다 일정이 있는 사람이 있습니다. 기간을 늘리거나 회의 시간을 줄여 보세요.",
 )
+_LEAST_BAD = Text("The least bad times:", "그나마 나은 시간입니다:")
+_COSTS = {
+    "would_move": Text("{names} would have to move something", "{names} 님이 일정을 옮겨야 합니다"),
+    "outside_hours": Text("outside the hours of {names}", "{names} 님의 근무 시간이 아닙니다"),
+}
 _BAD_SPAN = Text(
     "Give a span that is still to come, of less than 62 days.",
     "아직 지나지 않은 기간을 62일 미만으로 알려 주세요.",
 )
-_WHO = Text(
-    "I can't tell who “{name}” is. Mention them, or give their address.",
-    "“{name}”이(가) 누구인지 알 수 없습니다. 멘션하거나 이메일 주소를 알려 주세요.",
-)
 _FOUND = Text("Pick a time, and I'll book it.", "시간을 고르시면 예약하겠습니다.")
-
-
-@dataclass
-class _Guest:
-    name: str
-    address: str | None
-    person: Person | None
-    """None for someone outside the team."""
-    busy: list[Span] = field(default_factory=list)
-    seen: bool = False
-    """A calendar that they use has been read."""
-    built_in: bool = False
-    """Only their built-in calendar has been read."""
-    partial: bool = False
-    """Some of their events couldn't be read."""
-    team_unseen: bool = False
-    settled: bool = False
-    """Their own linked calendar has answered."""
 
 
 def _show(language: Language, _: Json, found: Json) -> str:
     """The buttons' own message has the times and the notes."""
-    return _FOUND[language] if found["slots"] else str(found["note"])
+    return _FOUND[language] if found["slots"] or found["least_bad"] else str(found["note"])
 
 
 @tool(category="calendar", effect=Effect.READ, examples=examples.FREE, show=_show)
@@ -110,13 +87,9 @@ async def find_free_slots(
     if not first < last < first + _MAX_SPAN:
         raise BadInput(_BAD_SPAN)
     check_recipients(ctx, people)
-    guests = await _guests(ctx, people)
-    await _look(ctx, guests, first, last)
-
-    members = [each.person for each in guests if each.person and each.person.zone_known]
-    # In a thread, since a country's holidays take a while to load.
-    hours = await asyncio.to_thread(lambda: [working(each, first, last) for each in members])
-    off = [span for each in hours for span in gaps(each, first, last)]
+    guests = await guests_named(ctx, people)
+    await look_up_busy(ctx, guests, first, last)
+    off = [span for each in guests for span in each.off]
     busy = [span for each in guests for span in each.busy]
     zone = ctx.asker.zone
     best = best_slots(gaps(off + busy, first, last), length, zone, _MAX_SLOTS)
@@ -127,7 +100,7 @@ async def find_free_slots(
         _UNSEEN: unseen,
         _PARTIAL: [each.name for each in guests if each.partial],
         _BUILT_IN: [each.name for each in guests[1:] if each.built_in],
-        _NO_HOURS: [each.name for each in guests if each.person not in members],
+        _NO_HOURS: [each.name for each in guests if not (each.person and each.person.zone_known)],
         _NO_ADDRESS: [each.name for each in guests[1:] if not each.address],
     }
     notes = [
@@ -135,80 +108,50 @@ async def find_free_slots(
     ]
     notes += [ctx.say(built_in_note(ctx.asker))] if guests[0].built_in else []
     notes += [ctx.say(TEAM_UNSEEN)] if any(each.team_unseen for each in guests) else []
-    if slots:
-        invited = [each.address for each in guests[1:] if each.address]
-        meeting = {"title": title or ctx.say(_MEETING), "attendees": invited}
-        calls = {_label(ctx, a, b): meeting | {"start": a, "end": b} for a, b in slots}
-        question = ctx.say(_PICK.format(minutes=minutes, zone=zone))
-        await ctx.chat.offer(" ".join([question, *notes]), "create_event", calls)
-    else:
-        shared = best_slots(gaps(off, first, last), length, zone, 1)
-        notes.insert(0, ctx.say(_ALL_TAKEN if shared else _NO_OVERLAP))
+    invited = [each.address for each in guests[1:] if each.address]
+    meeting = {"title": title or ctx.say(_MEETING), "attendees": invited}
     found: Json = {"slots": [{"start": a.isoformat(), "end": b.isoformat()} for a, b in slots]}
-    return found | {k: v for k, v in {"unseen": unseen, "note": " ".join(notes)}.items() if v}
+    question = [ctx.say(_PICK.format(minutes=minutes, zone=zone))]
+    if not slots:
+        shared = best_slots(gaps(off, first, last), length, zone, 1)
+        taken = [(each.busy, each.off) for each in guests]
+        best = await asyncio.to_thread(least_bad, taken, first, last, length, _MAX_COMPROMISES)
+        slots = [(a.astimezone(zone), b.astimezone(zone)) for a, b in best]
+        found["least_bad"] = [_compromise(guests, span) for span in slots]
+        lines = [
+            f"{_label(ctx, *span)}: {_cost(ctx, c)}"
+            for span, c in zip(slots, found["least_bad"], strict=True)
+        ]
+        why = ctx.say(_ALL_TAKEN if shared else _NO_OVERLAP)
+        notes.insert(
+            0, "\n".join([f"{why} {ctx.say(_LEAST_BAD) * bool(lines)}".strip(), *lines, ""])
+        )
+        question = []
+    if slots:
+        calls = {_label(ctx, a, b): meeting | {"start": a, "end": b} for a, b in slots}
+        await ctx.chat.offer(" ".join([*question, *notes]).strip(), "create_event", calls)
+    return found | {
+        k: v for k, v in {"unseen": unseen, "note": " ".join(notes).strip()}.items() if v
+    }
 
 
-async def _guests(ctx: Context, named: list[str]) -> list[_Guest]:
-    """The asker comes first, and nobody twice."""
-    guests: dict[str, _Guest] = {ctx.asker.id: _Guest(ctx.asker.name, ctx.asker.email, ctx.asker)}
-    texts = [each.strip() for text in named for each in _parted(ctx, text) if each.strip()]
-    for guest in await asyncio.gather(*(_guest(ctx, text) for text in texts)):
-        guests.setdefault(guest.person.id if guest.person else guest.name.lower(), guest)
-    return list(guests.values())
+def _compromise(guests: Sequence[Guest], span: Span) -> Json:
+    names = {
+        "would_move": [each.name for each in guests if meets(each.busy, span)],
+        "outside_hours": [each.name for each in guests if meets(each.off, span)],
+    }
+    return {"start": span[0].isoformat(), "end": span[1].isoformat()} | {
+        k: v for k, v in names.items() if v
+    }
 
 
-def _parted(ctx: Context, text: str) -> Sequence[str]:
-    return PersonId.all_in(text, ctx.asker.platform) or (
-        re.split("[,;]", text) if text.count("@") > 1 else [text]
+def _cost(ctx: Context, compromise: Json) -> str:
+    said = (
+        text.format(names=", ".join(compromise[key]))
+        for key, text in _COSTS.items()
+        if key in compromise
     )
-
-
-async def _guest(ctx: Context, text: str) -> _Guest:
-    words = text.removeprefix("@")
-    if "@" in words:
-        address = parse_address(words).addr_spec
-        mine = address.lower() in ctx.asker.own_addresses
-        person = ctx.asker if mine else await ctx.directory.with_address(address)
-        return _Guest(person.name if person else address, address, person)
-    found = [ctx.mentioned[text]] if text in ctx.mentioned else await ctx.directory.named(words)
-    if len(found) != 1:
-        raise BadInput(_WHO.format(name=text[:100]))
-    return _Guest(found[0].name, found[0].email, found[0])
-
-
-async def _look(ctx: Context, guests: list[_Guest], start: datetime, end: datetime) -> None:
-    """In each one's own calendar, and for those who have linked none, at the asker's service."""
-    await asyncio.gather(*(_patiently(_look_in_own(ctx, each, start, end)) for each in guests))
-    rest = {each.address: each for each in guests[1:] if each.address and not each.settled}
-
-    async def look_up() -> dict[str, list[Span]]:
-        return await (await ctx.accounts.calendar(ctx.asker)).busy_of(list(rest), start, end)
-
-    seen = await _patiently(look_up()) if rest else None
-    for address, spans in (seen or {}).items():
-        guest = rest[address]
-        guest.busy, guest.seen, guest.built_in = guest.busy + spans, True, False
-
-
-async def _look_in_own(ctx: Context, guest: _Guest, start: datetime, end: datetime) -> None:
-    if guest.person is None:
-        return
-    person, zone = guest.person, guest.person.zone
-    agenda = await read_agenda(ctx.accounts, person, start.astimezone(zone), end, "", _MAX_EVENTS)
-    guest.busy += [event.span(zone) for event in agenda.events if event.busy]
-    guest.built_in, guest.team_unseen = not agenda.linked, agenda.team_unseen
-    guest.partial = bool(agenda.unreadable or agenda.cut_off or len(agenda.events) >= _MAX_EVENTS)
-    guest.seen = agenda.linked or await (await ctx.accounts.calendar(person)).in_use()
-    guest.settled = agenda.linked and not guest.partial
-
-
-async def _patiently(look: Awaitable[T]) -> T | None:
-    """Why someone's calendar can't be read is their own business."""
-    try:
-        async with asyncio.timeout(_SECONDS):
-            return await look
-    except (Failure, TimeoutError):
-        return None
+    return "; ".join(map(ctx.say, said))
 
 
 def _label(ctx: Context, start: datetime, end: datetime) -> str:

@@ -154,3 +154,13 @@ FREE = (
     "[민재](people){ 씨랑} 같이 만날 수 있는 비는 시간이 언제야?",
     "[금요일에](start) [도윤](people){ 님하고} 둘 다 시간 맞는 때 언제예요?",
 )
+
+
+AWAY = (
+    "Set my out of office [from Monday](start)",
+    "I'm on vacation [next Friday](start), turn on my auto reply",
+    "Mark me as out of office [tomorrow](start)",
+    "Put up an away message for [March 3](start), I'm on leave",
+    "[다음 주 금요일](start) 부재중으로 설정해 줘",
+    "[내일](start) 휴가라서 자동 회신 켜 줘",
+)

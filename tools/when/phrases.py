@@ -1,10 +1,11 @@
 """Reads the time in what a person typed. What it can't be sure of, it asks."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime
 
+from integrations.failures import BadInput
 from integrations.wording import Language
 from tools.when.choosing import choices
 from tools.when.corrections import with_corrections
@@ -65,6 +66,13 @@ def read_period(text: str, now: datetime, language: Language = "en") -> Period:
     with _asking_about(text):
         period = period_named(_whole(text, language), now)
     return period or Period(read_moment(text, now, language))
+
+
+def zones_named(text: str, language: Language = "en") -> tuple[str, ...]:
+    """The zones that a time's own words may mean. There are none if it can't be read."""
+    with suppress(BadInput):
+        return _whole(text, language).zones or ()
+    return ()
 
 
 def runs_in(view: View, language: Language) -> list[Run]:

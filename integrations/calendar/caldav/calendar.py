@@ -99,6 +99,8 @@ class CalDavCalendar(IcalCalendar):
         span = (
             f'<c:time-range start="{utc_stamp(start - MARGIN)}" end="{utc_stamp(end + MARGIN)}"/>'
         )
+        if f".{urlsplit(calendar).hostname}".endswith(".naver.com"):
+            span = ""  # it is reported to answer a time range with nothing
         events = f'<c:comp-filter name="VEVENT">{span}</c:comp-filter>'
         wanted = f'<c:filter><c:comp-filter name="VCALENDAR">{events}</c:comp-filter></c:filter>'
         found = await self._report(calendar, "calendar-query", wanted)
@@ -130,8 +132,10 @@ class CalDavCalendar(IcalCalendar):
         scheduled = sorted(home.addresses, key=lambda each: each not in self._addresses)
         return Identity([*scheduled, *self._addresses], scheduled)
 
-    async def _name_for(self, uid: str) -> str:
-        return _name((await self._home()).calendars[0], f"{uid}.ics")
+    async def _name_for(self, uid: str, beside: str) -> str:
+        calendars = (await self._home()).calendars
+        holding = (each for each in calendars if beside.startswith(_name(each, "")))
+        return _name(next(holding, calendars[0]), f"{uid}.ics")
 
     async def _url_of(self, name: str) -> str | None:
         """Only of a resource in one of the calendars, whatever an id may hold."""

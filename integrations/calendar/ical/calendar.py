@@ -3,21 +3,22 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from icalendar import Component
 
-from integrations.calendar.events import Answer, Changed, Event, Operation, Send, in_zone
+from integrations.calendar.events import Answer, Changed, Event, Operation, Reply, Send, in_zone
 from integrations.calendar.ical.document import Document, Reader, signature_of
 from integrations.calendar.ical.editing import Editor, new_calendar
 from integrations.calendar.ical.itip import letters_for
 from integrations.calendar.ical.old_editions import drop_superseded
-from integrations.calendar.ical.syntax import address_of, each_of
+from integrations.calendar.ical.syntax import FAULTS, address_of, each_of, parse, text_of
 from integrations.calendar.mail_queue import MailQueue
 from integrations.calendar.notifications import News, Notification, NotificationResult
-from integrations.failures import Failure, Unconfirmed
+from integrations.failures import BadInput, Failure, Unconfirmed
 from integrations.store.database import Store, derive_id
 from integrations.wording import Text
 
@@ -56,8 +57,8 @@ class IcalCalendar(ABC):
     async def _identity(self) -> Identity: ...
 
     @abstractmethod
-    async def _name_for(self, uid: str) -> str:
-        """What a new document is called. It holds no slash."""
+    async def _name_for(self, uid: str, beside: str) -> str:
+        """A new document's name, with no slash. It goes in the calendar of the event `beside`."""
 
     @abstractmethod
     async def _read(self, name: str) -> Document | None: ...
@@ -69,6 +70,9 @@ class IcalCalendar(ABC):
         `silent` asks a server that schedules to tell nobody.
         """
 
+    def check_series(self, event: Event) -> None:  # noqa: B027
+        """It takes any rule."""
+
     async def get(self, event_id: str) -> Event | None:
         name, _, stamp = event_id.partition("/")
         document = await self._read(name)
@@ -79,16 +83,17 @@ class IcalCalendar(ABC):
 
     async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
         uid = derive_id(act.key)
-        start, end = (in_zone(each, self._zone) for each in (event.start, event.end))
-        event = replace(event, id=await self._name_for(uid), start=start, end=end)
+        zone = event.zone if isinstance(event.zone, ZoneInfo) else self._zone
+        start, end = (in_zone(each, zone) for each in (event.start, event.end))
+        event = replace(event, id=await self._name_for(uid, event.id), start=start, end=end)
         document = Document(event.id, new_calendar(uid, event, act), self._zone)
 
         def invite(editor: Editor) -> Tidings:
-            editor.invite(document.parts[0], event.attendees)
+            editor.invite(document.parts[0], event.attendees, event.roles)
             return [("invited", event.attendees, event, document.parts)]
 
         await self._edit(document, act, invite)
-        return event
+        return replace(event, start=in_zone(start, self._zone), end=in_zone(end, self._zone))
 
     async def update(self, old: Event, new: Event, act: Operation) -> None:
         def change(editor: Editor) -> Tidings:
@@ -103,13 +108,55 @@ class IcalCalendar(ABC):
 
         await self._edit(_document_of(old), act, change)
 
-    async def cancel(self, event: Event, act: Operation) -> None:
+    async def cancel(self, event: Event, act: Operation) -> str | None:
+        before = str(await asyncio.to_thread(_document_of(event).calendar.to_ical), "utf-8")
+
         def remove(editor: Editor) -> Tidings:
             parts = editor.cancel(event)
             guests = [address_of(each) for part in parts for each in each_of(part, "ATTENDEE")]
             return [] if event.organizer else [("cancelled", guests, event, parts)]
 
         await self._edit(_document_of(event), act, remove, silent=bool(event.organizer))
+        return None if event.organizer else f"{event.id}\n{before}"
+
+    async def restore(self, cancelled: str, act: Operation) -> None:
+        event_id, _, source = cancelled.partition("\n")
+        name, _, stamp = event_id.partition("/")
+        if await self.get(event_id):
+            return
+        before = await asyncio.to_thread(lambda: Document(name, parse(source)[0], self._zone))
+        document, reader = await self._read(name) if stamp else before, await self._reader()
+        found = await asyncio.to_thread(before.find, stamp, reader)
+        if not (document and document.main and found):
+            raise Changed
+
+        def invite(editor: Editor) -> Tidings:
+            return [("invited", found[0].attendees, found[0], editor.restore(before, stamp))]
+
+        await self._edit(document, act, invite)
+
+    async def reads_replies(self) -> bool:
+        return not (await self._identity()).scheduled
+
+    async def take_reply(self, event_id: str, reply: Reply) -> bool:
+        document, reader = await self._read(event_id.partition("/")[0]), await self._reader()
+        if document is None:
+            return False
+        editor = Editor(document, reader, "", Operation("", reply.received, ""))
+
+        def taken() -> bool:
+            with suppress(BadInput, *FAULTS):
+                message = parse(reply.text)[0]
+                parts = (
+                    message.walk("VEVENT") if text_of(message, "METHOD").upper() == "REPLY" else []
+                )
+                return (
+                    sum(editor.take_reply(p, reply.sender.lower(), reply.received) for p in parts)
+                    > 0
+                )
+            return False
+
+        return await asyncio.to_thread(taken) and await self._write(document, silent=True)
 
     async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
         def reply(editor: Editor) -> Tidings:
@@ -132,7 +179,13 @@ class IcalCalendar(ABC):
         silent: bool = False,
     ) -> None:
         identity, reader = await self._identity(), await self._reader()
-        editor = Editor(document, reader, next(iter(identity.addresses), act.sender), act)
+        editor = Editor(
+            document,
+            reader,
+            next(iter(identity.addresses), act.sender),
+            act,
+            scheduled=bool(identity.scheduled),
+        )
         write = partial(letters_for, document=document, reader=reader, act=act)
 
         def drafted() -> list[Notification]:
@@ -140,8 +193,11 @@ class IcalCalendar(ABC):
             tidings = edit(editor)
             parts = [part for each in tidings for part in each[3]]
             if _server_tells(parts, reader, identity.scheduled):
-                self._left_to_server.add(act.key)
-                return []
+                if not act.note:
+                    self._left_to_server.add(act.key)
+                    return []
+                # The server's own notice has no room for the note, so that follows as plain mail.
+                return [m.model_copy(update={"calendar": ""}) for t in tidings for m in write(*t)]
             return [letter for each in tidings for letter in write(*each)]
 
         letters = await asyncio.to_thread(drafted)

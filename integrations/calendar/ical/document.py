@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from typing import Any, Literal
+from typing import Any
 
 import recurring_ical_events
 from icalendar import Component
@@ -15,6 +15,8 @@ from integrations.calendar.events import (
     Answer,
     Event,
     Listing,
+    Role,
+    Said,
     earliest,
     in_zone,
     instant,
@@ -30,6 +32,7 @@ log = logging.getLogger(__name__)
 
 SIGNATURE = "X-NODBOT-OWNER"
 """On an organiser that Nodbot wrote. It stays true when its owner's address changes."""
+SHOWN_AS = "X-MICROSOFT-CDO-BUSYSTATUS"
 END_OF_TIME = datetime(9000, 1, 1, tzinfo=UTC)
 
 _ANSWERS: dict[str, Answer] = {
@@ -206,14 +209,17 @@ class Document:
             first, last = (in_zone(each, reader.zone) for each in self.edges(part))
             event = replace(self._details(part, reader), start=first, end=last)
             own_id, planned = f"{self.name}/{self.stamp_of(part)}", self._planned(part)
-            yield replace(event, id=own_id, series=self.name, planned=planned), part
+            yield (
+                replace(event, id=own_id, series=self.name, planned=planned, zone=self.clock),
+                part,
+            )
 
     def _details(self, part: Component, reader: Reader) -> Event:
         """All but its times."""
         guests, hosts = each_of(part, "ATTENDEE"), each_of(part, "ORGANIZER")
         host = address_of(hosts[0]) if hosts and guests and not reader.is_me(hosts[0]) else ""
         said = [str(each.params.get("PARTSTAT")).upper() for each in guests if reader.is_me(each)]
-        answer: Answer | Literal["none"] | None = None
+        answer: Said | None = None
         if said and host:
             answer = _ANSWERS.get(said[0], "none")
         location, description = text_of(part, "LOCATION"), text_of(part, "DESCRIPTION")
@@ -231,7 +237,22 @@ class Document:
             busy=text_of(part, "TRANSP").upper() != "TRANSPARENT" and "DECLINED" not in said,
             organizer=host,
             answer=answer,
+            roles={address_of(e).lower(): role for e in guests if (role := _role_of(e))},
+            answers={
+                address_of(each): _ANSWERS.get(str(each.params.get("PARTSTAT")).upper(), "none")
+                for each in guests
+            },
+            private=any(
+                text_of(p, "CLASS").upper() not in ("", "PUBLIC") for p in (part, self.main or part)
+            ),
+            kind="out_of_office" if text_of(part, SHOWN_AS).upper() == "OOF" else "",
         )
+
+
+def _role_of(guest: Any) -> Role | None:
+    if str(guest.params.get("CUTYPE")).upper() in ("ROOM", "RESOURCE"):
+        return "room"
+    return "optional" if str(guest.params.get("ROLE")).upper() == "OPT-PARTICIPANT" else None
 
 
 def expand(

@@ -1,18 +1,22 @@
 """Changes to a document, which leave alone all that they are not about."""
 
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from icalendar import Component, vCalAddress, vDDDLists, vDDDTypes, vRecur
 from icalendar import Event as Part
 
-from integrations.calendar.events import Answer, Event, Operation, in_zone
-from integrations.calendar.ical.document import SIGNATURE, Document, Reader, is_onward
-from integrations.calendar.ical.syntax import address_of, each_of, envelope, one_of
-from integrations.calendar.rules import day_of
+from integrations.calendar.events import DAY, Answer, Event, Operation, Role, in_zone
+from integrations.calendar.ical.document import SHOWN_AS, SIGNATURE, Document, Reader, is_onward
+from integrations.calendar.ical.syntax import address_of, each_of, envelope, one_of, text_of
+from integrations.calendar.rules import day_of, last_day_of, parts_of, starts_of, utc_stamp
 from integrations.failures import BadInput
 from integrations.wording import Text
 
+_ROLES = {"optional": {"ROLE": "OPT-PARTICIPANT"}, "room": {"CUTYPE": "ROOM"}}
+_ANSWERED = "X-NODBOT-ANSWERED"
 _TEXTS = {"title": "SUMMARY", "location": "LOCATION", "description": "DESCRIPTION"}
 _ONWARD = Text(
     "That occurrence also sets the ones after it, so change it in your calendar app.",
@@ -34,13 +38,27 @@ def new_calendar(uid: str, event: Event, act: Operation) -> Component:
     _put_times(part, event.start, event.end)
     _put(part, "RRULE", event.rrule and vRecur.from_ical(event.rrule))
     _put(part, "TRANSP", "" if event.busy else "TRANSPARENT")
+    _put(part, "CLASS", "PRIVATE" if event.private else "")
+    _put(part, SHOWN_AS, "OOF" if event.kind == "out_of_office" else "")
+    for name, moments in (("EXDATE", event.left_out), ("RDATE", event.added)):
+        _put(part, name, [in_zone(each, getattr(event.start, "tzinfo", None)) for each in moments])
     return envelope([part])
 
 
 class Editor:
     """Changes one document's events."""
 
-    def __init__(self, document: Document, reader: Reader, organizer: str, act: Operation) -> None:
+    def __init__(
+        self,
+        document: Document,
+        reader: Reader,
+        organizer: str,
+        act: Operation,
+        *,
+        scheduled: bool = False,
+    ) -> None:
+        """`scheduled` says that the server keeps the guests' copies."""
+        self._scheduled = scheduled
         self._document = document
         self._reader = reader
         self._organizer = organizer
@@ -58,16 +76,86 @@ class Editor:
                 gone = {a.lower() for a in old.attendees} - {a.lower() for a in new.attendees}
                 kept = [address_of(guest) for guest in each_of(each, "ATTENDEE")]
                 added = [address for address in new.attendees if address not in old.attendees]
-                self.invite(each, [a for a in kept + added if a.lower() not in gone])
+                self.invite(each, [a for a in kept + added if a.lower() not in gone], new.roles)
         if changed & {"start", "end"}:
             if self._document.repeats and not old.series:
                 self._move_series(part, old, new)
             else:
-                _put_times(part, new.start, new.end)
+                zone = new.zone if isinstance(new.zone, ZoneInfo) else self._reader.zone
+                _put_times(part, in_zone(new.start, zone), in_zone(new.end, zone))
             for each in parts:  # what people said was about the old time
                 self._set_answers(each, "NEEDS-ACTION", mine=False)
+        elif "rrule" in changed and new.rrule:
+            self._change_rule(part, new.rrule)
+            parts = self._document.parts
         self._revise(parts)
         return parts
+
+    def _change_rule(self, main: Component, rule: str) -> None:
+        """What was changed or added after its new end goes too."""
+        document, parts = self._document, parts_of(rule)
+        _put(main, "RRULE", vRecur.from_ical(rule))
+        if "UNTIL" not in parts:
+            return
+        last = last_day_of(parts, in_zone(document.edges(main)[0], document.clock))
+
+        def stays(value: Any) -> bool:
+            return (
+                day_of(
+                    document.aware(value[0] if isinstance(value, tuple) else value), document.clock
+                )
+                <= last
+            )
+
+        later = [
+            p
+            for p in document.parts
+            if "RECURRENCE-ID" in p and not stays(one_of(p, "RECURRENCE-ID").dt)
+        ]
+        document.calendar.subcomponents = [
+            p for p in document.calendar.subcomponents if not _among(p, later)
+        ]
+        added = [each.dt for listed in each_of(main, "RDATE") for each in listed.dts]
+        if not all(map(stays, added)):
+            _put(main, "RDATE", list(filter(stays, added)))
+
+    def restore(self, before: Document, stamp: str) -> list[Component]:
+        """Put back an occurrence or, with no stamp, everything. Return the parts to announce."""
+        document, main = self._document, self._document.main
+        if stamp and main:
+            days = [each.dt for listed in each_of(main, "EXDATE") for each in listed.dts]
+            kept = [each for each in days if document.stamp_at(document.aware(each)) != stamp]
+            main.pop("EXDATE", None)
+            main.update({"EXDATE": self._list_like(main, kept)} if kept else {})
+            document.calendar.subcomponents += [
+                p for p in before.parts if before.stamp_of(p) == stamp
+            ]
+        for _ in range(2):  # the cancellation had the next number
+            self._revise(document.parts)
+        return document.parts
+
+    def take_reply(self, reply: Component, sender: str, received: datetime) -> bool:
+        """Record a guest's own answer, unless it is to an older edition, or outdated."""
+        document, stamp = self._document, self._document.stamp_of(reply)
+        said = [each for each in each_of(reply, "ATTENDEE") if address_of(each).lower() == sender]
+        found = document.find(stamp, self._reader)
+        if not (said and found and text_of(reply, "UID") == text_of(found[1], "UID")):
+            return False
+        if found[0].organizer or int(reply.get("SEQUENCE", 0)) < int(found[1].get("SEQUENCE", 0)):
+            return False
+        answer, at = str(said[0].params.get("PARTSTAT")).upper(), utc_stamp(received)
+        parts, news = [self._own_part(found[0])] if stamp else document.parts, False
+        for part in parts:
+            for guest in each_of(part, "ATTENDEE"):
+                if address_of(guest).lower() == sender and guest.params.get(_ANSWERED, "") < at:
+                    news = answer in ("ACCEPTED", "TENTATIVE", "DECLINED")
+                    new = vCalAddress(
+                        str(guest), params={**guest.params, "PARTSTAT": answer, _ANSWERED: at}
+                    )
+                    part["ATTENDEE"] = [
+                        new if each is guest else each for each in each_of(part, "ATTENDEE")
+                    ]
+        return news
 
     def cancel(self, event: Event) -> list[Component]:
         """Return the parts that were taken out."""
@@ -91,9 +179,13 @@ class Editor:
             _put(part, "DTSTAMP", self._act.now.astimezone(UTC))
         return parts
 
-    def invite(self, part: Component, addresses: list[str]) -> None:
+    def invite(self, part: Component, addresses: list[str], roles: Mapping[str, Role]) -> None:
         known = {address_of(each).lower(): each for each in each_of(part, "ATTENDEE")}
         guests = {each.lower(): known.get(each.lower()) or self._guest(each) for each in addresses}
+        for address, guest in guests.items():
+            if guest.params.get("ROLE") == "OPT-PARTICIPANT":
+                del guest.params["ROLE"]
+            guest.params.update(_ROLES.get(roles.get(address, ""), {}))
         part.pop("ATTENDEE", None)
         if guests:
             part["ATTENDEE"] = list(guests.values())
@@ -108,8 +200,10 @@ class Editor:
 
     def _set_answers(self, part: Component, answer: str, *, mine: bool) -> None:
         """On copies, since an exception starts out sharing its series' attendees."""
+        # A teammate who answers in the organiser's own row outranks the mail that they sent before.
+        at = {_ANSWERED: utc_stamp(self._act.now)} if mine else {}
         guests = [
-            vCalAddress(str(each), params={**each.params, "PARTSTAT": answer})
+            vCalAddress(str(each), params={**each.params, "PARTSTAT": answer, **at})
             if self._reader.is_me(each) == mine
             else each
             for each in each_of(part, "ATTENDEE")
@@ -139,26 +233,41 @@ class Editor:
         """What was left out, added or changed stays so, on the occurrence that it was about."""
         if len({rule.to_ical() for rule in each_of(main, "RRULE")}) > 1:
             raise BadInput(_SEVERAL_RULES)
-        document, clock = self._document, self._document.clock
+        document, was = self._document, self._document.clock
+        clock = new.zone or was
         first, last = in_zone(new.start, clock), in_zone(new.end, clock)
-        days = day_of(first) - day_of(old.start, clock)
+        days = day_of(first) - day_of(old.start, was)
         length = _wall(last) - _wall(first)
 
         def moved(value: Any) -> date:
-            day = day_of(document.aware(value[0] if isinstance(value, tuple) else value), clock)
+            day = day_of(document.aware(value[0] if isinstance(value, tuple) else value), was)
             timed = isinstance(first, datetime)
             return datetime.combine(day + days, _wall(first).time(), clock) if timed else day + days
 
-        lists = {
-            name: [moved(each.dt) for listed in each_of(main, name) for each in listed.dts]
+        dates = {
+            name: [each.dt for listed in each_of(main, name) for each in listed.dts]
             for name in ("EXDATE", "RDATE")
+        }
+        vacated = self._vacated(old, dates["EXDATE"], dates["RDATE"])
+        lists = {
+            name: [moved(each) for each in some if each not in vacated]
+            for name, some in dates.items()
         }
         exceptions = [
             (part, one_of(part, "RECURRENCE-ID"), document.edges(part)[0])
             for part in document.parts
             if "RECURRENCE-ID" in part
         ]
-        if isinstance(first, datetime) and isinstance(old.start, datetime):
+        if self._scheduled and new.rrule and type(first) is type(old.start):
+            # Cyrus keeps a guest's copy of each exception at its old time, unless that is left out.
+            vacated += [document.aware(planned.dt) for _, planned, _ in exceptions]
+            taken = starts_of(new.rrule, first, max(map(day_of, [first, *vacated])) + DAY)
+            lists["EXDATE"] += [each for each in vacated if each not in (*taken, *lists["RDATE"])]
+        if (
+            isinstance(first, datetime)
+            and isinstance(old.start, datetime)
+            and str(clock) == str(was)
+        ):
             main["DTEND"], main["DTSTART"] = (self._time_like(main, t) for t in (last, first))
             main.pop("DURATION", None)
         else:
@@ -177,6 +286,19 @@ class Editor:
                 for name, moment in (("DTSTART", place), ("DTEND", place + length)):
                     part[name] = self._time_like(main, moment)
                 part.pop("DURATION", None)
+
+    def _vacated(self, series: Event, left_out: list[date], added: list[date]) -> list[date]:
+        """The left-out times that an earlier move put there. They are no occurrence's, and stay."""
+        alike = [
+            each
+            for each in left_out
+            if type(each) is type(series.start) and self._document.aware(each) == each
+        ]
+        if not (self._scheduled and series.rrule and alike):
+            return []
+        first = in_zone(series.start, self._document.clock)
+        planned = starts_of(series.rrule, first, max(map(day_of, alike)) + DAY)
+        return [each for each in alike if each not in (*planned, *added)]
 
     def _time_like(self, main: Component, moment: date) -> vDDDTypes:
         """Spelt as the series' own start is, which other programs need in order to match it."""

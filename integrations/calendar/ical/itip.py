@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
-from icalendar import Component, vCalAddress
+from icalendar import Component, vCalAddress, vText
 
 from integrations.calendar.events import Event, Operation
 from integrations.calendar.ical.document import Document, Reader, is_cancelled
@@ -36,9 +36,12 @@ def letters_for(
         return []
     method = _METHODS.get(news, "REPLY")
     public = [_for_others(part, method, to, reader) for part in parts]
+    for part in public if act.note else ():
+        part["COMMENT"] = vText(act.note)
     message = envelope([*document.calendar.walk("VTIMEZONE"), *public])
     message.add("METHOD", method)
     details = [event.location, event.link, event.description] if method == "REQUEST" else []
+    details.insert(0, act.note)
     letter = Notification(
         id=derive_id(act.key, news),
         news=news,

@@ -1,12 +1,13 @@
 """Rewrites properties that break the standard, or the libraries, where their meaning is plain."""
 
 import re
-from datetime import date
+from datetime import date, datetime, timedelta
 
-from icalendar import Component, vBroken, vDDDLists, vRecur
+from icalendar import Component, vBroken, vDDDLists, vDDDTypes, vRecur
 
 from integrations.calendar.rules import Parts, on_day, parts_of, rule_of
 
+_DAY = timedelta(days=1)
 _LISTS = ("EXDATE", "RDATE")
 _OPTIONAL = (*_LISTS, "RRULE", "DTEND", "DURATION", "RECURRENCE-ID")
 _OF_MONTHS = {"BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"}
@@ -27,6 +28,28 @@ def repair(event: Component) -> None:
             event[name] = values if values[1:] else values[0]
         else:
             del event[name]
+    _end_on_a_day(event)
+
+
+def _end_on_a_day(event: Component) -> None:
+    """An all-day event whose end has a time would become a timed one, and move with the zone."""
+    edges = [event.get(name) for name in ("DTSTART", "DTEND", "DURATION")]
+    start, end, length = (each.dt if isinstance(each, vDDDTypes) else None for each in edges)
+    if not isinstance(start, date) or isinstance(start, datetime):
+        return
+    if isinstance(end, datetime):
+        # An end in UTC is someone's midnight. Any other counts the day that it is on.
+        rounded = end + (_DAY / 2 if str(end.tzinfo) == "UTC" else _DAY - _DAY.resolution)
+        last = rounded.date()
+    elif isinstance(end, date):
+        last = end
+    elif isinstance(length, timedelta):
+        last = start + _DAY * round(length / _DAY)
+    else:
+        return
+    if last < start or last != end:
+        event.pop("DURATION", None)
+        event["DTEND"] = vDDDTypes(max(last, start + _DAY))
 
 
 def _repaired(event: Component, name: str, value: object) -> object:

@@ -67,7 +67,7 @@ async def test_discords_payloads():
             )
             assert (said is None) == bool(data["author"].get("bot"))
             assert said is None or data["content"].endswith(said.text.rpartition(" ")[2])
-        elif body.get("type") == 3:
+        elif body.get("type") == 3 and body["channel"]["id"].isdigit():  # one has a made-up id
             whole = {"version": 1, "attachment_size_limit": 1, "token": "t"} | body
             cut = {"owner_id": 1, "message_count": 1, "member_count": 1}
             cut["thread_metadata"] = {

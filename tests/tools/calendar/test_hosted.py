@@ -41,6 +41,7 @@ async def test_a_card_warns_if_a_new_description_costs_the_video_link(ana):
     card = await ana.card("update_event", id=made["id"], description="Agenda")
     changed, lost = (await card.approve()).result, ana.kind == "microsoft"
     assert ("⚠️ Video link" in card.fields, "link" not in changed) == (lost, lost)
+    assert (changed.pop("for_undo") is None) == lost
     assert await ana.events() == [changed]
 
 

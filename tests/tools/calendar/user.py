@@ -13,6 +13,7 @@ from bot.config.settings import read_settings
 from bot.platforms.local import Script
 from integrations.calendar.importing import import_calendar
 from tests.fakes.calendar_service import CalendarService
+from tools.registry import FOR_UNDO
 
 _ZONES = {"ana": "Asia/Seoul", "ben": "America/Los_Angeles", "min": "Asia/Seoul"}
 
@@ -103,7 +104,7 @@ class CalendarUser:
     async def does(self, tool, /, **arguments):
         outcome = await self.call(tool, **arguments)
         assert outcome.status == "done", outcome
-        return outcome.result
+        return {name: value for name, value in outcome.result.items() if name != FOR_UNDO}
 
     async def refusal(self, tool, /, **arguments):
         outcome = await self.call(tool, **arguments)
@@ -119,8 +120,8 @@ class CalendarUser:
     async def starts(self, *span, **more):
         return [each["start"][:16] for each in await self.events(*span, **more)]
 
-    async def card(self, tool, /, **arguments):
-        gate, person, key = self.app.gate, await self.person(), f"card-{next(self._numbers)}"
+    async def card(self, tool, /, who="ana", **arguments):
+        gate, person, key = self.app.gate, await self.person(who), f"card-{next(self._numbers)}"
         ctx = await gate.toolbox.context(person, Place.direct(person.id), self.clock(), key, {})
         draft = await gate.draft(ctx, gate.toolbox.get(tool), arguments)
         return Card({each.label: each.value for each in draft.fields}, self, ctx, draft)

@@ -1,4 +1,4 @@
-"""Proposals, signatures, and what the built-in mailbox needs for triage."""
+"""Proposals, signatures, delegates, and what the built-in mailbox needs for triage."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,3 +14,9 @@ def upgrade() -> None:
     op.add_column("mailbox", sa.Column("thread", sa.Text()))
     op.add_column("mailbox", sa.Column("details", sa.JSON()))
     op.create_index("mailbox_by_thread", "mailbox", ["owner", "thread"])
+
+    op.create_table(
+        "delegates",
+        sa.Column("owner", sa.Text(), primary_key=True),
+        sa.Column("delegate", sa.Text(), primary_key=True, index=True),
+    )

@@ -1,0 +1,68 @@
+"""Sets the automatic reply of a mailbox at Google or Microsoft."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from html import escape
+
+from pydantic import RootModel
+
+from integrations.accounts.account import Account
+from integrations.accounts.oauth import GMAIL, GRAPH
+from integrations.json_data import Json
+
+_VACATION = f"{GMAIL}/settings/vacation"
+_SETTINGS = f"{GRAPH}/me/mailboxSettings"
+_SCOPES = {"google": "gmail.settings.basic", "microsoft": "MailboxSettings.ReadWrite"}
+
+
+@dataclass(frozen=True)
+class AutoReply:
+    """One account's automatic reply. A setting is in its service's own terms."""
+
+    account: Account
+
+    @classmethod
+    def of(cls, account: Account | None) -> "AutoReply | None":
+        """None where the service has none, or wasn't allowed to let Nodbot set it."""
+        scope = account and _SCOPES.get(account.login.kind)
+        # A sign-in that recorded no scopes was never asked for this one.
+        granted = account and account.login.tokens and account.login.tokens.scopes
+        return cls(account) if account and scope and granted and account.allows(scope) else None
+
+    async def current(self) -> Json:
+        url = _VACATION if self._at_google else f"{_SETTINGS}/automaticRepliesSetting"
+        setting = (await self.account.request("GET", url)).read(RootModel[Json]).root
+        return {name: value for name, value in setting.items() if not name.startswith("@")}
+
+    async def put(self, setting: Json) -> None:
+        if self._at_google:
+            await self.account.request("PUT", _VACATION, json=setting)
+        else:
+            await self.account.request(
+                "PATCH", _SETTINGS, json={"automaticRepliesSetting": setting}
+            )
+
+    def setting_for(self, start: datetime, end: datetime, text: str) -> Json:
+        if self._at_google:
+            times = {
+                "startTime": f"{start.timestamp():.0f}000",
+                "endTime": f"{end.timestamp():.0f}000",
+            }
+            return {"enableAutoReply": True, "responseBodyPlainText": text, **times}
+        html = escape(text).replace("\n", "<br>")
+        first, last = (
+            {"dateTime": f"{each.astimezone(UTC):%Y-%m-%dT%H:%M:%S}", "timeZone": "UTC"}
+            for each in (start, end)
+        )
+        return {
+            "status": "scheduled",
+            "scheduledStartDateTime": first,
+            "scheduledEndDateTime": last,
+            "internalReplyMessage": html,
+            "externalReplyMessage": html,
+            "externalAudience": "all",
+        }
+
+    @property
+    def _at_google(self) -> bool:
+        return self.account.login.kind == "google"

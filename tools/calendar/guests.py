@@ -1,0 +1,96 @@
+"""An event's guests: their roles, and what a card says of their time."""
+
+import asyncio
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated
+
+from integrations.calendar.events import Event, Role
+from integrations.json_data import Json
+from integrations.wording import Text
+from tools import Context
+from tools.arguments import Addresses
+from tools.calendar.availability import Guest, look_up_busy
+from tools.calendar.clashes import coming_spans
+from tools.calendar.common import named_zone
+from tools.calendar.free_time import gaps, meets
+from tools.when.spelling import spell
+
+OptionalGuests = Annotated[Addresses | None, Text("Optional", "선택 참석자"), "Optional guests"]
+Rooms = Annotated[Addresses | None, Text("Rooms", "회의실"), "Their addresses"]
+
+_MAX_LOOKED_UP = 20
+_BUSY = Text("⚠️ Busy then", "⚠️ 그 시간에 바쁜 참석자")
+_ELSEWHERE = Text("In other zones", "다른 시간대")
+
+
+def with_guests_given(event: Event, given: Json) -> Event:
+    """Each list that is given is the whole of its kind. The others stay."""
+    rooms, optional = (
+        event.having(role) if given.get(name) is None else given[name]
+        for name, role in zip(
+            ("rooms", "optional"), tuple[Role, Role](("room", "optional")), strict=True
+        )
+    )
+    people = [each for each in event.attendees if each not in event.having("room")]
+    if given.get("attendees") is not None:
+        people = given["attendees"]
+        staying = {each.lower() for each in people}
+        optional = given.get("optional") or [
+            each for each in optional if each.lower() in staying and given.get("optional") is None
+        ]
+    roles: dict[str, Role] = {each.lower(): "optional" for each in optional}
+    roles |= {each.lower(): "room" for each in rooms}
+    everyone = {each.lower(): each for each in (*people, *optional, *rooms)}
+    return replace(event, attendees=list(everyone.values()), roles=roles)
+
+
+async def guest_remarks(ctx: Context, new: Event, old: Event | None = None) -> dict[Text, str]:
+    """Who is busy, away or outside their hours, with no word of which. And the time elsewhere."""
+    moved = old is None or bool(old.differences(new) & {"start", "end"})
+    own = {
+        *ctx.calendar_owner.own_addresses,
+        *(() if moved or not old else map(str.lower, old.attendees)),
+    }
+    addresses = [each for each in new.attendees if each.lower() not in own][:_MAX_LOOKED_UP]
+    members = await asyncio.gather(*map(ctx.directory.with_address, addresses))
+    guests = [Guest(p.name if p else a, a, p) for a, p in zip(addresses, members, strict=True)]
+    busy = await _busy(ctx, guests, new, old) if guests else []
+    lines = {_BUSY: ", ".join(busy), _ELSEWHERE: _elsewhere(ctx, new, guests) if moved else ""}
+    return {label: text for label, text in lines.items() if text}
+
+
+async def _busy(ctx: Context, guests: list[Guest], new: Event, old: Event | None) -> list[str]:
+    spans = await asyncio.to_thread(coming_spans, ctx, new)
+    if not spans or spans[-1][1] <= ctx.now:
+        return []
+    await look_up_busy(ctx, guests, spans[0][0], spans[-1][1])
+    # Those who are invited already are busy with the meeting itself.
+    own_time = await asyncio.to_thread(coming_spans, ctx, old) if old else []
+    fresh = [part for span in spans for part in gaps(own_time, *span)]
+    invited, timed = (
+        {each.lower() for each in (old.attendees if old else ())},
+        isinstance(new.start, datetime),
+    )
+    return [
+        each.name
+        for each in guests
+        if any(
+            meets(each.busy, span)
+            for span in (fresh if (each.address or "").lower() in invited else spans)
+        )
+        or (timed and any(meets(each.off, span) for span in spans))
+    ]
+
+
+def _elsewhere(ctx: Context, event: Event, guests: list[Guest]) -> str:
+    if not isinstance(event.start, datetime):
+        return ""
+    here = event.start.astimezone(ctx.asker.zone)
+    names: dict[str, list[str]] = {}
+    if named_zone(replace(event, start=here)):
+        names[ctx.say(spell(here.astimezone(event.zone)))] = []
+    for person in (each.person for each in guests if each.person and each.person.zone_known):
+        if (there := here.astimezone(person.zone)).utcoffset() != here.utcoffset():
+            names.setdefault(ctx.say(spell(there)), []).append(person.name)
+    return "; ".join(f"{time} · {', '.join(who)}" if who else time for time, who in names.items())
