@@ -4,6 +4,7 @@ import grp
 import imaplib
 import os
 import pwd
+import shutil
 import subprocess
 import tempfile
 import time
@@ -16,6 +17,7 @@ from integrations.accounts.login import Login
 from tests.fakes.base import free_port
 
 PROGRAMS = Path("/usr/lib/cyrus/bin")
+_IMAPD = Path(__file__).parents[2] / ".ci/cyrus/usr/lib/cyrus/bin/imapd"
 _PASSWORD = "calendar-secret"
 _SERVER = """
 configdirectory: {home}/conf
@@ -44,7 +46,7 @@ START {{
   recover cmd="{programs}/ctl_cyrusdb -C {home}/server.conf -r"
 }}
 SERVICES {{
-  imap cmd="{programs}/imapd -C {home}/server.conf" listen="127.0.0.1:{imap}" proto="tcp4"
+  imap cmd="{home}/imapd -C {home}/server.conf" listen="127.0.0.1:{imap}" proto="tcp4"
   http cmd="{programs}/httpd -C {home}/server.conf" listen="127.0.0.1:{http}" proto="tcp4"
 }}
 """
@@ -62,8 +64,8 @@ class Cyrus:
 
     @contextmanager
     def serving(self):
-        if not (PROGRAMS / "httpd").exists():
-            pytest.skip("Cyrus isn't installed (Debian's cyrus-caldav, cyrus-imapd and sasl2-bin)")
+        if not ((PROGRAMS / "httpd").exists() and _IMAPD.exists()):
+            pytest.skip("Cyrus isn't installed (.ci/run installs it)")
         owner = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")
         ids = (
             {} if os.getuid() else {"user": owner.pw_uid, "group": owner.pw_gid, "extra_groups": []}
@@ -85,6 +87,7 @@ class Cyrus:
     def _configure(self, home, owner):
         for name in ("conf/db", "conf/socket", "conf/proc", "conf/lock", "spool", "sieve", "tmp"):
             (home / name).mkdir(parents=True)
+        shutil.copy(_IMAPD, home)  # where its user can read it
         names = {"user": owner.pw_name, "group": grp.getgrgid(owner.pw_gid).gr_name}
         values = {"home": home, "programs": PROGRAMS, **names, **self._ports}
         (home / "server.conf").write_text(_SERVER.format(**values))

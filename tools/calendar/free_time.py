@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from itertools import chain, zip_longest
+from itertools import islice
 
 from integrations.calendar.events import DAY, Span
 from tools.context import Person
@@ -43,11 +43,14 @@ def best_slots(free: Iterable[Span], length: timedelta, zone: tzinfo, most: int)
     """The earliest on each day, then the next on each: a real choice, and soon."""
     by_day: dict[date, list[datetime]] = defaultdict(list)
     for start in (each for span in free for each in _starts(*span, length)):
-        same_day = by_day[start.astimezone(zone).date()]
-        if not same_day or start - same_day[-1] >= max(4 * _QUARTER, length):
-            same_day.append(start)
-    in_turns = chain.from_iterable(zip_longest(*by_day.values()))
-    return [(start, start + length) for start in sorted([s for s in in_turns if s][:most])]
+        by_day[start.astimezone(zone).date()].append(start)
+    apart = max(4 * _QUARTER, length)
+    chosen: list[datetime] = []
+    for _ in range(most):
+        for starts in by_day.values():
+            clear = (each for each in starts if all(abs(each - other) >= apart for other in chosen))
+            chosen += islice(clear, len(chosen) < most)
+    return [(start, start + length) for start in sorted(chosen)]
 
 
 def meets(taken: Iterable[Span], span: Span) -> bool:

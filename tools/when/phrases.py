@@ -70,7 +70,7 @@ def read_period(text: str, now: datetime, language: Language = "en") -> Period:
 
 def zones_named(text: str, language: Language = "en") -> tuple[str, ...]:
     """The zones that a time's own words may mean. There are none if it can't be read."""
-    with suppress(BadInput):
+    with suppress(BadInput, Unclear):
         return _whole(text, language).zones or ()
     return ()
 
