@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,10 @@ from bot.agent.turn_start import TurnStarter
 from bot.approvals.action_store import ActionStore
 from bot.approvals.decisions import Decisions
 from bot.approvals.expiry import Expiry
+from bot.approvals.follow_ups import DueFollowUps, FollowUpRunner
 from bot.approvals.gate import Gate
+from bot.approvals.mail_feeds import MailFeeds
+from bot.approvals.own_follow_ups import OwnFollowUps
 from bot.approvals.policy import Policy
 from bot.approvals.runner import Runner
 from bot.chat.platform import Platform, Progress
@@ -104,6 +108,7 @@ class App:
         router = (
             Router(store, catalog, settings.config.routing, spending, clock) if catalog else None
         )
+        self.actions = actions = ActionStore(store, clock, inbox, outbox)
         self._toolset = Toolset(tools, settings)
         self._guide = Guide(self._toolset.offered)
         self.lookups, self.databases = Lookups(http, settings, _contact(settings)), databases
@@ -118,17 +123,19 @@ class App:
             self.accounts,
             self.lookups,
             databases,
+            partial(OwnFollowUps, store, actions, inbox),
             router.complete_once if router else None,
         )
 
-        self.actions = actions = ActionStore(store, clock, inbox, outbox)
         self.policy = policy = Policy(settings, people, inbox)
         self.runner = runner = Runner(store, clock, toolbox, actions, policy, platforms)
         self.gate = gate = Gate(
             store, clock, settings, toolbox, outbox, actions, runner, policy, yes
         )
         self.history = History(store, actions)
-        self.departures = Departures(store, people, actions, self.accounts, surveys)
+        follow_ups = FollowUpRunner(store, clock, actions, runner, gate, toolbox)
+        feeds = MailFeeds(store, clock, inbox, actions, toolbox, names)
+        self.departures = Departures(store, people, actions, self.accounts, surveys, follow_ups)
 
         self.services = services = Services(
             settings=settings,
@@ -146,6 +153,7 @@ class App:
             decisions=Decisions(
                 store, clock, actions, gate, policy, runner, toolbox, settings.tool_seconds
             ),
+            follow_ups=follow_ups,
             toolbox=toolbox,
             choices=self.choices,
             databases=databases,
@@ -181,9 +189,12 @@ class App:
             tasks,
             Edits(store, inbox, self.history, starter, actions, services.cancellation, surveys),
             self.departures,
+            feeds,
         )
         due = DueReminders(outbox, tasks, names, clock()), Expiry(actions, names), services.nudges
-        self.scheduler = Scheduler(store, clock, (*due, surveys))
+        self.scheduler = Scheduler(
+            store, clock, (*due, surveys, feeds, DueFollowUps(actions, names))
+        )
         self.election = LeaderElection(store, platforms)
         shown = ShownLog(store, self.history, people)
         sender = OutboxSender(store, clock, platforms, outbox, people, self.departures, shown)

@@ -1,9 +1,32 @@
 """The tools that come with Nodbot."""
 
-from tools import calculate, calendar, chat, data, documents, lookups, mail, memory, reminders
+from tools import (
+    calculate,
+    calendar,
+    chat,
+    data,
+    documents,
+    lookups,
+    mail,
+    memory,
+    offers,
+    pending,
+    reminders,
+)
 from tools.lookups import weather
 from tools.registry import tools_in
 
 BUILTIN = tools_in(
-    calculate, calendar, chat, data, documents, lookups, mail, memory, reminders, weather
+    calculate,
+    calendar,
+    chat,
+    data,
+    documents,
+    lookups,
+    mail,
+    memory,
+    offers,
+    pending,
+    reminders,
+    weather,
 )

@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # `nodbot when` imports this, and must start quickly
     from integrations.mail.auto_replies import AutoReply
     from integrations.mail.mailbox import Mailbox
     from integrations.sql.databases import Databases
+    from tools.waits import FollowUps, Wait
     from tools.workspace import Workspace
 
 
@@ -134,6 +135,8 @@ class Reminder:
     """The name of the other person or the channel that it is for."""
     set_by: str | None
     """The name of the other person who set it."""
+    done_at: datetime | None = None
+    """When its reader last said that it was done."""
 
 
 class Reminders(Protocol):
@@ -152,6 +155,9 @@ class Reminders(Protocol):
 
     async def open(self) -> list[Reminder]:
         """Those waiting or paused, soonest first."""
+
+    async def delivered(self) -> list[Reminder]:
+        """Those that the asker set for others, and that came for the last time in the last week."""
 
     async def get(self, reminder_id: int) -> Reminder | None: ...
 
@@ -264,6 +270,7 @@ class Context:
     chat: Chat
     workspace: Workspace
     reminders: Reminders
+    follow_ups: FollowUps
     notes: Notes
     lookups: Lookups
     documents: Library
@@ -277,6 +284,10 @@ class Context:
     said: str | None = None
     """What people have typed in the conversation, where a model wrote the arguments."""
 
+    began: datetime | None = None
+    """When this run of the call began, which is before `now` if a crash cut it short."""
+    wait: Wait | None = None
+    """Where the call stands, if it is a follow-up that has begun to wait."""
     owner: Person | None = None
     """Whose calendar the call is about, if the asker is their delegate."""
 

@@ -30,6 +30,7 @@ from integrations.json_data import Json
 from integrations.wording import Language, Text
 from tools.context import Context
 from tools.examples.markup import Example
+from tools.waits import Wait
 
 Function = Callable[..., Awaitable[object]]
 Resolver = Callable[[Context, Json], Awaitable[Json]]
@@ -132,6 +133,12 @@ class Tool:
     """Gives further lines for the card, by label, such as a clash."""
     companions: Companions | None = None
     """Gives further calls to offer on the same card, which run after this one."""
+    waits: Callable[[Context, Json], Wait | None] | None = None
+    """What an approved call waits for before it runs. It is asked again after an edit."""
+    check: Callable[[Context, Json], Awaitable[Wait]] | None = None
+    """Looks at the condition of `ctx.wait`, and changes nothing. It may raise `Dropped`."""
+    release: Callable[[Context, Json], Awaitable[None]] | None = None
+    """Frees what a follow-up held, if it ends early. Running that twice must act once."""
     undo: Undo | None = None
     """Reverses it, given its result. Running that twice must act once."""
     examples: Sequence[str] = ()
@@ -290,6 +297,9 @@ class _Traits(TypedDict, total=False):
     reaches_others: Test
     before: Resolver
     remarks: Remarks
+    waits: Callable[[Context, Json], Wait | None]
+    check: Callable[[Context, Json], Awaitable[Wait]]
+    release: Callable[[Context, Json], Awaitable[None]]
     undo: Undo
     examples: Sequence[str]
     show: Show

@@ -23,6 +23,8 @@ from bot.chat.platform import Unavailable
 from bot.chat.views import Button, Notice, Reply
 from bot.models.spending import Spending
 from bot.queues.outbox import Outbox
+from bot.schedule.firing import STOP, Firing
+from bot.schedule.tasks import NOTHING
 from bot.toolbox.executor import Toolbox
 from bot.toolbox.outcome import UNSETTLED, Outcome, State
 from integrations.clock import Clock
@@ -58,6 +60,7 @@ _OUTSIDERS_READ = Text(
     "⚠️ People outside the team can read that channel.", "⚠️ 그 채널은 팀 외부인도 볼 수 있습니다."
 )
 _STOPPED = Text("{text}\n\n⏹ Stopped.", "{text}\n\n⏹ 중지했습니다.")
+_OF_A_TASK = Text("⏰ Scheduled task #{id}", "⏰ {id}번 예약 작업")
 _CUT_OFF = Text(
     "(The model's output limit cut this answer off.)", "(모델의 출력 한도 때문에 답이 잘렸습니다.)"
 )
@@ -202,7 +205,9 @@ class Agent:
                 spent = completion.usage
                 completion, vendor = await self.requests.ask(context, preview, plan.start)
                 completion = replace(completion, usage=spent + completion.usage)
-            if _is_empty(completion):
+            if turn.task is not None and completion.message.text.strip(" \n.*`") in ("", NOTHING):
+                completion = replace(completion, message=replace(completion.message, text=""))
+            elif _is_empty(completion):
                 async with self.store.write(synced=False) as tx:
                     await self.spending.enter(tx, turn.person, completion.usage)
                 raise ModelFailure(_NO_ANSWER)
@@ -216,7 +221,8 @@ class Agent:
         held = [position for position, each in enumerate(screened) if isinstance(each, Draft)]
         # Calls and results aren't in the chat, so they stay with those who read there now.
         audience = context.readers if screened and not turn.place.reader else posted_in(turn.place)
-        step = Step(completion.message, audience, outcomes, vendor, completion.usage)
+        said = completion.message if not _is_empty(completion) else AssistantMessage(NOTHING)
+        step = Step(said, audience, outcomes, vendor, completion.usage)
         text, key = completion.message.text, self._reply_key(turn)
         if context.taint.untrusted:
             text = with_visible_links(text)
@@ -262,6 +268,10 @@ class Agent:
     async def _answer(self, turn: Turn, text: str) -> Reply:
         """The answer to a question that was asked in a channel can be shared there."""
         via, language = turn.place.via, turn.person.language
+        if turn.task and via is None:
+            stop = Button(label=STOP[language], verb="mute", target=str(Firing(turn.task, 0)))
+            status = _OF_A_TASK.format(id=turn.task)[language]
+            return Reply(markdown=text, status=status, buttons=[stop])
         if via is None or via.ephemeral:
             return Reply(markdown=text)
         target = f"{turn.id}.{self._shown(turn)}"

@@ -48,6 +48,9 @@ _WAITING = "Not done yet: it waits for its card to be approved."
 _MEANINGS = {
     State.PENDING: _WAITING,
     State.APPROVED: _WAITING,
+    State.WAITING: "Approved. It now waits, as its note says, and needs nothing more from you.",
+    State.CANCELLED: "The asker cancelled what was still waiting.",
+    State.DROPPED: "What was still waiting is no longer needed, for the reason given.",
     State.RUNNING: "Under way.",
     State.FAILED: "Not done.",
     State.UNKNOWN: "It may or may not have happened. Say so, and don't call it again unless asked.",

@@ -12,7 +12,14 @@ from bot.queues.keys import Topic
 from integrations.llm.messages import Source, TextPart, UserMessage
 from integrations.store.database import Store
 
-_REMEMBERED = (Topic.REMINDER, Topic.NUDGE, Topic.POST, Topic.SURVEY, Topic.SURVEY_REPORT)
+_REMEMBERED = (
+    Topic.REMINDER,
+    Topic.NUDGE,
+    Topic.POST,
+    Topic.SURVEY,
+    Topic.SURVEY_REPORT,
+    Topic.TOLD,
+)
 _SHOWN = "(They didn't write this. You showed it to them:)\n"
 _MAX_CHARACTERS = 8000
 

@@ -3,6 +3,9 @@
 pending -> approved -> running -> done (-> undone) | failed | unknown
    +-----> denied | expired | superseded | skipped | withdrawn
 
+A follow-up passes from approved, or from running, to waiting, and from there to running again,
+unless it is cancelled, dropped or superseded.
+
 Where policy wants several approvals, each but the last leaves it pending.
 """
 
@@ -18,13 +21,29 @@ from integrations.json_data import Json
 from integrations.store.database import derive_id
 from tools.context import Person
 from tools.registry import FOR_UNDO
+from tools.waits import WAIT, Wait
 
 _ENDINGS = (State.EXPIRED, State.SKIPPED, State.WITHDRAWN)
 TRANSITIONS: Mapping[State, tuple[State, ...]] = {
-    State.PENDING: (State.PENDING, State.APPROVED, State.DENIED, State.SUPERSEDED, *_ENDINGS),
+    State.PENDING: (
+        State.PENDING,
+        State.APPROVED,
+        State.DENIED,
+        State.SUPERSEDED,
+        State.CANCELLED,
+        *_ENDINGS,
+    ),
     # An approved action can still lapse while it waits for the one before it.
-    State.APPROVED: (State.RUNNING, *_ENDINGS),
-    State.RUNNING: (State.DONE, State.FAILED, State.UNKNOWN),
+    State.APPROVED: (State.RUNNING, State.WAITING, *_ENDINGS),
+    State.WAITING: (
+        State.WAITING,
+        State.RUNNING,
+        State.SUPERSEDED,
+        State.FAILED,
+        State.CANCELLED,
+        State.DROPPED,
+    ),
+    State.RUNNING: (State.WAITING, State.DONE, State.FAILED, State.UNKNOWN),
     State.DONE: (State.UNDONE,),
 }
 
@@ -60,6 +79,7 @@ class Action:
     fields: Sequence[Field]
     """The arguments as its card shows them."""
     expires_at: datetime
+    """While it waits, when it is next looked at."""
     ends_at: datetime | None
     """When the time that it is about will have passed."""
     proposal: str | None = None
@@ -76,7 +96,9 @@ class Action:
     """The key of the click that last moved it, or the reason why it needed none."""
     denier: str | None = None
     reason: str | None = None
-    """Why it was denied."""
+    """Why it was denied or dropped."""
+    wait: Wait | None = None
+    """Where a follow-up stands. A later revision takes it over, so nothing is done twice."""
     typed: Mapping[str, str] | None = None
     """An edit that was refused, kept for the next try."""
     result: Any = None
@@ -99,15 +121,42 @@ class Action:
     @property
     def outcome(self) -> Outcome:
         waiting = {"action": self.id} if self.state in UNSETTLED else None
+        if self.state is State.WAITING and self.wait:
+            waiting = {"action": self.id, "note": self.wait.about}
         result = waiting or ({"reason": self.reason} if self.reason else self.result)
         call = {"tool": self.tool, "arguments": self.arguments, "edits": self.edits}
         stored = call | {"status": self.state, "result": result, "ms": self.ms}
         return replace(Outcome.from_json(stored), gated=self.gated)
 
-    def ended(self, outcome: Outcome) -> Self:
-        final = isinstance(outcome.result, dict) and outcome.result.get(FOR_UNDO, ()) is None
-        result, undoable = outcome.result_as_json(), self.undoable and not final
+    def can_change(self, parameter: str) -> bool:
+        """What a follow-up has done already can't be edited."""
+        return not (self.wait and self.wait.progress) or parameter in self.wait.changeable
+
+    def ended(self, outcome: Outcome, now: datetime) -> Self:
+        """After a run, which may have left more to wait for."""
+        given = outcome.result if isinstance(outcome.result, dict) else {}
+        if outcome.status is State.DONE and WAIT in given:
+            so_far = {name: value for name, value in given.items() if name != WAIT}
+            return replace(
+                self.waiting(Wait.model_validate(given[WAIT]), now), result=so_far or self.result
+            )
+        result, undoable = (
+            outcome.result_as_json(),
+            self.undoable and given.get(FOR_UNDO, ()) is not None,
+        )
         return replace(self, state=outcome.status, result=result, ms=outcome.ms, undoable=undoable)
+
+    def waiting(self, wait: Wait, now: datetime) -> Self:
+        """It isn't late for a time that had passed when it began to wait."""
+        wait = wait.model_copy(update={"until": max(wait.until, now)})
+        return replace(
+            self,
+            state=State.WAITING,
+            wait=wait,
+            place=self.place.persistent,
+            expires_at=wait.until,
+            ends_at=None,
+        )
 
     def next_revision(self, expires_at: datetime) -> Self:
         """The same call, pending again and approved by nobody."""
@@ -120,6 +169,7 @@ class Action:
             reviewers=(),
             decision=None,
             denier=None,
+            reason=None,
             typed=None,
             result=None,
             ms=0,

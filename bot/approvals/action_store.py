@@ -7,25 +7,26 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Executable, insert, select, update
 
 from bot.approvals.action import TRANSITIONS, Action
-from bot.approvals.cards import card_for, card_for_reviewer, items_of
-from bot.chat.events import Resume
+from bot.approvals.cards import card_for, card_for_reviewer, items_of, status_of
+from bot.chat.events import Resume, Wake
 from bot.chat.places import Place
-from bot.chat.views import Card
+from bot.chat.views import Card, Notice
 from bot.queues.inbox import Inbox
 from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
-from bot.toolbox.outcome import UNSETTLED, UNSTARTED, State
+from bot.toolbox.outcome import ENDED_EARLY, OPEN, UNSETTLED, UNSTARTED, State
 from integrations.clock import Clock
 from integrations.json_data import Json
-from integrations.store.database import Record, Store, Transaction
+from integrations.store.database import Record, Store, Transaction, derive_id
 from integrations.store.lease import EPOCH
-from integrations.store.tables import actions, audit, turns
+from integrations.store.tables import actions, audit, mail_feeds, turns
 from tools.context import Person
 
 NODBOT = "nodbot"
 """The actor in the audit when no person acted."""
 WAIVED = "policy.waive"
 
+_MAX_LISTED = 250
 _ACTION = TypeAdapter(Action)
 
 
@@ -68,10 +69,10 @@ class ActionStore:
         return await _latest(self._store, batches)
 
     async def waiting_for(self, person_id: str) -> list[Action]:
-        pending = select(actions).where(
-            actions.c.state == State.PENDING, actions.c.asker == person_id
-        )
-        soonest = pending.order_by(actions.c.expires_at, actions.c.position).limit(100)
+        """Those that need a nod, and then the follow-ups."""
+        theirs = actions.c.state.in_(OPEN), actions.c.asker == person_id
+        order = actions.c["state", "expires_at", "position"]
+        soonest = select(actions).where(*theirs).order_by(*order).limit(_MAX_LISTED)
         return await read_actions(self._store, soonest)
 
     async def cards(self, some: Sequence[Action]) -> list[Card]:
@@ -139,10 +140,35 @@ class ActionStore:
         if not rows:
             return None
         await self._record(tx, old.state, moved := _from_row(rows[0]), actor)
-        waited = old.gated or old.depends_on
+        await self._follow_up(tx, old, moved)
+        waited = (old.gated or old.depends_on) and (old.state in UNSTARTED or not old.wait)
         if waited and old.turn_id and new.state not in (*UNSETTLED, State.UNDONE):
             await self._wake_turn(tx, old, old.turn_id)
         return moved
+
+    def wake(self, tx: Transaction, action_id: str, asker: str, cause: object) -> None:
+        """Have a follow-up looked at, once for a cause."""
+        key, place = f"wake/{action_id}/{derive_id(cause)}", Place.direct(asker)
+        wake = Wake(key=key, sender=asker, place=place, action_id=action_id)
+        self._inbox.add(tx, wake, lane=f"wake/{action_id}")
+
+    def tell(self, tx: Transaction, action: Action, text: str) -> None:
+        """A card that changes notifies nobody."""
+        asker, notice = action.person.id, Notice(text=f"{action.title}: {text}", untrusted=True)
+        self._outbox.put(tx, Topic.TOLD.key(action.id), asker, Place.direct(asker), notice)
+
+    async def _follow_up(self, tx: Transaction, old: Action, new: Action) -> None:
+        asker = new.person.id
+        if new.wait and new.state in ENDED_EARLY:
+            self.wake(tx, new.id, asker, new.state)  # to free what it held
+        elif old.wait and new.state in (State.FAILED, State.UNKNOWN):
+            self.tell(tx, new, status_of(new, new.person))
+        elif new.state is State.WAITING and new.wait and new.wait.mail:
+            feed = {"owner": asker, "platform": new.place.platform, "due_at": self._clock()}
+            await tx.lock(f"feed/{asker}")
+            await tx.insert_new(mail_feeds, **feed)
+            if old.state is State.APPROVED or not (old.wait and old.wait.mail):
+                self.wake(tx, new.id, asker, "begun")  # the feed may have passed a reply already
 
     async def _record(self, tx: Transaction, old: State | None, action: Action, actor: str) -> None:
         shown = [each.model_dump() for each in action.fields]

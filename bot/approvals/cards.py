@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.approvals.action import Action
 from bot.chat.views import Button, Card, Field, Notice
-from bot.toolbox.outcome import UNSETTLED, State
+from bot.toolbox.outcome import OPEN, UNSETTLED, State
 from integrations.wording import Text
 from tools.context import Person
 from tools.when.spelling import spell
@@ -15,6 +15,14 @@ _STATUS = {
         "Waiting for {name} until {expiry}.", "{name} 님의 승인 대기 중. {expiry}까지."
     ),
     State.APPROVED: _APPROVED,
+    State.WAITING: Text(
+        "🕒 Approved by {nodded}. {detail}", "🕒 {nodded} 님이 승인했습니다. {detail}"
+    ),
+    State.CANCELLED: Text(
+        "🚫 Cancelled by {name}. Nothing more will happen.",
+        "🚫 {name} 님이 취소하여 더 진행하지 않습니다.",
+    ),
+    State.DROPPED: Text("⏹ Ended. {detail}", "⏹ 종료했습니다. {detail}"),
     State.RUNNING: _APPROVED,
     State.DONE: Text("✅ Done. {detail}", "✅ 완료. {detail}"),
     State.FAILED: Text("❌ Failed. {detail}", "❌ 실패. {detail}"),
@@ -48,6 +56,10 @@ _WITH_OTHERS = Text(
     "Approved by {nodded}. Policy needs more, so I have asked {awaited}, until {expiry}.",
     "{nodded} 님이 승인했습니다. 정책에 따라 {awaited} 님의 승인을 기다립니다. {expiry}까지.",
 )
+_REST_NOT_DONE = Text(
+    "⏹ Ended, as this wasn't approved. What was done before stays done.",
+    "⏹ 승인되지 않아 종료했습니다. 앞서 실행한 것은 그대로입니다.",
+)
 _ASKED_BY = Text("Asked by", "요청한 사람")
 _SEVERAL = Text("{count} actions", "작업 {count}건")
 _LEFT_OUT = Text("🚫 Left out.", "🚫 제외했습니다.")
@@ -65,6 +77,7 @@ LABELS = {
     "items": Text("Edit", "수정"),
     "deny": Text("Deny", "거절"),
     "explain": Text("Deny with reason", "사유와 함께 거절"),
+    "stop_waiting": Text("Cancel", "취소"),
     "retry": Text("Retry", "다시 시도"),
     "undo": Text("Undo", "되돌리기"),
     "change": Text("Change time", "시각 변경"),
@@ -98,7 +111,7 @@ def card_for(items: Sequence[Action]) -> Card:
         id=first.card,
         title=first.title,
         fields=list(first.fields),
-        status=_edited(first) + _status(first, person),
+        status=_edited(first) + status_of(first, person),
         buttons=buttons,
     )
 
@@ -107,7 +120,7 @@ def _proposal_card(items: Sequence[Action]) -> Card:
     first, person = items[0], items[0].person
     status, fields = _overall_status(items), []
     for number, action in enumerate(items, 1):
-        state = _status(action, person)
+        state = status_of(action, person)
         if action.state is State.DENIED and action.denier is None:
             state = _LEFT_OUT[person.language]
         elif state == status or _awaits_asker(action):
@@ -128,9 +141,12 @@ def _proposal_card(items: Sequence[Action]) -> Card:
 
 def _overall_status(items: Sequence[Action]) -> str:
     person = items[0].person
-    going = [*filter(_awaits_asker, items), *(a for a in items if a.state in UNSETTLED)]
-    if going or len({_status(action, person) for action in items}) == 1:
-        return _status((going or items)[0], person)
+    going = [
+        *filter(_awaits_asker, items),
+        *(a for a in items if a.state in (*UNSETTLED, State.WAITING)),
+    ]
+    if going or len({status_of(action, person) for action in items}) == 1:
+        return status_of((going or items)[0], person)
     done = sum(action.state is State.DONE for action in items)
     mark = "✅ " if done == len(items) else ""
     return mark + _MIXED.format(done=done, count=len(items))[person.language]
@@ -139,7 +155,7 @@ def _overall_status(items: Sequence[Action]) -> str:
 def item_choices(items: Sequence[Action]) -> list[Notice]:
     """What a proposal's Edit shows: buttons to change or leave out each item that waits."""
     language = items[0].person.language
-    waiting = [(n, each) for n, each in enumerate(items, 1) if each.state is State.PENDING]
+    waiting = [(n, each) for n, each in enumerate(items, 1) if each.state in OPEN]
     notices = []
     for start in range(0, len(waiting), _CHOICES_AT_ONCE):
         lines, buttons = [_WHICH[language]], []
@@ -162,13 +178,14 @@ def card_for_reviewer(action: Action, reviewer: Person) -> Card:
         id=action.id,
         title=action.title,
         fields=[asker, *action.fields],
-        status=_status(action, reviewer),
+        status=status_of(action, reviewer),
         buttons=[_button(v, action.id, reviewer) for v in REVIEWERS_VERBS if undecided],
     )
 
 
-def _status(action: Action, reader: Person) -> str:
-    reason, asker = action.reason and f"“{action.reason}”", action.person.name
+def status_of(action: Action, reader: Person) -> str:
+    reason, asker = action.reason, action.person.name
+    reason = f"“{reason}”" if reason and action.state is State.DENIED else reason
     awaited = [each.name for each in action.reviewers if each.id not in action.approvals]
     text = (
         _WITH_OTHERS
@@ -177,6 +194,8 @@ def _status(action: Action, reader: Person) -> str:
     )
     if action.state is State.EXPIRED and action.ends_at == action.expires_at:
         text = TIME_PASSED
+    if action.wait and action.wait.progress and action.state in (State.DENIED, State.EXPIRED):
+        text = _REST_NOT_DONE
     status = text.format(
         name=action.denier or asker,
         nodded=", ".join(action.approvals.values()) or asker,
@@ -209,7 +228,8 @@ def _verbs(items: Sequence[Action]) -> list[str]:
     states = {action.state for action in items}
     if any(map(_awaits_asker, items)):
         return ["approve", *edit, "deny", "explain"]
-    verbs = [*edit, "deny"] if State.PENDING in states else []
+    verbs = edit if states & {*OPEN} else []
+    verbs += ["deny"] * (State.PENDING in states) + ["stop_waiting"] * (State.WAITING in states)
     if states & {State.FAILED, State.UNKNOWN} and items[0].gated:
         verbs.append("retry")
     undoable = any(action.state is State.DONE and action.undoable for action in items)

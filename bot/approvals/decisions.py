@@ -24,7 +24,7 @@ from bot.chat.events import Click
 from bot.chat.platform import Limits
 from bot.chat.views import Button, Card, Form, FormError, Notice
 from bot.toolbox.executor import Toolbox
-from bot.toolbox.outcome import State
+from bot.toolbox.outcome import OPEN, State
 from integrations.clock import Clock
 from integrations.failures import Failure
 from integrations.store.database import Store
@@ -82,27 +82,43 @@ class Decisions:
             reason = " ".join((click.values or {}).get("reason", "").split()) or None
             denier = None if leave_out else _name(click, items[0])
             denial = partial(replace, state=State.DENIED, reason=reason, denier=denier)
-            await self._move_any([(a, denial(a)) for a in await self._pending(items)], click)
+            changes = [
+                (
+                    each,
+                    denial(each)
+                    if each.state is State.PENDING
+                    else replace(each, state=State.CANCELLED),
+                )
+                for each in await self._pending(items, waiting=leave_out)
+            ]
+            await self._move_any(changes, click)
         await self.runner.run(items[0].batch)
+
+    async def cancel(self, click: Click) -> None:
+        """Stop those that are approved, and wait."""
+        items = await self._items_of(click)
+        if not _decided_by(click, items):
+            waiting = [each for each in items if each.state is State.WAITING]
+            await self._move_any([(a, replace(a, state=State.CANCELLED)) for a in waiting], click)
 
     async def choices(self, click: Click) -> list[Notice]:
         """The items of the click's proposal that can still be edited or left out."""
         action = await self._action_of(click)
         items = items_of(action, await self.actions.current([action.batch]))
         if click.verb == "items":
-            await self._pending(items)
+            await self._pending(items, waiting=True)
         return item_choices(items)
 
     async def edit_form(self, click: Click, limits: Limits | None) -> Form:
         action = await self._action_of(click)
-        await self._pending([action])
+        await self._pending([action], waiting=True)
         ctx = await self.runner.context_of(action)
         return forms.edit_form(ctx, self.toolbox.get(action.tool), action, limits)
 
     async def edit_error(self, click: Click) -> FormError | None:
         """What is wrong with an edit, while its form is still open."""
         action = await self._action_of(click)
-        checked = await self._check(action, click) if action.state is State.PENDING else None
+        checked = await self._check(action, click) if action.state in OPEN else None
         return checked if isinstance(checked, FormError) else None
 
     async def edit(self, click: Click) -> Notice | None:
@@ -110,7 +126,7 @@ class Decisions:
         action = await self._action_of(click)
         if action.decision == click.key:
             return None
-        await self._pending([action])
+        await self._pending([action], waiting=True)
         draft, language = await self._check(action, click), action.person.language
         if isinstance(draft, FormError):
             await self.actions.keep_typed(action, click.values or {})
@@ -124,6 +140,7 @@ class Decisions:
             title=draft.title[language],
             fields=with_flags_kept(draft.fields, action.fields, new),
             ends_at=draft.ends_at,
+            wait=action.wait if action.wait and action.wait.progress else None,
             edits=(action.edits or {}) | changes,
         )
         async with self.store.write() as tx:
@@ -205,15 +222,16 @@ class Decisions:
         if _edition_in(click) not in ("", edition_of(items)):
             raise Failure(_CHANGED)
 
-    async def _pending(self, items: Sequence[Action]) -> list[Action]:
-        """Those that can still be decided. Raise if there are none."""
+    async def _pending(self, items: Sequence[Action], *, waiting: bool = False) -> list[Action]:
+        """Those that can still be decided, with any `waiting`. Raise if there are none."""
+        follow_ups = [each for each in items if waiting and each.state is State.WAITING]
         pending = [each for each in items if each.state is State.PENDING]
         if overdue := [each for each in pending if each.expires_at <= self.clock()]:
             async with self.store.write() as tx:
                 for each in overdue:
                     await self.actions.move(tx, each, replace(each, state=State.EXPIRED), NODBOT)
-        if len(pending) > len(overdue):
-            return [each for each in pending if each not in overdue]
+        if found := [each for each in pending if each not in overdue] + follow_ups:
+            return found
         for each in overdue or [each for each in items if each.state is State.EXPIRED]:
             raise Failure(TIME_PASSED if each.ends_at == each.expires_at else _EXPIRED)
         raise Failure(_HANDLED)

@@ -25,6 +25,8 @@ def end_of(tool: Tool, shown: Json, now: datetime) -> datetime | None:
     """The last moment that a card's values name, if they name one that is still to come."""
     if shown.get("repeat") or shown.get("series"):
         return None
+    # A mail that was to go later must not go at once because its card was approved late.
+    shown = {"send_at": shown["send_at"]} if shown.get("send_at") else shown
     moments = []
     for name, value in shown.items():
         match value:
@@ -32,6 +34,8 @@ def end_of(tool: Tool, shown: Json, now: datetime) -> datetime | None:
                 return None
             case Schedule():
                 moments.append(value.start)
+            case [datetime(), *_]:
+                moments.append(max(value))
             case datetime():
                 moments.append(value if value.tzinfo else value.replace(tzinfo=now.tzinfo))
             case date() if value < date.max:
@@ -60,7 +64,7 @@ class Expiry:
             await read_actions(tx, due), key=lambda each: (each.batch, each.position)
         ):
             if action.state is State.RUNNING:
-                ended = action.ended(interrupted_outcome(action))
+                ended = action.ended(interrupted_outcome(action), now)
             else:
                 ended = replace(action, state=State.EXPIRED)
             await self._actions.move(tx, action, ended, NODBOT)

@@ -149,6 +149,8 @@ def spell_value(ctx: Context, name: str, value: object) -> str:
             return ctx.say(value.describe())
         case bool():
             return ctx.say(YES_OR_NO[value])
+        case [datetime(), *_]:
+            return "; ".join(spell_value(ctx, name, each) for each in value)
         case list() if all(isinstance(item, str) and "," not in item for item in value):
             return ", ".join(value)
     plain = to_jsonable_python(value)

@@ -59,13 +59,19 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
         )
         for name, shape in tool.parameters.items()
         if name not in ("id", "ids")  # it says which thing the card is about
+        and action.can_change(name)
     ]
     shown = inputs
     if limits:
         shown = [each for each in inputs if size(each.value) <= limits.input_text][: limits.inputs]
     left_out = ", ".join(each.label for each in inputs if each not in shown)
     note = ctx.say(_LEFT_OUT.format(labels=left_out)) if left_out else ""
-    if limits and len(shown) < limits.inputs and (name := _takes_people(tool)):
+    if (
+        limits
+        and len(shown) < limits.inputs
+        and (name := _takes_people(tool))
+        and action.can_change(name)
+    ):
         at = next((n for n, each in enumerate(shown, 1) if each.name == name), len(shown))
         shown.insert(
             at, Input(name=_PICKED, label=ctx.say(_ADD_PEOPLE), required=False, people=True)
@@ -85,7 +91,9 @@ async def read_edit(
     changed = {
         name: _value(text, tool.parameters[name], exclusive=tool.is_marked(name, EXCLUSIVE))
         for name, text in typed.items()
-        if name in texts and text.strip().splitlines() != texts[name].strip().splitlines()
+        if name in texts
+        and action.can_change(name)
+        and text.strip().splitlines() != texts[name].strip().splitlines()
     }
     blamed = next(iter(typed), "")
     try:
@@ -151,7 +159,7 @@ def _text(ctx: Context, value: object, shape: Json) -> str:
         case Schedule():
             return typeable(value, ctx.asker)
         case list() if _is_list_of_text(shape):
-            return ", ".join(value)
+            return ", ".join(_text(ctx, each, {}) for each in value)
     plain = to_jsonable_python(value)
     return plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
 

@@ -24,7 +24,7 @@ from bot.config.settings import Settings
 from bot.queues.keys import Topic
 from bot.queues.outbox import Outbox
 from bot.toolbox.executor import Toolbox
-from bot.toolbox.outcome import Outcome, State
+from bot.toolbox.outcome import OPEN, Outcome, State
 from integrations.clock import Clock
 from integrations.failures import BadInput, Failure, StoreDown
 from integrations.json_data import Json
@@ -34,6 +34,7 @@ from integrations.wording import Text
 from tools import Context, Effect
 from tools.context import Choose, Person, ZoneNeeded
 from tools.registry import Tool
+from tools.waits import Wait
 
 _MAX_CALLS = 32
 _TYPED = Taint()
@@ -81,6 +82,8 @@ class Draft:
     waived: bool
     ends_at: datetime | None
     """When the time that it is about will have passed."""
+    wait: Wait | None
+    """Of the follow-up that it carries on."""
     replaces: Action | None = None
     depends_on: Sequence[int] = ()
     companions: Sequence["Draft"] = ()
@@ -202,7 +205,7 @@ class Gate:
             )
         waived = self.policy.waives(tool) and not (rules or flags)
         ends_at = end_of(tool, before | values, self.clock().astimezone(ctx.asker.zone))
-        return Draft(tool, arguments, fields, gated, waived, ends_at)
+        return Draft(tool, arguments, fields, gated, waived, ends_at, ctx.wait)
 
     async def hold(
         self, tx: Transaction, batch: Batch, screened: Sequence[Outcome | Draft]
@@ -216,7 +219,7 @@ class Gate:
         shared = [position for position, draft in drafts.items() if draft.gated]
         proposal = slot_of(batch.id, shared[0]) if len(shared) > 1 else None
         for position, draft in drafts.items():
-            gated = draft.gated
+            gated, lost = draft.gated, False
             # A waiver is for what a person asks, and a planted request isn't that.
             waived = gated and draft.waived and not batch.taint.untrusted
             waits = gated and not (self.yes or waived)
@@ -228,7 +231,8 @@ class Gate:
                 )
             if draft.replaces:
                 superseded = replace(draft.replaces, state=State.SUPERSEDED)
-                await self.actions.move(tx, draft.replaces, superseded, batch.person.id)
+                moved = await self.actions.move(tx, draft.replaces, superseded, batch.person.id)
+                lost = not moved and draft.replaces.state is State.WAITING
             action = Action(
                 batch=batch.id,
                 position=position,
@@ -245,10 +249,14 @@ class Gate:
                 proposal=proposal if gated else None,
                 title=draft.title[batch.person.language],
                 fields=draft.fields,
+                wait=draft.wait,
                 ends_at=draft.ends_at if waits else None,
                 expires_at=self.expiry(draft.ends_at if waits else None),
             )
-            if await self.actions.create(tx, action, batch.person.id) and not waits:
+            created = await self.actions.create(tx, action, batch.person.id)
+            if created and lost:  # what it corrects has just run, and mustn't run twice
+                await self.actions.move(tx, action, replace(action, state=State.EXPIRED), NODBOT)
+            elif created and not waits:
                 actor = WAIVED if waived else "--yes" if gated else NODBOT
                 approved = replace(action, state=State.APPROVED, decision=actor)
                 await self.actions.move(tx, action, approved, actor)
@@ -273,6 +281,11 @@ class Gate:
                 raise BadInput("This very call is done already, and was not repeated. Say so.")
             named = given.pop("replaces", None) if _correctable(tool) else None
             replaces = await self._replaced(batch.person, str(named)) if named else None
+            if replaces and replaces.wait and replaces.wait.progress and replaces.tool == tool.name:
+                ctx = replace(ctx, wait=replaces.wait)
+                given = replaces.arguments | {
+                    k: v for k, v in given.items() if replaces.can_change(k)
+                }
             stored = tool.effect is not Effect.READ or bool(depends_on) or batch.taint.untrusted
             draft = await self.draft(ctx, tool, given, batch.taint, stored=stored)
             draft = replace(draft, companions=await self._companions(ctx, draft))
@@ -307,7 +320,7 @@ class Gate:
 
     async def _replaced(self, person: Person, action_id: str) -> Action:
         action = await self.actions.get(action_id)
-        if not action or action.person.id != person.id or action.state is not State.PENDING:
+        if not action or action.person.id != person.id or action.state not in OPEN:
             raise BadInput(
                 "`replaces` names no pending action of the asker's. "
                 "Leave it out if this is a new request."

@@ -23,6 +23,7 @@ from integrations.store.lease import EPOCH, check_lease
 from integrations.wording import Text
 from tools import Context
 from tools.registry import Tool
+from tools.waits import Wait
 
 log = logging.getLogger(__name__)
 
@@ -55,8 +56,7 @@ class Runner:
 
     async def run(self, batch: str) -> list[Action]:
         """Run all that may run in a batch, and return its actions as they then stand."""
-        lock = self._locks.setdefault(batch, asyncio.Lock())
-        async with lock:
+        async with self.lock(batch):
             while True:
                 actions = await self._actions.current([batch])
                 if await self._skip_one(actions):
@@ -72,11 +72,24 @@ class Runner:
                     await self._let_go(action)
                     raise
 
+    def lock(self, batch: str) -> asyncio.Lock:
+        return self._locks.setdefault(batch, asyncio.Lock())
+
+    async def run_due(self, action: Action, wait: Wait) -> None:
+        """Run a follow-up whose condition has just been checked. Hold its batch's lock."""
+        try:
+            await self._run(action, wait)
+        except Exception:
+            await self._let_go(action)
+            raise
+
     async def context_of(self, action: Action, arguments: Json | None = None) -> Context:
         # Stored times carry their offset, so there is no zone left to ask for.
         person = action.person.model_copy(update={"zone_known": True})
         given = arguments or action.arguments
-        return await self._toolbox.context(person, action.place, self._clock(), action.slot, given)
+        ctx = await self._toolbox.context(person, action.place, self._clock(), action.slot, given)
+        began = action.expires_at - _GIVEN_UP_AFTER if action.state is State.RUNNING else None
+        return replace(ctx, wait=action.wait, began=began)
 
     def _next(self, actions: list[Action]) -> Action | None:
         done = {action.position for action in actions if action.state is State.DONE}
@@ -94,7 +107,9 @@ class Runner:
             if needed and action.state in UNSTARTED:
                 outcome = skipped(action.tool, {}, needed, action.person)
                 async with self._store.write() as tx:
-                    await self._actions.move(tx, action, action.ended(outcome), NODBOT)
+                    await self._actions.move(
+                        tx, action, action.ended(outcome, self._clock()), NODBOT
+                    )
                 return True
         return False
 
@@ -108,7 +123,7 @@ class Runner:
             return failure.text
         return None
 
-    async def _run(self, action: Action) -> None:
+    async def _run(self, action: Action, due: Wait | None = None) -> None:
         tool, ctx = self._toolbox.tools.get(action.tool), await self.context_of(action)
         interrupted = action.state is State.RUNNING
         if not interrupted and action.ends_at and action.ends_at <= self._clock():
@@ -117,26 +132,44 @@ class Runner:
                 await self._actions.move(tx, action, expired, NODBOT)
             return
         refusal = await self._refusal(ctx, tool, action) if tool and not interrupted else None
+        if (
+            tool
+            and action.state is State.APPROVED
+            and not refusal
+            and await self._put_off(ctx, tool, action)
+        ):
+            return
         if not interrupted:
+            expires_at = self._clock() + _GIVEN_UP_AFTER
             running = replace(
-                action, state=State.RUNNING, expires_at=self._clock() + _GIVEN_UP_AFTER
+                action, state=State.RUNNING, expires_at=expires_at, wait=due or action.wait
             )
             async with self._store.write() as tx:
                 claimed = await self._actions.move(tx, action, running, NODBOT)
             if claimed is None:
                 return
-            action = claimed
+            action, ctx = claimed, replace(ctx, wait=claimed.wait, began=ctx.now)
         check_lease()
         if refusal:
             outcome = Outcome(action.tool, action.arguments, State.FAILED, error=ctx.say(refusal))
-        elif interrupted and not (tool and tool.repeatable):
+        elif interrupted and not (
+            tool and (tool.repeatable or (action.wait and action.wait.repeatable))
+        ):
             outcome = interrupted_outcome(action)
         else:
             outcome = await self._toolbox.run(ctx, action.tool, action.arguments)
         if outcome.status is State.UNKNOWN:
             outcome = await self._toolbox.confirmed(ctx, outcome)
         # Nobody else knows the outcome, so it is worth waiting for the store.
-        await self._insist(lambda tx: self._actions.move(tx, action, action.ended(outcome), NODBOT))
+        ended = action.ended(outcome, self._clock())
+        await self._insist(lambda tx: self._actions.move(tx, action, ended, NODBOT))
+
+    async def _put_off(self, ctx: Context, tool: Tool, action: Action) -> bool:
+        """Have it wait, if its tool says so."""
+        if wait := tool.waits and tool.waits(ctx, tool.validate(ctx, action.arguments)):
+            async with self._store.write() as tx:
+                await self._actions.move(tx, action, action.waiting(wait, self._clock()), NODBOT)
+        return bool(wait)
 
     async def _let_go(self, action: Action) -> None:
         """Whichever process comes back to this batch must be able to adopt the action."""

@@ -54,7 +54,7 @@ class Message(_Event, frozen=True):
     sent_at: datetime | None = None
     """Set if it was sent while Nodbot was away."""
     task: int | None = None
-    """The scheduled task that sent it for its owner."""
+    """The scheduled task that sent it for its owner, or 0 if a watch did."""
     tools: list[str] | None = None
     """The only tools and categories that may be used for it."""
 
@@ -141,6 +141,19 @@ class Resume(_Event, frozen=True):
     turn_id: str
 
 
+class Wake(_Event, frozen=True):
+    """Nodbot's note to itself to look at one follow-up."""
+
+    kind: Literal["wake"] = "wake"
+    action_id: str
+
+
+class MailPoll(_Event, frozen=True):
+    """Nodbot's note to itself to ask someone's mailbox what has come."""
+
+    kind: Literal["poll"] = "poll"
+
+
 Event = (
     Message
     | MessageChanged
@@ -152,6 +165,8 @@ Event = (
     | MemberLeft
     | Nudge
     | Resume
+    | Wake
+    | MailPoll
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 

@@ -48,6 +48,8 @@ _ON_THE_WEB = Text(
     "Passwords aren't typed here. Ask again with /nod connect.",
     "여기에는 비밀번호를 입력할 수 없습니다. /nod connect로 다시 요청해 주세요.",
 )
+_UNLINKED = Text("Its account was unlinked.", "계정 연결이 끊겼습니다.")
+_ENDED = Text("Follow-ups that ended with it: {count}.", "후속 작업 {count}건도 함께 종료했습니다.")
 _NOT_LINKED = Text("You have no such account linked.", "연결된 계정이 없습니다.")
 
 
@@ -133,5 +135,8 @@ imap = button("imap", form=_server_form, secret=True)(_link)
 @command("disconnect", Text("Unlink your accounts", "계정 연결 끊기"), _SERVICE)
 async def disconnect(request: Request, service: str = "") -> list[View]:
     accounts, only = request.services.accounts, _kind(service) if service else None
+    purposes = [purpose for purpose, kind in request.person.linked.items() if only in (None, kind)]
+    ended = await request.services.follow_ups.end_all(request.person.id, _UNLINKED, purposes)
     told = await unlink(accounts, request.person.id, only) or [_NOT_LINKED]
+    told += [_ENDED.format(count=ended)] * bool(ended)
     return [Notice(text="\n".join(map(request.say, told)))]

@@ -66,6 +66,12 @@ async def edit(request: Request, click: Click) -> list[View]:
 edit_item = replace(edit, name="edit_item")
 
 
+@button("stop_waiting")
+async def stop_waiting(request: Request, click: Click) -> list[View]:
+    await request.services.decisions.cancel(click)
+    return await _redraw(request, click)
+
+
 @button("retry")
 async def retry(request: Request, click: Click) -> list[View]:
     await request.services.decisions.retry(click)

@@ -1,19 +1,25 @@
 """Commands about the conversation itself."""
 
+from collections.abc import Sequence
+
 from bot.agent.turns import Step, Turn, TurnState, posted_in
+from bot.approvals.action import Action
+from bot.approvals.cards import LABELS
 from bot.approvals.gate import Batch
 from bot.chat.audience import ANYONE
 from bot.chat.events import Click, Message
 from bot.chat.menu import Option
-from bot.chat.views import Card, Notice, Reply, View
+from bot.chat.views import Button, Card, Notice, Reply, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request, command
 from bot.queues.keys import Topic
 from bot.toolbox.choices import CHOOSE
+from bot.toolbox.outcome import State
 from integrations.failures import Failure
 from integrations.llm.messages import AssistantMessage, Source, ToolCall, UserMessage
-from integrations.wording import Text
+from integrations.wording import Text, shortened
 
+_MAX_NAMED = 25
 _MAX_CARDS = 4  # Slack takes five answers to one command
 
 _INTRODUCTION = Text(
@@ -69,10 +75,25 @@ async def ask(request: Request, question: str) -> list[View]:
 async def waiting_cards(request: Request) -> list[Card | Notice]:
     actions = request.services.actions
     waiting = await actions.waiting_for(request.person.id)
-    cards, more = await actions.cards(waiting[:_MAX_CARDS]), len(waiting) - _MAX_CARDS
-    if more > 0:
-        return [*cards, Notice(text=request.say(_MORE_PENDING.format(count=more)))]
+    by_card = list({each.card: each for each in waiting}.values())
+    cards, rest = await actions.cards(by_card[:_MAX_CARDS]), by_card[_MAX_CARDS:]
+    if rest:
+        return [*cards, _overview(request, rest)]
     return [*cards] or [Notice(text=request.say(_NOTHING_PENDING))]
+
+
+def _overview(request: Request, rest: Sequence[Action]) -> Notice:
+    """Follow-ups may wait for months, so they can be stopped without their cards."""
+    follow_ups = [each for each in rest if each.state is State.WAITING][:_MAX_NAMED]
+    lines, buttons = [request.say(_MORE_PENDING.format(count=len(rest)))], []
+    for number, each in enumerate(follow_ups, 1):
+        what = " · ".join(shortened(" ".join(field.value.split()), 40) for field in each.fields[:2])
+        lines.append(f"{number}. {each.title} · {what} · {each.outcome.note}")
+        label = f"{request.say(LABELS['stop_waiting'])} {number}"
+        buttons.append(
+            Button(label=label, verb="stop_waiting", target=each.id, row=(number - 1) // 5)
+        )
+    return Notice(text="\n".join(lines), buttons=buttons)
 
 
 @command("pending", Text("Show what waits for you", "대기 중인 요청 보기"))

@@ -12,7 +12,7 @@ from integrations.failures import Failure
 from integrations.wording import Text
 
 _TODAY = Text("Today", "오늘 일정")
-_WAITING = Text("Waiting for your approval", "승인 대기")
+_WAITING = Text("Waiting", "대기 중")
 _REMINDERS = Text("Reminders", "알림")
 
 

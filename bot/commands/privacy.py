@@ -40,6 +40,7 @@ _SURE = Text(
 )
 _CONFIRM = Text("Delete my data", "내 데이터 삭제")
 _FORGOTTEN = Text("I have deleted your data.", "본인의 데이터를 삭제했습니다.")
+_ERASED = Text("Its owner's data was deleted.", "요청한 사람의 데이터가 삭제되었습니다.")
 _NOT_YOURS = Text("That button is someone else's.", "다른 분의 버튼입니다.")
 
 
@@ -73,6 +74,7 @@ async def erase(request: Request, click: Click) -> list[View]:
     if click.target != click.sender:
         raise Failure(_NOT_YOURS)
     services = request.services
+    await services.follow_ups.end_all(click.sender, _ERASED)
     erasure = Erasure(
         services.store, services.actions, services.cancellation, services.accounts, click
     )

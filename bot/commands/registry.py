@@ -8,6 +8,7 @@ from bot.agent.cancellation import Cancellation
 from bot.agent.history import History
 from bot.approvals.action_store import ActionStore
 from bot.approvals.decisions import Decisions
+from bot.approvals.follow_ups import FollowUpRunner
 from bot.approvals.gate import Batch, Gate
 from bot.approvals.policy import Policy
 from bot.chat.events import Click, Event
@@ -62,6 +63,7 @@ class Services:
     gate: Gate
     actions: ActionStore
     decisions: Decisions
+    follow_ups: FollowUpRunner
     toolbox: Toolbox
     choices: Choices
     databases: Databases

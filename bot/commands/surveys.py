@@ -40,7 +40,7 @@ def _checked(words: str) -> str:
 async def take_as_answer(request: Request, message: Message, replied_to: str) -> bool:
     """A reply to the question is an answer, and so is the first direct message after it."""
     services, person = request.services, request.person
-    if not message.place.is_direct or message.task or not message.text.strip():
+    if not message.place.is_direct or message.task is not None or not message.text.strip():
         return False
     if Topic.SURVEY.owns(replied_to):
         target: str | None = replied_to.split("/")[1]

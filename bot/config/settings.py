@@ -128,6 +128,7 @@ class Settings(LookupSettings, frozen=True):
     max_file_mb: Annotated[float, Field(gt=0, le=500)] = 25
     max_steps: PositiveInt = 8
     tool_seconds: Seconds = 30
+    watch_seconds: Seconds = 60
     turns_per_minute: PositiveInt = 20
     max_reminders: PositiveInt = 500
     max_recipients: PositiveInt = 50

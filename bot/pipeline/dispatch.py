@@ -14,6 +14,7 @@ from bot.agent.loop import Agent
 from bot.agent.preview import Preview, PreviewRateLimit
 from bot.agent.turn_start import TurnStarter
 from bot.agent.turns import TurnState, turn_id
+from bot.approvals.mail_feeds import MailFeeds
 from bot.chat.events import (
     EVENT,
     Click,
@@ -21,11 +22,13 @@ from bot.chat.events import (
     Event,
     FileDeleted,
     HomeOpened,
+    MailPoll,
     MemberLeft,
     Message,
     MessageChanged,
     Nudge,
     Resume,
+    Wake,
     ZoneChanged,
     words_of,
 )
@@ -92,6 +95,7 @@ class Dispatcher:
     tasks: TaskRuns
     edits: Edits
     departures: Departures
+    feeds: MailFeeds
 
     _one_suspect: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -127,6 +131,12 @@ class Dispatcher:
             if isinstance(event, MemberLeft):
                 self.services.people.forget_profile(event.sender)
                 await self.departures.check(event.sender)
+                return await self._finish(row, event)
+            if isinstance(event, MailPoll):
+                await self.feeds.poll(event.sender)
+                return await self._finish(row, event)
+            if isinstance(event, Wake):
+                await self.services.follow_ups.wake(event.action_id)
                 return await self._finish(row, event)
             if isinstance(event, Message) and event.bot:
                 await self.starter.overhear(self.platforms[row.platform], event, row.created_at)
@@ -171,7 +181,7 @@ class Dispatcher:
         if event.foreign:
             raise Failure(_NOT_HERE)
         # Cards and reminders go to direct messages, and can be answered wherever they are.
-        asks = isinstance(event, Command) or (isinstance(event, Message) and not event.task)
+        asks = isinstance(event, Command) or (isinstance(event, Message) and event.task is None)
         try:
             await self.services.policy.admit(person, event.place if asks else None)
         except Failure:
@@ -216,7 +226,9 @@ class Dispatcher:
         if self.agent is None:
             raise Failure(NO_MODEL)
         platform, person = self.platforms[event.place.platform], request.person
-        preview = Preview(self.services.outbox, platform, self.rate_limits.get(platform.name))
+        unwatched = isinstance(event, Message) and event.task is not None
+        limit = None if unwatched else self.rate_limits.get(platform.name)
+        preview = Preview(self.services.outbox, platform, limit)
         with self.services.cancellation.watching(_turn_of(event)):
             if isinstance(event, Message):
                 turn = await self.starter.begin_turn(platform, event, person, request.now)
@@ -261,7 +273,7 @@ class Dispatcher:
         )
 
     async def _tell(self, event: Event, topic: Topic, notice: Notice) -> None:
-        if isinstance(event, MessageChanged | FileDeleted | MemberLeft):
+        if isinstance(event, MessageChanged | FileDeleted | MemberLeft | MailPoll):
             return  # nobody asked for anything
         spoken = isinstance(event, Message | Resume)
         if spoken and self.agent and (turn := await self.services.history.get(_turn_of(event))):

@@ -18,7 +18,7 @@ _MAX_SENDERS = 500
 _PARKED_FOR = timedelta(days=1)
 TURNS, QUICK, BACKGROUND = "turns", "quick", "background"
 """The topics of its news: events that need the model, clicks and commands, and the rest."""
-_BACKGROUND_LANES = ("nudge/", "visit/", "move/", "left/")
+_BACKGROUND_LANES = ("nudge/", "visit/", "move/", "left/", "poll/")
 IN_BACKGROUND = or_(*map(inbox.c.lane.startswith, _BACKGROUND_LANES))
 """The rows that nobody is waiting on."""
 
@@ -101,8 +101,8 @@ class Inbox:
         tx.notify(inbox, TURNS if needs_model else BACKGROUND if background else QUICK)
 
     def finish(self, tx: Transaction, row: Record) -> None:
-        """The key stays, to recognise a late redelivery. A nudge comes too often for that."""
-        if row.event["kind"] == "nudge":
+        """The key stays, to recognise a late redelivery. Some notes come too often for that."""
+        if row.event["kind"] in ("nudge", "poll", "wake"):
             tx.queue(_DELETE, row=row.id)
         else:
             tx.queue(_CHANGE, row=row.id, state="done", event=None)

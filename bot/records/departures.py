@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import delete, func, select, union, update
 
 from bot.approvals.action_store import ActionStore
+from bot.approvals.follow_ups import FollowUpRunner
 from bot.chat.platform import Unavailable
 from bot.people.accounts import LinkedAccounts
 from bot.people.profiles import People
@@ -15,10 +16,20 @@ from bot.records.halting import halt_requests
 from bot.schedule.reminder_store import OPEN
 from bot.schedule.surveys import Surveys
 from integrations.store.database import Store
-from integrations.store.tables import consents, logins, nudges, reminders, respondents, surveys
+from integrations.store.tables import (
+    consents,
+    delegates,
+    logins,
+    nudges,
+    reminders,
+    respondents,
+    surveys,
+)
+from integrations.wording import Text
 
 log = logging.getLogger(__name__)
 
+_LEFT = Text("Its owner has left the team.", "요청한 사람이 팀을 떠났습니다.")
 _MAX_PAUSE = 60  # seconds
 
 
@@ -31,12 +42,14 @@ class Departures:
     actions: ActionStore
     accounts: LinkedAccounts
     surveys: Surveys
+    follow_ups: FollowUpRunner
 
     async def check(self, person_id: str) -> bool:
         """Ask their platform whether they have left, and if so end what runs in their name."""
         if not await self.people.has_left(person_id):
             return False
         log.info("%s has left, so their reminders and sign-ins end.", person_id)
+        await self.follow_ups.end_all(person_id, _LEFT)
         theirs = reminders.c.owner == person_id, reminders.c.state.in_(OPEN)
         async with self.store.write() as tx:
             await tx.execute(update(reminders).where(*theirs).values(state="cancelled"))
@@ -44,6 +57,8 @@ class Departures:
                 await tx.execute(delete(table).where(table.c.owner == person_id))
             await self.surveys.cancel_in(tx, surveys.c.owner == person_id)
             await tx.execute(delete(respondents).where(respondents.c.person_id == person_id))
+            involved = (delegates.c.owner == person_id) | (delegates.c.delegate == person_id)
+            await tx.execute(delete(delegates).where(involved))
             await halt_requests(tx, self.actions, person_id, "nodbot")
         await unlink(self.accounts, person_id)
         return True

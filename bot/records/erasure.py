@@ -117,7 +117,8 @@ class Erasure:
         behind_another = exists().where(
             ahead.c.lane == inbox.c.lane, ahead.c.state == "waiting", ahead.c.id < inbox.c.id
         )
-        unstarted = self._other_events, inbox.c.state == "waiting", behind_another
+        put_off = inbox.c.lane.startswith("wake/") & (inbox.c.attempts > 0)
+        unstarted = self._other_events, inbox.c.state == "waiting", behind_another | put_off
         async with self.store.write() as tx:
             await tx.execute(update(inbox).where(*unstarted).values(_BLANK))
             await halt_requests(tx, self.actions, person, person)

@@ -46,6 +46,7 @@ def sources_of_work(person_id: str) -> Sequence[PersonalRows]:
             t.delegates.c.owner,
             (t.delegates.c.owner == person_id) | (t.delegates.c.delegate == person_id),
         ),
+        PersonalRows(t.mail_feeds.c.owner, t.mail_feeds.c.owner == person_id),
         PersonalRows(t.consents.c.id, t.consents.c.owner == person_id),
     ]
 

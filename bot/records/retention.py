@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, FromClause, exists, null, or_, select, upd
 from bot.agent.turns import TurnState
 from bot.queues.keys import ACTION_OF_CARD, Topic
 from bot.records.deleting import delete_all
-from bot.toolbox.outcome import UNSETTLED
+from bot.toolbox.outcome import UNSETTLED, State
 from integrations.store.database import Store
 from integrations.store.tables import (
     actions,
@@ -89,7 +89,7 @@ async def _finished_work(store: Store, cutoff: datetime) -> None:
 
 def _in_use(since: datetime, table: FromClause = actions) -> ColumnElement[bool]:
     moved = exists().where(audit.c.action_id == table.c.id, audit.c.at >= since)
-    return table.c.state.in_(UNSETTLED) | moved.correlate(table)
+    return table.c.state.in_((*UNSETTLED, State.WAITING)) | moved.correlate(table)
 
 
 def _posted_before(moment: datetime) -> ColumnElement[bool]:

@@ -25,7 +25,6 @@ _MAX_COUNTED = 100
 
 _REMINDER = Text("Reminder", "알림")
 _FROM = Text("Reminder from {name}", "{name} 님이 보낸 알림")
-_TASK = Text("Scheduled task", "예약 작업")
 _DUE = Text("⏰ {what}: {text}", "⏰ {what}: {text}")
 _LATE = Text(
     "⏰ {what}, {span} late (it was due {time}{missed}): {text}",
@@ -40,7 +39,7 @@ _SNOOZES = {
     "day": Text("Snooze to tomorrow", "내일 다시"),
 }
 SNOOZE = Text("Snooze", "다시 알림")
-_STOP = Text("Stop these", "그만 받기")
+STOP = Text("Stop these", "그만 받기")
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,9 @@ class DueReminders:
             schedule, place = Schedule.model_validate(row.schedule), Place.model_validate(row.place)
             firing = Firing(row.id, int(row.due_at.timestamp()) + row.rewinds)
             following = schedule.after(now)
-            if not row.task or await self._tasks.start(tx, row, firing.key):
+            if row.task:
+                await self._tasks.start(tx, row, firing.key)
+            else:
                 notice = self._notice(row, schedule, firing, now, repeats=following is not None)
                 entries.append(OutboxEntry(firing.key, row.owner, place, notice))
             state = "waiting" if following else "fired"
@@ -102,9 +103,7 @@ class DueReminders:
         self, row: Record, schedule: Schedule, firing: Firing, now: datetime, *, repeats: bool
     ) -> Notice:
         reader = Person.model_validate(row.reader)
-        what = (
-            _TASK if row.task else _FROM.format(name=row.owner_name) if row.receiver else _REMINDER
-        )
+        what = _FROM.format(name=row.owner_name) if row.receiver else _REMINDER
         facts = {"what": what, "text": row.text, "time": spell(row.due_at.astimezone(reader.zone))}
         late = _LATE.format(span=SPAN, missed=_missed(schedule, row.due_at, now), **facts)
         overdue = Overdue(
@@ -113,8 +112,8 @@ class DueReminders:
             due_at=row.due_at,
             language=reader.language,
         )
-        buttons = [] if row.task else [(_DONE, "done", ""), *_snoozes()]
-        buttons += [(_STOP, "mute", "")] if repeats else []
+        buttons = [(_DONE, "done", ""), *_snoozes()]
+        buttons += [(STOP, "mute", "")] if repeats else []
         return Notice(
             text=_DUE.format(**facts)[reader.language],
             overdue=overdue,

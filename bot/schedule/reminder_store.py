@@ -1,7 +1,7 @@
 """Reminder rows. Owner and destination are fixed when one is set."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, func, select, update
@@ -91,6 +91,12 @@ class ReminderStore:
         mine = select(reminders).where(self._mine, reminders.c.state.in_(OPEN))
         rows = await self.store.rows(mine.order_by(reminders.c.due_at, reminders.c.id).limit(5000))
         return [self._reminder(row) for row in rows]
+
+    async def delivered(self) -> list[Reminder]:
+        theirs = reminders.c.owner == self.person.id, reminders.c.receiver.is_not(None)
+        lately = reminders.c.state == "fired", reminders.c.due_at > self.now - timedelta(weeks=1)
+        latest = select(reminders).where(*theirs, *lately).order_by(reminders.c.due_at.desc())
+        return [self._reminder(row) for row in await self.store.rows(latest.limit(20))]
 
     async def get(self, reminder_id: int) -> Reminder | None:
         rows = await self.store.rows(select(reminders).where(self._is(reminder_id)))
@@ -185,4 +191,5 @@ class ReminderStore:
             task=row.task,
             to=row.receiver_name if own else None,
             set_by=None if own else row.owner_name,
+            done_at=row.done_at and row.done_at.astimezone(self.person.zone),
         )

@@ -15,7 +15,9 @@ from integrations.store.tables import inbox, reminders
 from integrations.wording import Text
 
 _STRIKES = 3
-INTRODUCTION = "(This is a task that I scheduled earlier. Do it now.)\n"
+NOTHING = "NOTHING_TO_SAY"
+QUIETLY = f"If there is nothing to tell me, answer only {NOTHING}."
+INTRODUCTION = f"(This is a task that I scheduled earlier. Do it now. {QUIETLY})\n"
 _PAUSED = Text(
     "Your scheduled task #{id} failed {count} times in a row, so I paused it: {text}",
     "{id}번 예약 작업이 {count}번 연속 실패하여 일시 중지했습니다: {text}",
@@ -31,18 +33,17 @@ class TaskRuns:
     inbox: Inbox
     outbox: Outbox
 
-    async def start(self, tx: Transaction, task: Record, key: str) -> bool:
+    async def start(self, tx: Transaction, task: Record, key: str) -> None:
         """A run that is still in the queue stands for this one too."""
         queued = select(inbox.c.id).where(inbox.c.key == task.last_run, inbox.c.state == "waiting")
         if await tx.rows(queued):
-            return False
+            return
         place, text = Place.model_validate(task.place), INTRODUCTION + task.text
         run = Message(
             key=key, sender=task.owner, place=place, text=text, task=task.id, mentioned=True
         )
         self.inbox.add(tx, run, place.conversation)
         await tx.execute(update(reminders).where(reminders.c.id == task.id).values(last_run=key))
-        return True
 
     async def count(self, tx: Transaction, task_id: int, key: str, *, failed: bool) -> None:
         """Call it in the transaction that finishes the run's event, so that it counts once."""

@@ -35,6 +35,7 @@ from integrations.wording import Text
 from tools import Context, Effect
 from tools.context import Person, QuotesOutsider
 from tools.registry import Tool
+from tools.waits import FollowUps
 
 log = logging.getLogger(__name__)
 
@@ -100,6 +101,7 @@ class Toolbox:
     accounts: LinkedAccounts
     lookups: Lookups
     databases: Databases
+    follow_ups: Callable[[Person], FollowUps]
     complete_once: Callable[[Person, str, str], Awaitable[str]] | None
     usual_ms: dict[str, float] = field(default_factory=dict)
     """How long each tool has been taking."""
@@ -124,6 +126,7 @@ class Toolbox:
                 self.store, self.settings, self.people, self.outbox, self.surveys, person, place
             ),
             reminders=self.reminders(person, place, now),
+            follow_ups=self.follow_ups(person),
             notes=NoteStore(self.store, person.id, place),
             lookups=self.lookups,
             documents=self.library(place, person.zone),

@@ -15,6 +15,8 @@ class State(StrEnum):
     PENDING = "pending"
     """Its card waits for approval."""
     APPROVED = "approved"
+    WAITING = "waiting"
+    """It is approved, and waits for its time or for mail."""
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
@@ -29,10 +31,17 @@ class State(StrEnum):
     SKIPPED = "skipped"
     """A call that had to succeed first did not."""
     UNDONE = "undone"
+    CANCELLED = "cancelled"
+    """Its owner stopped it while it waited."""
+    DROPPED = "dropped"
+    """It lost its reason while it waited."""
 
 
+OPEN = (State.PENDING, State.WAITING)
+"""The states in which its asker can change or stop it."""
 UNSTARTED = (State.PENDING, State.APPROVED)
 UNSETTLED = (*UNSTARTED, State.RUNNING)
+ENDED_EARLY = (State.CANCELLED, State.DROPPED, State.DENIED, State.EXPIRED, State.WITHDRAWN)
 _WITH_AN_ERROR = (State.FAILED, State.UNKNOWN, State.SKIPPED)
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Text, func, insert, select, update
 from integrations.failures import StoreDown
 from integrations.mail.mailbox import (
     READ,
+    Arrivals,
     Bookmarked,
     Destination,
     Details,
@@ -112,7 +113,7 @@ class BuiltinMailbox:
         column = mailbox.c
         # An expression has no index, so the search starts from the words and not from every mail.
         owner = column.owner.concat("") if query.words else column.owner
-        wanted = [owner == self._owner, ~column.trashed]
+        wanted = [owner == self._owner, *([] if query.folder == "anywhere" else [~column.trashed])]
         wanted.append(words.has_all(column.number, " ".join(query.words)))
         for people, names in ((column.sender, query.sender), (column.recipients, query.recipient)):
             wanted += [people.contains(_folded(name), autoescape=True) for name in names]
@@ -122,7 +123,7 @@ class BuiltinMailbox:
             wanted.append(column.date < query.before)
         if query.unread is not None:
             wanted.append(column.unread == query.unread)
-        everywhere = query.folder == "all"
+        everywhere = query.folder in ("all", "anywhere")
         wanted.append(column.folder != "drafts" if everywhere else column.folder == query.folder)
         wanted += [column.flags.contains(_token(each), autoescape=True) for each in query.flags]
         return Found.newest(await self._listed(wanted, query.limit + 1), query.limit)
@@ -136,6 +137,12 @@ class BuiltinMailbox:
             kept = (column.id == message_id) | (~column.trashed & (column.folder != "drafts"))
             return await self._listed([*same, kept], _MAX_THREAD)
         raise NoSuchMail
+
+    async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
+        """Mail comes only by being imported, which is rare."""
+        own = mailbox.c.owner == self._owner, mailbox.c.folder == "inbox"
+        latest = str(await self._store.value(select(func.max(mailbox.c.number)).where(*own)))
+        return Arrivals(latest, [] if latest == cursor else None)
 
     async def _listed(self, wanted: Sequence[ColumnElement[bool]], limit: int) -> list[Listed]:
         newest = select(mailbox).order_by(mailbox.c.date.desc(), mailbox.c.number.desc())

@@ -6,6 +6,7 @@ import re
 from base64 import urlsafe_b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from uuid import uuid4
 
 from integrations.accounts.account import Account
@@ -16,8 +17,10 @@ from integrations.html_text import html_text
 from integrations.json_data import Json
 from integrations.mail import gmail_api as api
 from integrations.mail.mailbox import (
+    MAX_ARRIVALS,
     READ,
     STAR,
+    Arrivals,
     Bookmarked,
     Destination,
     Found,
@@ -44,6 +47,20 @@ _QUOTA = Text(
 
 class _Thread(Shape):
     messages: tuple[api.Message, ...] = ()
+
+
+class _Added(Shape):
+    message: api.Message
+
+
+class _Step(Shape):
+    messages_added: tuple[_Added, ...] = ()
+
+
+class _History(Shape):
+    history_id: str
+    history: tuple[_Step, ...] = ()
+    next_page_token: str = ""
 
 
 class _Alias(Shape):
@@ -102,7 +119,8 @@ class GmailMailbox:
             raise NotOffered(_NO_GMAIL)
 
     async def search(self, query: Query) -> Found:
-        ids, more = await self._api.ids(query.limit, q=_operators(query))
+        everywhere = {"includeSpamTrash": "true"} if query.folder == "anywhere" else {}
+        ids, more = await self._api.ids(query.limit, q=_operators(query), **everywhere)
         mails, _, unlisted = await self._current(ids, "UNREAD")
         found = Found.newest([m for m in mails if query.spans(m.date)], query.limit, more)
         return replace(found, unlisted=unlisted)
@@ -146,6 +164,18 @@ class GmailMailbox:
             for mail in answer.read(_Thread).messages
             if mail.id == message_id or not {"DRAFT", "SPAM", "TRASH"} & set(mail.label_ids)
         ]
+
+    async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
+        if cursor and cursor.isdecimal():
+            asked = {"startHistoryId": cursor, "historyTypes": "messageAdded", "labelId": "INBOX"}
+            answer = await self._api.request(api.LIST, "GET", "history", params=asked, allow=(404,))
+            if answer.status == 200 and not (history := answer.read(_History)).next_page_token:
+                ids = [each.message.id for step in history.history for each in step.messages_added]
+                found = await self._api.describe(ids[:MAX_ARRIVALS])
+                envelopes = [mail.envelope for mail in self._api.remembered(ids)]
+                return Arrivals(history.history_id, envelopes if len(found) == len(ids) else None)
+        profile = await self._api.request(api.OTHER, "GET", "profile")
+        return Arrivals(profile.read(_History).history_id, None)
 
     async def read(self, message_id: str) -> Stored:
         mail = await self._api.message(message_id, format="raw")
@@ -233,7 +263,8 @@ class GmailMailbox:
 
 
 def _operators(query: Query) -> str:
-    parts = ["-in:drafts" if query.folder == "all" else f"in:{query.folder}"]
+    parts = [] if query.folder == "all" else [f"in:{query.folder}"]
+    parts += ["-in:drafts"] if query.folder in ("all", "anywhere") else []
     parts += map(_literal, query.words)
     parts += [f"from:{name}" for name in map(_literal, query.sender)]
     parts += [f"{{to:{name} cc:{name}}}" for name in map(_literal, query.recipient)]

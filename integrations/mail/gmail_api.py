@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
@@ -17,8 +17,8 @@ from integrations.accounts.account import Account
 from integrations.accounts.oauth import GMAIL
 from integrations.accounts.shape import Shape
 from integrations.http.client import Response
-from integrations.mail.headers import bulk_by, head_of, read_envelope
-from integrations.mail.mailbox import MAX_MAIL_BYTES, Details, Folder, Listed, NoSuchMail
+from integrations.mail.headers import head_of, marks_of, read_envelope
+from integrations.mail.mailbox import MAX_MAIL_BYTES, Folder, Listed, NoSuchMail
 from integrations.mail.many import for_each
 from integrations.mail.quotes import snippet_of
 
@@ -80,7 +80,9 @@ class Message(Shape):
         headers = [(each.name, each.value) for each in self.payload.headers]
         link = f"https://mail.google.com/mail/?authuser={quote(address)}#all/{self.id}"
         names, snippet = list(self.payload.file_names()), snippet_of(html.unescape(self.snippet))
-        details = Details(snippet, self.thread_id, names, bulk_by(headers), link)
+        details = replace(
+            marks_of(headers), snippet=snippet, thread=self.thread_id, attachments=names, link=link
+        )
         unread, envelope = "UNREAD" in self.label_ids, read_envelope(head_of(headers))
         return Listed(self.id, self.folder, self.date, unread, envelope, details)
 

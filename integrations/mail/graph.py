@@ -19,11 +19,12 @@ from integrations.failures import Failure
 from integrations.http.client import Response, down
 from integrations.json_data import Json
 from integrations.mail import graph_sending
-from integrations.mail.graph_shapes import Attachments, Item, Message, Page, User
+from integrations.mail.graph_shapes import Attachments, Changes, Item, Message, Page, User
 from integrations.mail.mailbox import (
     MAX_MAIL_BYTES,
     READ,
     STAR,
+    Arrivals,
     Bookmarked,
     Destination,
     Folder,
@@ -52,6 +53,7 @@ _FOLDERS: dict[str, Folder] = {
 _SHUNNED = ("deleteditems", "junkemail", "drafts")
 _PATHS: dict[str, str] = {
     "all": "",
+    "anywhere": "",
     **{folder: f"/mailFolders/{name}" for name, folder in _FOLDERS.items()},
 }
 _DESTINATIONS = {"trash": "deleteditems", "archive": "archive"}
@@ -111,7 +113,7 @@ class GraphMailbox:
 
     async def search(self, query: Query) -> Found:
         folders, mails = await self._folders(), list[Message]()
-        shunned = () if query.folder == "drafts" else _SHUNNED
+        shunned = {"drafts": (), "anywhere": ("drafts",)}.get(query.folder, _SHUNNED)
         url = f"{GRAPH}/me{_PATHS[query.folder]}/messages"
         size = max(query.limit + 1, _MIN_PAGE_SIZE)
         asked: dict[str, str] | None = _options(query) | {"$select": _LISTED, "$top": str(size)}
@@ -140,6 +142,24 @@ class GraphMailbox:
             m for m in answer.read(Page).value if folders.get(m.parent_folder_id) not in _SHUNNED
         ]
         return await self._listed(mails or [first])
+
+    async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
+        """The cursor is Graph's own link to what follows, whether that is a page or the future."""
+        if cursor and cursor.startswith(GRAPH):
+            answer = await self._get(cursor, allow=(400, 404, 410))
+            if answer.status == 200:
+                changes = answer.read(Changes)
+                return Arrivals(
+                    changes.delta_link or changes.next_link,
+                    None if changes.next_link else changes.envelopes,
+                )
+        since = f"receivedDateTime ge {now.astimezone(UTC) - _DAY / 24:%Y-%m-%dT%H:%M:%SZ}"
+        url, asked = (
+            f"{GRAPH}/me/mailFolders/inbox/messages/delta",
+            {"$filter": since, "$select": "from,subject"},
+        )
+        changes = (await self._get(url, params=asked)).read(Changes)
+        return Arrivals(changes.delta_link or changes.next_link, None)
 
     async def _listed(self, mails: Sequence[Message]) -> list[Listed]:
         """`$search` can't expand attachments, so their names take a request for each mail."""

@@ -1,10 +1,12 @@
 """Graph's answers about mail."""
 
+from dataclasses import replace
+
 from pydantic import AwareDatetime, Field
 
 from integrations.accounts.shape import Shape
-from integrations.mail.headers import bulk_by
-from integrations.mail.mailbox import READ, STAR, Contact, Details, Envelope, Folder, Listed
+from integrations.mail.headers import marks_of
+from integrations.mail.mailbox import READ, STAR, Contact, Envelope, Folder, Listed
 from integrations.mail.quotes import snippet_of
 from integrations.store.database import derive_id
 
@@ -65,10 +67,12 @@ class Message(Item):
     def listed(self, folder: Folder, attachments: list[str]) -> Listed:
         to, cc = ([r.contact for r in each] for each in (self.to_recipients, self.cc_recipients))
         envelope = Envelope(self.subject, self.sender.contact, to, cc)
-        bulk = bulk_by((each.name, each.value) for each in self.internet_message_headers)
+        marks = marks_of((each.name, each.value) for each in self.internet_message_headers)
         snippet = snippet_of(self.body_preview.replace("\r", ""))
         thread = derive_id(self.conversation_id or self.id)[:12]  # Graph's own is 80 characters
-        details = Details(snippet, thread, attachments, bulk, self.web_link)
+        details = replace(
+            marks, snippet=snippet, thread=thread, attachments=attachments, link=self.web_link
+        )
         return Listed(self.id, folder, self.received_date_time, not self.is_read, envelope, details)
 
 
@@ -77,6 +81,23 @@ class Page(Shape):
 
     value: list[Message]
     next_link: str = Field("", alias="@odata.nextLink")
+
+
+class _Change(Shape):
+    subject: str = ""
+    sender: _Recipient | None = Field(None, alias="from")
+
+
+class Changes(Shape):
+    """Some of a folder's changes. A removal, or a change of flags, names no sender."""
+
+    value: list[_Change]
+    next_link: str = Field("", alias="@odata.nextLink")
+    delta_link: str = Field("", alias="@odata.deltaLink")
+
+    @property
+    def envelopes(self) -> list[Envelope]:
+        return [Envelope(e.subject, e.sender.contact, [], []) for e in self.value if e.sender]
 
 
 class Attachments(Shape):

@@ -17,7 +17,7 @@ from email.policy import Compat32
 from functools import cached_property
 
 from integrations.charsets import codec_called, decode, detect
-from integrations.mail.mailbox import Contact, Envelope
+from integrations.mail.mailbox import Contact, Details, Envelope
 
 HOPELESS = RecursionError, TypeError, ValueError
 """What even the lenient parser raises, on such things as a thousand nested brackets."""
@@ -26,6 +26,9 @@ _MAX_HEADER_LENGTH = 20_000
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[ ->@-~]*\?=(?:\s+(?==\?))?)+", re.I)
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,500}>")
 _NO_REPLY = re.compile(r"[^@]*(no|do[-_.]?not)[-_.]?reply[^@]*@|mailer-daemon@", re.I)
+_AUTOMATIC = re.compile(
+    r"\[?(automatic reply|auto-?reply|out of office|자동 ?(회신|응답)|부재중) ?[:\]]", re.I
+)
 # Newer Pythons drop a whole list for one flaw in it, unless told not to.
 _LENIENT = {"strict": False} if getattr(utils, "supports_strict_parsing", False) else {}
 
@@ -97,12 +100,17 @@ class Headers:
         return next((ids[0] for name in names if (ids := self.message_ids(name))), "")
 
     def is_bulk(self) -> bool:
-        """By RFC 2369, 2919 and 3834, and by custom."""
+        """By RFC 2369 and 2919, and by custom."""
         listed = self.text("List-Unsubscribe") or self.text("List-Id")
-        automatic = self.text("Auto-Submitted").lower() not in ("", "no")
-        custom = self.text("Precedence").lower() in ("bulk", "list", "junk", "auto_reply")
+        custom = self.text("Precedence").lower() in ("bulk", "list", "junk")
         no_reply = any(_NO_REPLY.match(each.address) for each in self.contacts("From"))
-        return bool(listed or automatic or custom or no_reply)
+        return bool(listed or custom or no_reply or self.is_automatic())
+
+    def is_automatic(self) -> bool:
+        """By RFC 3834, and by custom."""
+        marked = self.text("Auto-Submitted").lower() not in ("", "no") or self.text("X-Autoreply")
+        custom = self.text("Precedence").lower() == "auto_reply"
+        return bool(marked or custom or _AUTOMATIC.match(self.text("Subject")))
 
     def date(self) -> datetime | None:
         try:
@@ -148,11 +156,12 @@ def read_envelope(head: bytes) -> Envelope:
         return Envelope("", Contact(), [], [])
 
 
-def bulk_by(headers: Iterable[tuple[str, str]]) -> bool:
-    """For a service that gives headers as names and values."""
+def marks_of(headers: Iterable[tuple[str, str]]) -> Details:
+    """Whether it is bulk or automatic, for a service that gives headers as names and values."""
     with suppress(*HOPELESS):
-        return Headers(parse(head_of(headers))).is_bulk()
-    return False
+        read = Headers(parse(head_of(headers)))
+        return Details(bulk=read.is_bulk(), automatic=read.is_automatic())
+    return Details()
 
 
 def head_of(headers: Iterable[tuple[str, str]]) -> bytes:

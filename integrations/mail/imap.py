@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from imap_tools.errors import MailboxFolderSelectError
@@ -12,12 +13,14 @@ from imap_tools.utils import quote
 from integrations.accounts.account import Account
 from integrations.failures import Failure
 from integrations.mail import imap_changes
-from integrations.mail.headers import Headers, parse
+from integrations.mail.headers import Headers, parse, read_envelope
 from integrations.mail.imap_connection import Connection, Result, connected
 from integrations.mail.imap_folders import Folders, Role, key_of
 from integrations.mail.imap_ids import by_folder, find, listed, open_folder, uid_of
 from integrations.mail.imap_search import ENVELOPE, WHOLE, Fetched, details, fetch, newest, search
 from integrations.mail.mailbox import (
+    MAX_ARRIVALS,
+    Arrivals,
     Bookmarked,
     Destination,
     Details,
@@ -70,6 +73,9 @@ class ImapMailbox:
 
     async def thread(self, message_id: str) -> list[Listed]:
         return await self._do(partial(_thread, message_id))
+
+    async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
+        return await self._do(partial(_arrivals, cursor or ""))
 
     async def read(self, message_id: str) -> Stored:
         return await self._do(partial(_read, message_id))
@@ -157,6 +163,19 @@ def _gather(
         more |= {each: read[uid_of(each)] for each in ids if uid_of(each) in read}
     whole = [replace(mail, details=more.get(mail.id, Details())) for mail in best.messages]
     return replace(best, messages=whole)
+
+
+def _arrivals(cursor: str, imap: Connection) -> Arrivals:
+    """The cursor is the inbox's UIDVALIDITY and its next UID."""
+    status = imap.folder.status("INBOX", ["UIDVALIDITY", "UIDNEXT"])
+    validity, following = str(status["UIDVALIDITY"]), status["UIDNEXT"]
+    was, _, first = cursor.partition(":")
+    if was != validity or not first.isdecimal() or following - int(first) > MAX_ARRIVALS:
+        return Arrivals(f"{validity}:{following}", None)
+    if uids := range(int(first), following):
+        open_folder(imap, "INBOX")
+    envelopes = [read_envelope(mail.content) for mail in fetch(imap, uids, ENVELOPE)]
+    return Arrivals(f"{validity}:{following}", envelopes)
 
 
 def _read(mail_id: str, imap: Connection) -> Stored:

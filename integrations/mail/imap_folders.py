@@ -53,6 +53,10 @@ class Folders:
 
     def to_search(self, wanted: Searched) -> list[str]:
         """The likeliest first."""
+        if wanted == "anywhere":
+            return list(
+                dict.fromkeys(["INBOX", *self._of("trash", "junk"), *self.to_search("all")])
+            )
         if wanted != "all":
             return ["INBOX"] if wanted == "inbox" else self._of(wanted)
         # RFC 6154 lets the folder of all mail hold the trash and junk too. Gmail's doesn't.

@@ -10,12 +10,13 @@ from integrations.mail.message import Delivery, Mail
 from integrations.wording import Text
 
 Folder = Literal["inbox", "sent", "drafts", "trash", "other"]
-Searched = Literal["inbox", "sent", "drafts", "all"]
+Searched = Literal["inbox", "sent", "drafts", "all", "anywhere"]
 Destination = Literal["archive", "trash"]
 
 READ, STAR = "\\Seen", "\\Flagged"
 """Two flags that every mailbox has. Any other flag is the name of a label."""
 
+MAX_ARRIVALS = 50
 MAX_MAIL_BYTES = 50_000_000
 """The most bytes in a message that is read: 35 MB of files, once they are encoded."""
 
@@ -65,7 +66,7 @@ class Query:
     before: datetime | None = None
     unread: bool | None = None
     folder: Searched = "all"
-    """`all` leaves out the trash, junk and drafts."""
+    """`all` leaves out the trash, junk and drafts, and `anywhere` only drafts."""
     limit: int = 20
     flags: Sequence[str] = ()
 
@@ -83,6 +84,8 @@ class Details:
     bulk: bool = False
     """It went to a list, or a program sent it."""
     link: str = ""
+    automatic: bool = False
+    """A program wrote it in answer to another mail."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,15 @@ class Found:
 
 
 @dataclass(frozen=True)
+class Arrivals:
+    """What has come into the inbox since a place in a mailbox's change feed."""
+
+    cursor: str
+    envelopes: Sequence[Envelope] | None
+    """None if that isn't known: the place was new, or has expired, or too much has come."""
+
+
+@dataclass(frozen=True)
 class Stored:
     """A whole mail, as its mailbox keeps it."""
 
@@ -166,6 +178,9 @@ class Mailbox(Protocol):
 
     async def thread(self, message_id: str) -> list[Listed]:
         """The mail's conversation in any order, without drafts, junk or the trash."""
+
+    async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
+        """It takes one request, or one connection, when nothing has come."""
 
     async def read(self, message_id: str) -> Stored:
         """Unread mail stays unread."""

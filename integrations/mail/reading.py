@@ -63,7 +63,8 @@ def details_of(source: bytes) -> Details:
 def details_of_parsed(parsed: ParsedMail, source: bytes) -> Details:
     thread = derive_id(parsed.headers.thread() or source)[:12]
     names = [each.name for each in parsed.attachments if each.name]
-    return Details(snippet_of(parsed.body), thread, names, parsed.headers.is_bulk())
+    bulk, automatic = parsed.headers.is_bulk(), parsed.headers.is_automatic()
+    return Details(snippet_of(parsed.body), thread, names, bulk, automatic=automatic)
 
 
 def quoted(parsed: ParsedMail, title: str) -> str:

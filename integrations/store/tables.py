@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 # Rows get deleted, and buttons and marks still name their ids, so tables never use an id again.
-REVISION = "0012"
+REVISION = "0013"
 metadata = MetaData()
 
 
@@ -172,6 +172,7 @@ actions = Table(
     required("nods", JSON),  # the names of those who have approved, by id
     required("reviewers", JSON),  # the other people who were sent its card
     Column("denier", Text),
+    Column("wait", JSON(none_as_null=True)),  # while it waits, `expires_at` is when it next wakes
     Column("proposal", Text),  # the card that it shares with others of its batch
     Column("ends_at", Instant),  # when the time that it is about will have passed
     _holder(),
@@ -218,6 +219,7 @@ reminders = Table(
     required("task", Boolean),
     required("failures", Integer),
     Column("last_run", Text),
+    Column("done_at", Instant),  # when its reader last pressed Done
     Column("fired_late_at", Instant),  # if this is in the future, the clock was wrong
     Column("rewinds", Integer, nullable=False, server_default="0"),  # counts such firings
     Index("reminders_due", "state", "due_at"),
@@ -234,6 +236,16 @@ people = Table(
     Column("hours", JSON(none_as_null=True)),
     Column("signature", Text),
     Column("direct_channel", Text),  # the platform's id for their direct messages, once opened
+)
+
+# Only of those who have something waiting on mail.
+mail_feeds = Table(
+    "mail_feeds",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    required("platform", Text),
+    Column("cursor", Text),
+    Column("due_at", Instant, nullable=False, index=True),
 )
 
 delegates = Table(

@@ -33,6 +33,9 @@ class Caller:
 
 @asynccontextmanager
 async def calling(settings, clock, tools=BUILTIN, yes=False):
-    script = Script(settings.home)
-    async with open_app(settings, [script], None, clock=clock, tools=tools, yes=yes) as app:
+    script, terminal = Script(settings.home), Script(settings.home)
+    terminal.name = "terminal"  # where a script's follow-ups go on
+    async with open_app(
+        settings, [script, terminal], None, clock=clock, tools=tools, yes=yes
+    ) as app:
         yield Caller(app, script, clock)

@@ -20,6 +20,7 @@ _COSTS = {
     "messages.send": 100,
     "messages.batchModify": 50,
     "threads.get": 40,
+    "history.list": 2,
     "drafts.create": 10,
     "labels.list": 1,
     "labels.create": 5,
@@ -35,6 +36,7 @@ class FakeGmail(HostedMail):
     def __init__(self, provider):
         super().__init__(provider)
         self.trashed = set()
+        provider.history_id = lambda: str(len(self.arrived))
         self.own_labels = {}
         self.spent = []
         """When each call came, and its cost. Past the quota, calls are refused and counted."""
@@ -69,6 +71,8 @@ class FakeGmail(HostedMail):
 
         async def handle(request, address):
             mail_id, now = request.match_info.get("id"), self.provider.clock()
+            if name == "history.list" and int(request.query["startHistoryId"]) < self.oldest_cursor:
+                return web.json_response({"error": {"code": 404}}, status=404)
             self.spent.append((now, _COSTS[name]))
             if sum(cost for at, cost in self.spent if (now - at).total_seconds() < 60) > QUOTA:
                 self.over_quota += 1
@@ -116,7 +120,7 @@ class FakeGmail(HostedMail):
             "to": lambda: item.has(text, "To"),
             "cc": lambda: item.has(text, "Cc"),
             "rfc822msgid": lambda: item.has(text, "Message-ID"),
-            "in": lambda: _LABELS[text] in self._labels(item),
+            "in": lambda: text == "anywhere" or _LABELS[text] in self._labels(item),
             "is": lambda: not item.unread if text == "read" else text.upper() in self._labels(item),
             "label": lambda: any(
                 self.own_labels.get(each, "").replace(" ", "-").lower() == text.lower()
@@ -159,6 +163,13 @@ class FakeGmail(HostedMail):
             assert any(each.message["Message-ID"] in item.message["References"] for each in earlier)
             item.thread = thread
         return self._brief(item)
+
+    def _history_list(self, address, query, *_):
+        added = [
+            {"messagesAdded": [{"message": self._brief(item)}]}
+            for item in self.since(address, query["startHistoryId"])
+        ]
+        return {"historyId": str(len(self.arrived))} | ({"history": added} if added else {})
 
     def _threads_get(self, first, query, *_):
         box = next(each for each in self.boxes.values() if first.id in each)

@@ -42,6 +42,7 @@ class FakeGraphMail(HostedMail):
         table = [
             ("GET", "/mailFolders/{folder}", self._folder),
             ("GET", "/mailFolders/{folder}/messages", self._list),
+            ("GET", "/mailFolders/inbox/messages/delta", self._delta),
             ("GET", "/messages", self._list),
             ("GET", one, self._get),
             ("GET", f"{one}/$value", self._source),
@@ -124,6 +125,16 @@ class FakeGraphMail(HostedMail):
             "internetMessageHeaders": [{"name": n, "value": v} for n, v in item.message.items()],
         }
         return {"id": item.id} | {name: whole[name] for name in request.query["$select"].split(",")}
+
+    async def _delta(self, request, address, _):
+        cursor = int(request.query.get("$deltatoken", len(self.arrived)))
+        if "$deltatoken" in request.query and cursor < self.oldest_cursor:
+            return _error(410, "SyncStateNotFound")
+        following = request.rel_url.with_query(
+            {"$deltatoken": len(self.arrived), "$select": request.query["$select"]}
+        )
+        changes = [await self._get(request, address, item) for item in self.since(address, cursor)]
+        return {"value": changes, "@odata.deltaLink": f"https://graph.microsoft.com{following}"}
 
     async def _attachments(self, request, address, item):
         assert request.query["$select"] == "name"  # or each file's content comes too

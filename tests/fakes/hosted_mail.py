@@ -48,17 +48,24 @@ class HostedMail:
         self.mails = []
         """What was delivered."""
         self.largest_page = 500
+        self.arrived = []
+        """Each inbox's owner and mail, in order. A cursor is a place in it."""
+        self.oldest_cursor = 0
         self.faults = []
         self._numbers = count(1)
 
     def put(self, address, source, date, folder="inbox", unread=True, threads=True):
         new = self.id_for(next(self._numbers))
         item = self.boxes[address][new] = Item(new, source, date, folder, unread, thread=new)
+        self.arrived += [(address, item)] if folder == "inbox" else []
         earlier = re.findall(rb"(?im)^(?:References|In-Reply-To): (.*)", source)
         for other in self.boxes[address].values() if earlier and threads else ():
             if str(other.message["Message-ID"]).encode() in b"".join(earlier):
                 item.thread = other.thread
         return item
+
+    def since(self, address, cursor):
+        return [item for owner, item in self.arrived[int(cursor) :] if owner == address]
 
     def id_for(self, number):
         raise NotImplementedError

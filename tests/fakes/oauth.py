@@ -32,6 +32,7 @@ class FakeProvider(Observable):
         self.display_name = None
         self.unticked = set()
         self.has_gmail = True
+        self.history_id = lambda: "0"
         self.refusal = None
         """What the consent page sends back in the place of a code."""
         self.refreshes = 0
@@ -99,7 +100,11 @@ class FakeProvider(Observable):
         if not self.has_gmail:
             error = {"code": 400, "errors": [{"reason": "failedPrecondition"}]}
             return web.json_response({"error": error}, status=400)
-        me = {"emailAddress": address} if google else {"mail": None, "userPrincipalName": address}
+        me = (
+            {"emailAddress": address, "historyId": self.history_id()}
+            if google
+            else {"mail": None, "userPrincipalName": address}
+        )
         return web.json_response(
             me
             | (

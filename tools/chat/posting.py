@@ -11,6 +11,7 @@ from tools import Context, Effect, tool
 from tools.arguments import Line, LongText
 from tools.examples import chat as examples
 from tools.examples.markup import PEOPLE
+from tools.later import SendAt, time_to_wait_for, until_send_at
 from tools.naming import pinned, readers_warning, receiver
 
 _EMPTY = Text("Say what the message should be.", "보낼 내용을 알려 주세요.")
@@ -23,7 +24,8 @@ _POSTED = Text(
 async def _settle(ctx: Context, post: Json) -> Json:
     if not post["text"].strip():
         raise BadInput(_EMPTY)
-    return post | {"to": pinned(await receiver(ctx, post["to"]))}
+    send_at = await time_to_wait_for(ctx, post["send_at"])
+    return post | {"to": pinned(await receiver(ctx, post["to"])), "send_at": send_at}
 
 
 async def _take_back(ctx: Context, _: Json) -> None:
@@ -38,6 +40,7 @@ async def _take_back(ctx: Context, _: Json) -> None:
     title=Text("Post message", "메시지 보내기"),
     resolve=_settle,
     remarks=readers_warning,
+    waits=until_send_at,
     undo=_take_back,
     examples=examples.POST,
 )
@@ -45,6 +48,7 @@ async def post_message(
     ctx: Context,
     to: Annotated[Line, "A channel or a person", PEOPLE],
     text: Annotated[LongText, Field(max_length=8000), "Markdown"],
+    send_at: SendAt = None,
 ) -> Json:
     """Post in a channel, or message a teammate, marked as sent for the asker."""
     named = await receiver(ctx, to)

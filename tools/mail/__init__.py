@@ -6,6 +6,7 @@ from tools.mail.people import find_person
 from tools.mail.reading import read_email
 from tools.mail.searching import search_email
 from tools.mail.sending import send_email
+from tools.mail.watching import watch_mail
 
 __all__ = [
     "delete_email",
@@ -16,4 +17,5 @@ __all__ = [
     "reply_email",
     "search_email",
     "send_email",
+    "watch_mail",
 ]

@@ -15,7 +15,9 @@ from integrations.wording import Language, Text, shortened
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, LongText
 from tools.examples import mail as examples
-from tools.mail.common import MailId, fetch, for_card, origin
+from tools.later import SendAt
+from tools.mail.chasing import ChaseAt, ChaseBody, check_silence, is_sent, next_wait
+from tools.mail.common import MailId, fetch, for_card, origin, prefixed, prefixed_re, references_of
 from tools.mail.sending import (
     Draft,
     Files,
@@ -23,18 +25,16 @@ from tools.mail.sending import (
     attached,
     check_size,
     checked,
-    deliver,
+    confirm_sent,
     draft_title,
-    found_in_sent,
     mail_remarks,
+    send_or_chase,
     text_of_mail,
 )
 from tools.registry import PARTICIPANTS, PINNED
 from tools.when.grammar import has_korean
 
-_MAX_REFERENCES = 20
 _MAX_QUOTE = 1500
-_REPLY = re.compile(r"re(\[\d+\])?\s*:", re.I)
 _FORWARD = re.compile(r"fwd?\s*:", re.I)
 
 _REMARKS = {
@@ -84,8 +84,8 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     meant = others or ([] if reply["to"] else first)
     diverted = [each for each in _addresses(asked_for) if each in to]
     pinned = {
-        "subject": _prefixed("Re:", _REPLY, envelope.subject),
-        "references": " ".join(_references(parsed)),
+        "subject": prefixed_re(envelope.subject),
+        "references": " ".join(references_of(parsed)),
         "thread": stored.thread,
         "answers": origin(ctx, envelope, stored.date),
         "quote": _quote(ctx, stored, parsed),
@@ -104,7 +104,9 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     private=True,
     resolve=_address_reply,
     remarks=_remarks,
-    confirm=found_in_sent,
+    confirm=confirm_sent,
+    waits=next_wait,
+    check=check_silence,
     examples=examples.REPLY,
 )
 async def reply_email(
@@ -118,6 +120,9 @@ async def reply_email(
     attachments: Files | None = None,
     bcc: Addresses | None = None,
     draft: Draft = None,
+    send_at: SendAt = None,
+    chase_at: ChaseAt = None,
+    chase_body: ChaseBody = None,
     signature: Pinned = "",
     quote: Pinned = "",
     participants: Annotated[list[str] | None, PINNED, PARTICIPANTS] = None,
@@ -130,16 +135,20 @@ async def reply_email(
 ) -> Json:
     """Reply to an email, in its thread. The signature and a quote are added."""
     assert to is not None
-    text, files = text_of_mail(body, signature, quote), await attached(ctx, attachments)
-    more = {"attachments": files, "references": references.split(), "thread": thread}
-    return await deliver(ctx, to, cc, subject, text, draft=draft, bcc=bcc or (), **more)
+    mail: Json = {"to": to, "cc": cc, "bcc": bcc, "subject": subject, "draft": draft}
+    mail |= {"chase_at": chase_at, "chase_body": chase_body, "signature": signature}
+    files = [] if is_sent(ctx) else await attached(ctx, attachments)
+    text = text_of_mail(body, signature, quote)
+    return await send_or_chase(
+        ctx, mail, text, attachments=files, references=references.split(), thread=thread
+    )
 
 
 async def _quote_original(ctx: Context, forward: Json) -> Json:
     _, parsed = await fetch(ctx, forward["id"])
     check_size(ctx, parsed.attachments)
     pinned = {
-        "subject": _prefixed("Fwd:", _FORWARD, parsed.envelope.subject),
+        "subject": prefixed("Fwd:", _FORWARD, parsed.envelope.subject),
         "files": _inventory(parsed),
         "original": for_card(quoted(parsed, "Forwarded message")),
     }
@@ -154,7 +163,9 @@ async def _quote_original(ctx: Context, forward: Json) -> Json:
     private=True,
     resolve=_quote_original,
     remarks=_remarks,
-    confirm=found_in_sent,
+    confirm=confirm_sent,
+    waits=next_wait,
+    check=check_silence,
     examples=examples.FORWARD,
 )
 async def forward_email(
@@ -166,6 +177,9 @@ async def forward_email(
     body: Annotated[LongText | None, "A note to go above it"] = None,
     bcc: Addresses | None = None,
     draft: Draft = None,
+    send_at: SendAt = None,
+    chase_at: ChaseAt = None,
+    chase_body: ChaseBody = None,
     signature: Pinned = "",
     subject: Pinned = "",
     files: Pinned = "",
@@ -173,15 +187,15 @@ async def forward_email(
 ) -> Json:
     """Forward an email with its attachments."""
     attachments = []
-    if files:
+    if files and not is_sent(ctx):
         _, parsed = await fetch(ctx, id)
         if _inventory(parsed) != files:
             raise Failure(_CHANGED)
         attachments = parsed.attachments
+    mail: Json = {"to": to, "cc": cc, "bcc": bcc, "subject": subject, "draft": draft}
+    mail |= {"chase_at": chase_at, "chase_body": chase_body, "signature": signature}
     text = text_of_mail(body, signature, original)
-    return await deliver(
-        ctx, to, cc, subject, text, draft=draft, bcc=bcc or (), attachments=attachments
-    )
+    return await send_or_chase(ctx, mail, text, attachments=attachments)
 
 
 def _quote(ctx: Context, stored: Stored, parsed: ParsedMail) -> str:
@@ -212,20 +226,6 @@ def _addresses(contacts: Iterable[Contact]) -> list[str]:
             address = parse_address(contact.address).addr_spec
             found.setdefault(address.lower(), address)
     return list(found.values())
-
-
-def _prefixed(prefix: str, present: re.Pattern[str], subject: str) -> str:
-    subject = " ".join(for_card(subject).split())
-    return subject if present.match(subject) else f"{prefix} {subject}".strip()
-
-
-def _references(parsed: ParsedMail) -> list[str]:
-    """As RFC 5322 has it. A long thread keeps its first mail and its latest ones."""
-    ids = parsed.headers.message_ids
-    if not ids("Message-ID"):
-        return []
-    earlier = ids("References") or ids("In-Reply-To")[:1]
-    return [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], ids("Message-ID")[0]]
 
 
 def _inventory(parsed: ParsedMail) -> str:

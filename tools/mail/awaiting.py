@@ -53,7 +53,7 @@ def _answered(mail: Listed, others: Sequence[Listed], party: Party, own: Collect
         other.details.thread == mail.details.thread
         and other.date >= mail.date
         and _is_mine(other, own) == (party == "me")
-        and not other.details.bulk
+        and not other.details.automatic
         for other in others
     )
 

@@ -18,6 +18,8 @@ from tools.context import PersonId
 from tools.examples.markup import ItemOf
 from tools.when.spelling import spell
 
+_MAX_REFERENCES = 20
+_REPLY = re.compile(r"re(\[\d+\])?\s*:", re.I)
 _CARD_TEXT = TypeAdapter[str](LongText)
 
 BUILT_IN = Text(
@@ -71,3 +73,21 @@ def heading(ctx: Context, message_id: str, envelope: Envelope, when: datetime) -
         **({"sender_name": name} if name and address else {}),
         "date": when.astimezone(ctx.asker.zone).isoformat(timespec="seconds"),
     }
+
+
+def prefixed(prefix: str, present: re.Pattern[str], subject: str) -> str:
+    subject = " ".join(for_card(subject).split())
+    return subject if present.match(subject) else f"{prefix} {subject}".strip()
+
+
+def references_of(parsed: ParsedMail) -> list[str]:
+    """As RFC 5322 has it. A long thread keeps its first mail and its latest ones."""
+    ids = parsed.headers.message_ids
+    if not ids("Message-ID"):
+        return []
+    earlier = ids("References") or ids("In-Reply-To")[:1]
+    return [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], ids("Message-ID")[0]]
+
+
+def prefixed_re(subject: str) -> str:
+    return prefixed("Re:", _REPLY, subject)

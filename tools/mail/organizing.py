@@ -21,7 +21,7 @@ Change = Literal["archive", "trash", "mark_read", "mark_unread", "star", "label"
 MAX_MAILS = 200
 _MAX_LABEL = 100
 _FLAGS = {"mark_read": READ, "mark_unread": READ, "star": STAR}
-_TITLES = {
+TITLES = {
     "archive": Text("Archive email", "메일 보관"),
     "trash": Text("Delete email", "메일 삭제"),
     "mark_read": Text("Mark email as read", "메일 읽음 표시"),
@@ -65,11 +65,9 @@ _NOT_ALL_BACK = Text(
 async def _select(ctx: Context, given: Json) -> Json:
     """Only what would change is kept, so that Undo puts each mail back as it was."""
     ids, action = list(dict.fromkeys(given["ids"])), given["action"]
-    label = given["label"] if action == "label" else None
+    label = checked_label(action, given["label"])
     if len(ids) > MAX_MAILS:
         raise BadInput(_TOO_MANY.format(limit=MAX_MAILS))
-    if action == "label" and not (label and len(label) <= _MAX_LABEL and not {*"\\<>"} & {*label}):
-        raise BadInput(_WHICH_LABEL.format(limit=_MAX_LABEL))
     mailbox = await ctx.accounts.mailbox(ctx.asker)
     if not (found := await mailbox.bookmarks(ids, _FLAGS.get(action, label))):
         raise NoSuchMail
@@ -83,6 +81,12 @@ async def _select(ctx: Context, given: Json) -> Json:
         "listing": _by_sender(chosen),
         "skipped": ctx.say(skipped) if len(chosen) < len(ids) else "",
     }
+
+
+def checked_label(action: Change | None, label: str | None) -> str | None:
+    if action == "label" and not (label and len(label) <= _MAX_LABEL and not {*"\\<>"} & {*label}):
+        raise BadInput(_WHICH_LABEL.format(limit=_MAX_LABEL))
+    return label if action == "label" else None
 
 
 def _would_change(each: Bookmarked, action: Change) -> bool:
@@ -133,6 +137,14 @@ async def _apply(ctx: Context, given: Json) -> Json:
     return result | {FOR_UNDO: change}
 
 
+async def organize(ctx: Context, ids: Sequence[str], action: Change, label: str | None) -> int:
+    """For a caller whose own card named the change. Give how many mails couldn't be changed."""
+    found = await (await ctx.accounts.mailbox(ctx.asker)).bookmarks(ids, _FLAGS.get(action, label))
+    marks = {each.mail.id: each.bookmark for each in found if _would_change(each, action)}
+    change = {"action": action, "label": label, "bookmarks": marks}
+    return len(await _change(ctx, change, forward=True)) if marks else 0
+
+
 async def _revert(ctx: Context, change: Json) -> None:
     if left := await _change(ctx, change, forward=False):
         everything = len(left) == len(change["bookmarks"])
@@ -143,7 +155,7 @@ async def _revert(ctx: Context, change: Json) -> None:
     category="mail",
     effect=Effect.WRITE,
     title=Text("Organize email", "메일 정리"),
-    title_if=lambda given: _TITLES[given["action"]],
+    title_if=lambda given: TITLES[given["action"]],
     private=True,
     repeatable=True,
     resolve=_select,
@@ -196,7 +208,7 @@ async def _trash(ctx: Context, mail: Json) -> Json:
 @tool(
     category="mail",
     effect=Effect.WRITE,
-    title=_TITLES["trash"],
+    title=TITLES["trash"],
     private=True,
     repeatable=True,
     resolve=_identify,

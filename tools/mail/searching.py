@@ -20,7 +20,7 @@ from tools.mail.common import BUILT_IN, heading, line_for, name_words
 from tools.mail.search_terms import Term, read_terms
 
 _MAX_TERMS = 24
-_MAX_ALTERNATIVES = 6
+MAX_ALTERNATIVES = 6
 _MAX_RESULTS = 100
 _MAX_SHOWN_RECIPIENTS = 3
 _AWAITED_DAYS = 30
@@ -79,24 +79,24 @@ async def search_email(
     """Find the asker's mail, newest first, with snippets. With no words or people, the inbox."""
     terms, limit = read_terms(query, ctx.now), min(limit, _MAX_RESULTS)
     terms.groups += [[term] for term in (("sender", sender), ("recipient", recipient)) if term[1]]
-    if prod(map(len, terms.groups)) > _MAX_ALTERNATIVES:
-        raise BadInput(_TOO_MANY_ORS.format(limit=_MAX_ALTERNATIVES))
+    if prod(map(len, terms.groups)) > MAX_ALTERNATIVES:
+        raise BadInput(_TOO_MANY_ORS.format(limit=MAX_ALTERNATIVES))
     start = _instant(ctx, since, days=0) or terms.since
     end = _instant(ctx, until, days=1) or terms.before
     if start and end and end <= start:
         raise BadInput(_BACKWARDS)
     notes = [_UNKNOWN.format(parts=" ".join(terms.unknown)[:200])] * bool(terms.unknown)
     narrowed = terms.groups or terms.flags or terms.has_attachment
-    folder = folder or terms.folder or ("all" if narrowed else "inbox")
+    where = folder or terms.folder or ("all" if narrowed else "inbox")
     if awaiting:
-        folder = "inbox" if awaiting == "me" else "sent"
+        where = "inbox" if awaiting == "me" else "sent"
         notes += [_RECENT.format(days=_AWAITED_DAYS)] * (start is None)
         start = start or (end or ctx.now) - timedelta(days=_AWAITED_DAYS)
     most = _MAX_RESULTS if awaiting or terms.has_attachment else limit
     unread = unread if terms.unread is None else terms.unread
-    common = Query((), (), (), start, end, unread, folder, most, terms.flags)
+    common = Query((), (), (), start, end, unread, where, most, terms.flags)
     mailbox = await ctx.accounts.mailbox(ctx.asker)
-    found = await _any_of(mailbox, [_with(ctx, common, each) for each in terms.alternatives()])
+    found = await any_of(mailbox, [with_terms(ctx, common, each) for each in terms.alternatives()])
     if terms.has_attachment:
         found = replace(found, messages=[m for m in found.messages if m.details.attachments])
     if awaiting:
@@ -110,7 +110,7 @@ async def search_email(
     return note | {"messages": [_row(ctx, each) for each in found.messages[:limit]]}
 
 
-def _with(ctx: Context, query: Query, terms: Sequence[Term]) -> Query:
+def with_terms(ctx: Context, query: Query, terms: Sequence[Term]) -> Query:
     words = [text for role, text in terms if role == "word"]
     sender, recipient = (
         [word for role, text in terms if role == wanted for word in name_words(ctx, text)]
@@ -121,7 +121,7 @@ def _with(ctx: Context, query: Query, terms: Sequence[Term]) -> Query:
     return replace(query, words=words, sender=sender, recipient=recipient)
 
 
-async def _any_of(mailbox: Mailbox, queries: Sequence[Query]) -> Found:
+async def any_of(mailbox: Mailbox, queries: Sequence[Query]) -> Found:
     results = [await mailbox.search(query) for query in queries]
     mails = {mail.id: mail for found in results for mail in found.messages}
     merged = Found.newest(list(mails.values()), queries[0].limit, any(f.more for f in results))

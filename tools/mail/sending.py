@@ -14,6 +14,19 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, as_list, check_recipients
 from tools.examples import mail as examples
+from tools.later import SendAt
+from tools.mail.chasing import (
+    SILENCE,
+    ChaseAt,
+    ChaseBody,
+    chase_context,
+    check_silence,
+    checked_times,
+    in_its_thread,
+    is_sent,
+    next_wait,
+    then_waiting,
+)
 from tools.mail.common import for_card
 from tools.mail.sender import check_unchanged, sender_remarks, signed
 from tools.registry import PINNED, Only
@@ -42,6 +55,7 @@ _DRAFTED = Text(
     "It is in your Drafts. Nothing was sent.", "임시 보관함에 저장했으며 보내지는 않았습니다."
 )
 _SENT = Text("Sent.", "보냈습니다.")
+_CHASED = Text("{silence} The chase: {note}", "{silence} 재촉 메일: {note}")
 _PARTLY = Text(
     "Sent, except to {addresses}, which the mail server refused.",
     "메일 서버가 거부한 {addresses}을(를) 제외하고 보냈습니다.",
@@ -58,11 +72,15 @@ async def checked(ctx: Context, mail: Json) -> Json:
         raise BadInput(_NOBODY)
     check_recipients(ctx, mail["to"] + (mail["cc"] or []) + (mail["bcc"] or []))
     files, signature = await _files(ctx, mail.get("attachments")), await _signature(ctx, mail)
-    return mail | {
-        "attachments": list(files) or None,
-        "signature": signature or None,
-        "draft": mail["draft"] or None,
-    }
+    return (
+        mail
+        | await checked_times(ctx, mail)
+        | {
+            "attachments": list(files) or None,
+            "signature": signature or None,
+            "draft": mail["draft"] or None,
+        }
+    )
 
 
 async def _signature(ctx: Context, mail: Json) -> str:
@@ -124,7 +142,7 @@ async def deliver(
     # Retry keeps the key, and by then the first try may have shown up in Sent.
     with suppress(Failure, TimeoutError):
         async with asyncio.timeout(_LOOKING_SECONDS):
-            if not draft and (earlier := await found_in_sent(ctx, {})):
+            if not draft and (earlier := await found_in_sent(ctx)):
                 return earlier
     mailbox = await ctx.accounts.mailbox(ctx.asker)
     check_unchanged(ctx, mailbox)
@@ -135,7 +153,34 @@ async def deliver(
     return _report(ctx, await mailbox.send(mail))
 
 
-async def found_in_sent(ctx: Context, mail: Json) -> Json | None:
+async def send_or_chase(ctx: Context, mail: Json, text: str, **more: Any) -> Json:
+    """Send the mail or, if that was done and nobody has answered, its chase."""
+    people = {"to": mail["to"], "cc": mail["cc"], "bcc": mail["bcc"] or ()}
+    if not is_sent(ctx):
+        sent = await deliver(
+            ctx, subject=mail["subject"], body=text, draft=mail["draft"], **people, **more
+        )
+        return then_waiting(ctx, mail, sent)
+    silence = ctx.say(SILENCE.format(subject=mail["subject"], to=", ".join(mail["to"])))
+    result = {"delivered": True, "note": silence}
+    if mail["chase_body"]:
+        chase = text_of_mail(mail["chase_body"], mail["signature"])
+        sent = await deliver(chase_context(ctx), body=chase, **people, **await in_its_thread(ctx))
+        result |= {
+            "chased": True,
+            "note": ctx.say(_CHASED.format(silence=silence, note=sent["note"])),
+        }
+    await ctx.workspace.tell(ctx.key, ctx.asker, str(result["note"]))
+    return result
+
+
+async def confirm_sent(ctx: Context, mail: Json) -> Json | None:
+    if is_sent(ctx):
+        return await found_in_sent(chase_context(ctx))
+    return (found := await found_in_sent(ctx)) and then_waiting(ctx, mail, found)
+
+
+async def found_in_sent(ctx: Context) -> Json | None:
     gone = await (await ctx.accounts.mailbox(ctx.asker)).was_sent(ctx.key)
     return {"delivered": True, "note": ctx.say(_IN_SENT)} if gone else None
 
@@ -156,7 +201,9 @@ def _report(ctx: Context, delivery: Delivery) -> Json:
     title_if=draft_title,
     resolve=checked,
     remarks=mail_remarks,
-    confirm=found_in_sent,
+    confirm=confirm_sent,
+    waits=next_wait,
+    check=check_silence,
     examples=examples.SEND,
 )
 async def send_email(
@@ -169,8 +216,13 @@ async def send_email(
     attachments: Annotated[Files | None, "Names of files from the chat or read_email"] = None,
     bcc: Addresses | None = None,
     draft: Draft = None,
+    send_at: SendAt = None,
+    chase_at: ChaseAt = None,
+    chase_body: ChaseBody = None,
     signature: Pinned = "",
 ) -> Json:
     """Send a new email for the asker. Their signature is added."""
-    text, files = text_of_mail(body, signature), await attached(ctx, attachments)
-    return await deliver(ctx, to, cc, subject, text, draft=draft, attachments=files, bcc=bcc or ())
+    mail: Json = {"to": to, "cc": cc, "bcc": bcc, "subject": subject, "draft": draft}
+    mail |= {"chase_at": chase_at, "chase_body": chase_body, "signature": signature}
+    files = [] if is_sent(ctx) else await attached(ctx, attachments)
+    return await send_or_chase(ctx, mail, text_of_mail(body, signature), attachments=files)

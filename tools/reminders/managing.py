@@ -36,6 +36,8 @@ _DETAILS = {
     "to": Text("for {value}", "받는 곳: {value}"),
     "set_by": Text("from {value}", "{value} 님이 설정"),
     "task": Text("a scheduled task", "예약 작업"),
+    "done": Text("done {value}", "{value} 완료"),
+    "not_done": Text("delivered, not marked done", "전달됨, 완료 표시 없음"),
     "paused": Text("paused", "일시 중지됨"),
 }
 
@@ -48,14 +50,19 @@ def reminder_line(reminder: Json, language: Language) -> str:
 
 
 def _show(language: Language, _: Json, found: Json) -> str:
-    lines = (f"• #{each['id']} {reminder_line(each, language)}" for each in found["reminders"])
+    lines = (
+        f"• #{each['id']} {reminder_line(each, language)}"
+        for each in (*found["reminders"], *found.get("delivered", ()))
+    )
     return "\n".join(lines) or NO_REMINDERS[language]
 
 
 @tool(category="reminders", effect=Effect.READ, private=True, examples=examples.LIST, show=_show)
 async def list_reminders(ctx: Context) -> Json:
     """List the asker's reminders and scheduled tasks."""
-    return {"reminders": [described(ctx, reminder) for reminder in await ctx.reminders.open()]}
+    delivered = [described(ctx, each) for each in await ctx.reminders.delivered()]
+    coming = [described(ctx, each) for each in await ctx.reminders.open()]
+    return {"reminders": coming} | ({"delivered": delivered} if delivered else {})
 
 
 async def open_reminder(ctx: Context, number: int) -> Reminder:

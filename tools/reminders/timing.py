@@ -100,6 +100,10 @@ def described(ctx: Context, reminder: Reminder) -> Json:
         "set_by": reminder.set_by,
         "task": reminder.task,
         "paused": reminder.state == "paused",
+        "done": reminder.to
+        and reminder.done_at
+        and ctx.say(spell(reminder.done_at.replace(second=0))),
+        "not_done": reminder.to and reminder.state == "fired" and not reminder.done_at,
     }
     return {
         "id": reminder.id,

@@ -58,6 +58,8 @@ async def done(request: Request, click: Click) -> list[View]:
     async with request.services.store.write() as tx:
         if not await _close(request, tx, firing, _DONE.format(name=request.person.name)):
             raise Failure(_HANDLED)
+        this = update(reminders).where(reminders.c.id == firing.reminder_id)
+        await tx.execute(this.values(done_at=request.now))
     return []
 
 

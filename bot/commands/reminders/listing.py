@@ -46,13 +46,14 @@ async def list_reminders(request: Request) -> list[View]:
 
 
 async def _page(request: Request, number: int) -> Notice:
+    found = await request.read("list_reminders")
     items = [
         (
             each["id"],
             reminder_line(each, request.person.language),
-            {verb: _LABELS[verb] for verb in _verbs(each)},
+            {verb: _LABELS[verb] for verb in _verbs(each) if each in found["reminders"]},
         )
-        for each in (await request.read("list_reminders"))["reminders"]
+        for each in (*found["reminders"], *found.get("delivered", ()))
     ]
     return (
         page_of(request, items, number, "page") if items else Notice(text=request.say(NO_REMINDERS))

@@ -62,7 +62,7 @@ class Chat:
         while card := next((c for c in cards.values() if c not in self._put_off), None):
             self._put_off = [*(each for each in self._put_off if each.id in cards), card]
             buttons = {KEYS[each.verb]: each for each in card.buttons if each.verb in KEYS}
-            if not buttons:
+            if not buttons or "stop_waiting" in (each.verb for each in card.buttons):
                 continue
             shown, question = dict(cards), self._screen.question(card, buttons)
             typed = await self._input.at_card(f"{question}\n{_PROMPT}")

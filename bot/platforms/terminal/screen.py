@@ -140,7 +140,8 @@ class Screen(Local, Progress):
         self.console.print(Text(_inert(" · ".join(hints)), style="dim"))
 
     def _offer(self, buttons: list[Button]) -> None:
-        keyless = [button for button in buttons if button.verb not in KEYS]
+        waits = any(button.verb == "stop_waiting" for button in buttons)  # nothing is asked then
+        keyless = [button for button in buttons if waits or button.verb not in KEYS]
         verbs = [button.verb for button in keyless]
         named = {
             b.verb if verbs.count(b.verb) == 1 else str(n): b for n, b in enumerate(keyless, 1)

@@ -150,5 +150,7 @@ async def hosted(environment, clock, kind):
         public = {"NODBOT_PUBLIC_URL": "https://nodbot.team.test"}
         settings = read_settings(environment | provider.settings | public)
         async with calling(settings, clock, yes=True) as call:
-            yield await Service(call, fake, put, provider.login(ANA)).opened()
+            yield await Service(
+                call, fake, put, provider.login(ANA).model_copy(update={"lacks": ("calendar",)})
+            ).opened()
     assert not fake.faults

@@ -1,0 +1,293 @@
+"""Mails numbered times to a guest, holds them, and books the one that their reply picks."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from integrations.calendar.events import Event
+from integrations.failures import BadInput, Failure
+from integrations.json_data import Json
+from integrations.mail.quotes import own_words
+from integrations.wording import Text
+from tools import Context, Effect, tool
+from tools.arguments import Addresses, Line, LongText, Moment, as_list, check_recipients
+from tools.calendar.agenda import read_agenda
+from tools.calendar.clashes import clashes
+from tools.calendar.common import opened
+from tools.calendar.ends import end_for
+from tools.calendar.invitations import notify, operation_of
+from tools.later import time_to_wait_for
+from tools.mail.chasing import REPLY, ChaseAt, chase_context, in_its_thread, is_sent, sent_mail
+from tools.mail.common import fetch, for_card
+from tools.mail.replies import SentMail, check_replies_can_be_seen, fingerprint, replies_to
+from tools.mail.sender import sender_remarks
+from tools.mail.sending import deliver, found_in_sent, text_of_mail
+from tools.offers.picking import picked
+from tools.registry import PINNED
+from tools.waits import WAIT, Dropped, Wait
+from tools.when.spelling import spell
+
+_MAX_TIMES = 5
+_MAX_NEAR = 200
+_HOW_MANY = Text(
+    "Give one to {limit} starts, each with its time of day, and someone to mail.",
+    "받는 사람과, 시각까지 적은 시간 1~{limit}개를 알려 주세요.",
+)
+_CHASE_FIRST = Text(
+    "The chase must come before the last of the times.",
+    "재촉 시각은 마지막 제안 시간보다 앞서야 합니다.",
+)
+_OPENING = Text(
+    "Hello,\n\nI'd like to find a time for “{title}”.",
+    "안녕하세요.\n\n“{title}” 일정을 잡고자 합니다.",
+)
+_AGAIN = Text(
+    "Hello,\n\nA short reminder about “{title}”.",
+    "안녕하세요.\n\n“{title}” 일정으로 다시 연락드립니다.",
+)
+_OFFER = Text(
+    "{opening}\n\nWould one of these suit you, for {minutes} minutes?\n\n{times}\n\n"
+    "Please reply with its number, and I'll send an invitation. Thank you.",
+    "{opening}\n\n아래 시간 중 편하신 때가 있을까요? {minutes}분 예정입니다.\n\n{times}\n\n"
+    "번호로 답장해 주시면 초대를 보내 드리겠습니다. 감사합니다.",
+)
+_MAIL = Text("The mail", "보낼 메일")
+_CHASE = Text("Then send", "그때 보낼 내용")
+_THEN = Text("When they pick one", "시간을 고르면")
+_BOOKS = Text(
+    "I book it, invite them and free the other holds.",
+    "일정을 잡아 초대하고, 나머지 시간은 비웁니다.",
+)
+_HOLD = Text("Hold: {title}", "임시: {title}")
+_WAITING = Text(
+    "Sent, and the times are held until a reply picks one.",
+    "보냈습니다. 답장이 올 때까지 시간을 잡아 둡니다.",
+)
+_BOOKED = Text(
+    "{sender} picked {time} for “{title}”, and it is booked. {note}",
+    "{sender} 님이 고른 {time}에 “{title}” 일정을 잡았습니다. {note}",
+)
+_UNCLEAR = Text(
+    "The reply picks none of the times plainly, so the holds are freed.",
+    "답장에 고른 시간이 분명하지 않아 잡아 둔 시간을 비웠습니다.",
+)
+_TAKEN = Text(
+    "They picked {time}, which is no longer free. The holds are freed.",
+    "상대가 고른 {time}은(는) 이제 비어 있지 않아, 잡아 둔 시간을 비웠습니다.",
+)
+_OVER = Text(
+    "The last of the times has passed with none picked.",
+    "아무 시간도 고르지 않은 채 마지막 제안 시간이 지났습니다.",
+)
+_BOOK_ONE = Text(
+    "To book “{title}” yourself, pick a time.", "“{title}” 일정을 직접 잡으려면 시간을 고르세요."
+)
+
+
+async def _settle(ctx: Context, offer: Json) -> Json:
+    await check_replies_can_be_seen(ctx)
+    check_recipients(ctx, offer["to"])
+    starts = list(dict.fromkeys(offer["starts"]))
+    if not (
+        offer["to"]
+        and 0 < len(starts) <= _MAX_TIMES
+        and all(isinstance(s, datetime) for s in starts)
+    ):
+        raise BadInput(_HOW_MANY.format(limit=_MAX_TIMES))
+    for start in () if is_sent(ctx) else starts:
+        await time_to_wait_for(ctx, start)
+    if (chase_at := await time_to_wait_for(ctx, offer["chase_at"])) and chase_at >= max(starts):
+        raise BadInput(_CHASE_FIRST)
+    times = "\n".join(f"{n}. {ctx.say(spell(start))}" for n, start in enumerate(starts, 1))
+    signature, title = for_card(await ctx.accounts.signature(ctx.asker)).strip(), offer["title"]
+    mail, chase = (
+        text_of_mail(
+            ctx.say(_OFFER.format(opening=opening, minutes=offer["minutes"], times=times)),
+            signature,
+        )
+        for opening in (offer["body"] or _OPENING.format(title=title), _AGAIN.format(title=title))
+    )
+    return offer | {
+        "starts": starts,
+        "chase_at": chase_at,
+        "mail": mail,
+        "chase": chase if chase_at else None,
+    }
+
+
+def _meeting(offer: Json, start: datetime) -> Event:
+    return Event(
+        "", offer["title"], start, end_for(start, None, timedelta(minutes=offer["minutes"]))
+    )
+
+
+async def _remarks(ctx: Context, offer: Json) -> dict[Text, str]:
+    book, taken = await opened(ctx, "own"), dict[Text, str]()
+    for start in () if is_sent(ctx) else offer["starts"]:
+        for label, text in (await clashes(ctx, book, _meeting(offer, start))).items():
+            taken[label] = f"{taken[label]}; {text}" if label in taken else text
+    texts = {_MAIL: offer["mail"]} | ({_CHASE: offer["chase"]} if offer.get("chase") else {})
+    return {**await sender_remarks(ctx, offer), _THEN: ctx.say(_BOOKS), **taken, **texts}
+
+
+def _waiting(ctx: Context, offer: Json, progress: Json) -> Wait:
+    chases = bool(offer["chase_at"]) and not progress.get("quiet")
+    return Wait(
+        until=offer["chase_at"] if chases else max(offer["starts"]),
+        about=ctx.say(_WAITING),
+        mail=SentMail.model_validate(progress["sent"]).filter,
+        progress={name: value for name, value in progress.items() if name not in ("pick", "by")},
+        changeable=["chase_at"],
+        punctual=chases,
+    )
+
+
+def _waits(ctx: Context, offer: Json) -> Wait | None:
+    return _waiting(ctx, offer, ctx.wait.progress) if ctx.wait else None
+
+
+async def _hold(ctx: Context, offer: Json, sent: Json) -> Json:
+    """After the mail has gone, so that no hold is left without an offer."""
+    book, holds = await opened(ctx, "own"), []
+    title = ctx.say(_HOLD.format(title=offer["title"]))
+    for at, start in enumerate(offer["starts"]):
+        with suppress(Failure):  # the pick is checked against the calendar anyway
+            hold = replace(_meeting(offer, start), title=title)
+            holds.append(
+                (await book.calendar.create(hold, await operation_of(ctx, f"/hold{at}"))).id
+            )
+    mail = SentMail.of(ctx, offer["to"], offer["title"]).model_dump(mode="json")
+    wait = _waiting(ctx, offer, {"sent": mail, "holds": holds, "seen": []})
+    return sent | {"held": len(holds), WAIT: wait.model_dump(mode="json")}
+
+
+async def _free(ctx: Context, offer: Json) -> None:
+    book = await opened(ctx, "own")
+    for hold in ctx.wait.progress["holds"] if ctx.wait else ():
+        if (event := await book.get(hold)) and not event.attendees:
+            await book.calendar.cancel(event, await operation_of(ctx, "/free"))
+
+
+async def _look(ctx: Context, offer: Json) -> Wait:
+    """A guest's words can only choose among the offered times."""
+    assert ctx.wait
+    progress, sent = ctx.wait.progress, sent_mail(ctx)
+    replies = [
+        each for each in await replies_to(ctx, sent) if fingerprint(each[0]) not in progress["seen"]
+    ]
+    for mail, in_thread in sorted(replies, key=lambda each: (each[1], each[0].date), reverse=True):
+        sender = mail.envelope.sender
+        told = REPLY.format(sender=sender, subject=offer["title"], words=mail.details.snippet)
+        if not (in_thread and sender.address.lower() in sent.recipients):
+            await ctx.workspace.tell(f"{sent.key}/{fingerprint(mail)}", ctx.asker, ctx.say(told))
+            progress = progress | {
+                "seen": [*progress["seen"][-50:], fingerprint(mail)],
+                "quiet": True,
+            }
+            continue
+        words = own_words((await fetch(ctx, mail.id))[1].body).partition("\n-- \n")[0]
+        pick = await asyncio.to_thread(
+            picked, words, offer["starts"], mail.date.astimezone(ctx.asker.zone)
+        )
+        if pick is None:
+            await _offer_to_owner(ctx, offer)
+            raise Dropped(_UNCLEAR, told)
+        if not await _is_free(ctx, _meeting(offer, offer["starts"][pick]), progress["holds"]):
+            raise Dropped(_TAKEN.format(time=spell(offer["starts"][pick])), told)
+        return ctx.wait.now_due(repeatable=True, pick=pick, by=str(sender))
+    if ctx.now >= max(offer["starts"]):
+        raise Dropped(_OVER)
+    if progress != ctx.wait.progress:
+        return _waiting(ctx, offer, progress)
+    return ctx.wait.now_due() if ctx.now >= ctx.wait.until else ctx.wait
+
+
+async def _offer_to_owner(ctx: Context, offer: Json) -> None:
+    meetings = [_meeting(offer, start) for start in offer["starts"] if start > ctx.now]
+    what = {"title": offer["title"], "attendees": offer["to"]}
+    if calls := {
+        ctx.say(spell(m.start)): what | {"start": m.start, "end": m.end} for m in meetings
+    }:
+        await ctx.chat.offer(ctx.say(_BOOK_ONE.format(title=offer["title"])), "create_event", calls)
+
+
+async def _is_free(ctx: Context, meeting: Event, holds: list[str]) -> bool:
+    start, end = (each.astimezone(ctx.asker.zone) for each in meeting.span(ctx.asker.zone))
+    agenda = await read_agenda(ctx.accounts, ctx.asker, start, end, "", _MAX_NEAR)
+    return start > ctx.now and not any(e.busy and e.id not in holds for e in agenda.events)
+
+
+async def _book(ctx: Context, offer: Json) -> Json:
+    assert ctx.wait
+    progress, ctx = ctx.wait.progress, replace(ctx, key=sent_mail(ctx).key)
+    book, act, start = (
+        await opened(ctx, "own"),
+        await operation_of(ctx),
+        offer["starts"][progress["pick"]],
+    )
+    event = await book.calendar.create(replace(_meeting(offer, start), attendees=offer["to"]), act)
+    told = await notify(ctx, book.calendar, act, offer["to"])
+    await _free(ctx, offer)
+    facts = {"sender": progress["by"], "time": spell(start), "title": offer["title"]}
+    note = ctx.say(_BOOKED.format(note=told.get("note", ""), **facts)).strip()
+    await ctx.workspace.tell(ctx.key, ctx.asker, note)
+    return book.describe(event) | told | {"note": note, "untrusted": True}
+
+
+def _chased(ctx: Context, offer: Json) -> Json:
+    assert ctx.wait
+    return {WAIT: _waiting(ctx, offer, ctx.wait.progress | {"quiet": True}).model_dump(mode="json")}
+
+
+async def _confirm(ctx: Context, offer: Json) -> Json | None:
+    if ctx.wait is None:
+        return (sent := await found_in_sent(ctx)) and await _hold(ctx, offer, sent)
+    if "pick" in ctx.wait.progress:
+        return await _book(ctx, offer)
+    return await found_in_sent(chase_context(ctx)) and _chased(ctx, offer)
+
+
+@tool(
+    category="calendar",
+    effect=Effect.WRITE,
+    private=True,
+    title=Text("Offer times", "시간 제안"),
+    resolve=_settle,
+    remarks=_remarks,
+    confirm=_confirm,
+    waits=_waits,
+    check=_look,
+    release=_free,
+)
+async def offer_times(
+    ctx: Context,
+    *,
+    to: Addresses,
+    title: Line,
+    starts: Annotated[
+        list[Moment], BeforeValidator(as_list), Text("Times", "제안 시간"), "Up to 5"
+    ],
+    minutes: Annotated[int, Field(ge=5, le=1440), Text("Minutes", "소요 시간(분)")] = 30,
+    body: Annotated[LongText | None, "Words above the times"] = None,
+    chase_at: ChaseAt = None,
+    mail: Annotated[str, PINNED] = "",
+    chase: Annotated[str, PINNED] = "",
+) -> Json:
+    """Mail times to an outside guest and hold them. The one that they pick is booked."""
+    offer: Json = {
+        "to": to,
+        "title": title,
+        "starts": starts,
+        "minutes": minutes,
+        "chase_at": chase_at,
+    }
+    if ctx.wait is None:
+        return await _hold(ctx, offer, await deliver(ctx, to, None, title, mail))
+    if "pick" in ctx.wait.progress:
+        return await _book(ctx, offer)
+    await deliver(chase_context(ctx), to, None, body=chase, **await in_its_thread(ctx))
+    return _chased(ctx, offer)

@@ -1,0 +1,102 @@
+"""Reads which of the offered times a guest's reply picks. It takes only what is plain."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from unicodedata import normalize
+
+from integrations.failures import BadInput
+from tools.when.mentions import Mention, mentions
+from tools.when.parts import CLOCK_SLOTS
+from tools.when.phrases import Ambiguous, read_moment
+
+_MAX_LENGTH = 2000
+_SENTENCE = re.compile(r"(?<!\bno)(?<![ap]\.m)[.!](?:\s+|$)|\n+")
+_NUMBER = re.compile(
+    r"(?<![\w:/.+-])(?:(?:option|number|no\.?|slot|choice|#) ?)?([1-9])(?:번|안)?"
+    r"(?![\d:/]|\.\d| ?(?:[ap]\.?m\b|o'clock|시|월|일|st|nd|rd|th))"
+)
+_ORDINALS = {
+    "first": 1,
+    "second": 2,
+    "third": 3,
+    "fourth": 4,
+    "fifth": 5,
+    "첫": 1,
+    "두": 2,
+    "세": 3,
+    "네": 4,
+    "다섯": 5,
+}
+_ORDINAL = re.compile(r"\b(first|second|third|fourth|fifth)\b|(첫|두|세|네|다섯) ?번째")
+# A sentence with any other word may mean something else, as "I'm away on Tuesday" does.
+_AGREEING = re.compile(
+    r"(?:i|i'll|i'd|we|we'll|we'd|will|would|can|let's|lets|do|go|take|like|prefer|pick|choose|book|say|make"
+    r"|meet|see|you|with|the|one|option|slot|time|it|it's|that|is|be|on|at|for|me|us|then|and|so|of|a|lot|much"
+    r"|works?|suits?|sounds?|looks?|good|great|fine|best|well|perfect|perfectly|ok|okay|yes|sure|please"
+    r"|thanks|thank|hi|hello|confirmed"
+    r"|네|저는|저희는|그럼|이|가|은|는|으로|로|을|를|에|요|이요|시간\w*|일정\w*|좋\w*|괜찮\w*|가능(?:합니다|해요|하세요)?"
+    r"|하겠습니다|할게요|하죠|합시다|해|주세요|부탁\w*|뵙\w*|봬요|감사\w*|안녕하세요|입니다)"
+)
+_DOUBT = re.compile(
+    r"n't|\b(?:not|cannot|unable|none|neither|unfortunately|actually|instead|rather|but|however|maybe|if"
+    r"|unless|sorry|scratch|cancel)\b|안 ?[되돼됩될]|못|어렵|어려|불가|힘들|말고|대신|죄송|취소"
+)
+
+
+def picked(reply: str, starts: Sequence[datetime], received: datetime) -> int | None:
+    """The position of the one time that it agrees to. `received` is on the offer's own clock."""
+    text = normalize("NFKC", reply[:_MAX_LENGTH]).casefold().replace("’", "'")
+    picks = set[int]()
+    if _DOUBT.search(text):
+        return None
+    for sentence in filter(None, _SENTENCE.split(text)):
+        named, rest = _named_in(sentence, starts, received)
+        words = re.findall(r"[\w']+", re.sub(r"^(?:hi|hello|dear) [^,]{1,30},", "", rest))
+        if named is not None and not (
+            len(named) == 1 and "?" not in rest and all(map(_AGREEING.fullmatch, words))
+        ):
+            if named or not picks:  # a time that wasn't offered may follow a pick, in a signature
+                return None
+        else:
+            picks |= named or set()
+    return picks.pop() if len(picks) == 1 else None
+
+
+def _named_in(
+    sentence: str, starts: Sequence[datetime], now: datetime
+) -> tuple[set[int] | None, str]:
+    """The positions that its numbers and times agree on, or None if it has none. And the rest."""
+    readings, rest = list[set[int]](), _ORDINAL.sub(" ", sentence)
+    readings += [{_ORDINALS[each[1] or each[2]] - 1} for each in _ORDINAL.finditer(sentence)]
+    for each in reversed(mentions(rest, "en")):
+        if not re.fullmatch(r"(?:at |on )?\d", each.words.strip()):
+            readings.append({at for at, start in enumerate(starts) if _means(each, start, now)})
+            rest = f"{rest[: each.start]} {rest[each.end :]}"
+    readings += [{int(each[1]) - 1} for each in _NUMBER.finditer(rest)]
+    if not readings:
+        return None, rest
+    if len(readings) > 1 and not set.intersection(*readings):
+        return {at for each in readings for at in each} | {-1}, rest
+    return set.intersection(set(range(len(starts))), *readings), _NUMBER.sub(" ", rest)
+
+
+def _means(mention: Mention, start: datetime, now: datetime) -> bool:
+    dated = mention.parts.without(*CLOCK_SLOTS, "zones", "utc_offset", "lasting").filled()
+    weekday = dated == {"weekdays"} and mention.names(start.date(), start)  # it may be weeks off
+    if dated and not (weekday or mention.names(start.date(), now)):
+        return False
+    if not mention.parts.has(*CLOCK_SLOTS):
+        return bool(dated)
+    with suppress(BadInput):
+        return any(each.timetz() == start.timetz() for each in _instants(mention.words, now))
+    return False
+
+
+def _instants(words: str, now: datetime) -> list[datetime]:
+    try:
+        moments = [read_moment(words, now)]
+    except Ambiguous as ambiguous:
+        moments = [each.schedule.start for each in ambiguous.readings]
+    return [each.astimezone(now.tzinfo) for each in moments if isinstance(each, datetime)]
