@@ -38,7 +38,7 @@ from tools.waits import Wait
 
 _MAX_CALLS = 32
 _TYPED = Taint()
-_REPLACES = {"type": "string", "description": "The pending action that this corrects, if any"}
+_REPLACES = {"type": "string"}  # the instructions explain it once, for all tools
 _ALSO = Text("Also needs", "추가 승인")
 _SEEN_BY = Text("{needs}, who will see this card", "{needs} (이 카드를 보게 됩니다)")
 _WHY = Text("⚠️ Why a card", "⚠️ 승인이 필요한 이유")

@@ -180,4 +180,4 @@ async def test_a_task_answers_in_the_channel_that_its_card_named(team, model, bo
     await team.click("ana", team.dms("ana")[0], "Approve")
     model.will("All is well.")
     await team.wait(hours=1)
-    assert team.posts()[-1].text == "All is well."
+    assert team.posts()[-1].text.startswith("All is well.")

@@ -157,6 +157,7 @@ async def test_stopping_an_offer_frees_its_holds(team, gmail, approve, how):
     assert "under way" not in team.asides("ana")[-1].text
     arrives(team, gmail, "Re: Intro", "1")
     await team.wait(minutes=2)
+    await team.command("ana", "timezone Seoul")  # which was forgotten too
     assert (await team.events("ana"), len(gmail.mails), await team.rows(tables.mail_feeds)) == (
         [],
         1,

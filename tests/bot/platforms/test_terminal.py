@@ -91,7 +91,7 @@ async def test_a_message_typed_ahead_is_kept_whole(chat_with, model, smtp, ahead
 
 async def test_ctrl_c_leaves_a_form_and_alt_enter_breaks_a_line(chat_with, model, smtp):
     model.will(uses("send_email", **MAIL), "Sent.")
-    abandoned, edited = ("e\r", CTRL_C), ("e\r", "\r", "\r", "\r", f"{ALT_ENTER}Ana\r", *["\r"] * 3)
+    abandoned, edited = ("e\r", CTRL_C), ("e\r", "\r", "\r", "\r", f"{ALT_ENTER}Ana\r", *["\r"] * 6)
     await chat_with("mail kim\r", *abandoned, *edited, "y\r")
     assert model.results[0]["asker_changed_arguments_to"] == {"body": "At noon?\nAna"}
     assert len(smtp.mails) == 1
