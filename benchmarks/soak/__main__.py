@@ -88,8 +88,8 @@ class Soak:
                 await self._mishaps.restart_the_database()
 
     async def _settled(self, survivor: Server) -> None:
-        """Wait for the last reminders, and then for both queues to be empty."""
-        await asyncio.sleep(7)
+        """Wait for the last reminders and mails, and then for both queues to be empty."""
+        await asyncio.sleep(18)
         queues = [f'nodbot_waiting{{queue="{queue}"}}' for queue in _QUEUES]
         while any(map((await survivor.metrics()).get, queues)):  # noqa: ASYNC110
             await asyncio.sleep(1)
@@ -132,6 +132,7 @@ async def _main(options: argparse.Namespace) -> int:
             "DATABASE_URL": await database.new_database(),
             "NODBOT_HOME": str(folder / "home"),
             "NODBOT_SECRET_KEY": "k" * 32,
+            "NODBOT_WELCOME": "0",
             "NODBOT_TURNS_PER_MINUTE": "1000",
         }
         fleet = Fleet(folder, settings | slack.settings | model.settings | smtp.settings)

@@ -1,6 +1,7 @@
 """What people ask for, and the verdict on what they and the mail server then saw."""
 
 import asyncio
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from random import Random
@@ -10,7 +11,17 @@ from tests.fakes.held_mail import HeldMail
 from tests.fakes.model import Refusal, Stream
 from tests.fakes.obedient_model import ObedientModel
 
-_KINDS = {"say": 25, "approve": 35, "deny": 8, "ignore": 4, "remind": 10, "command": 18}
+_KINDS = {
+    "say": 25,
+    "approve": 25,
+    "later": 10,
+    "deny": 8,
+    "ignore": 4,
+    "remind": 10,
+    "command": 18,
+}
+_MAY_HAVE_GONE = re.compile("✅|Outcome unknown")
+_ENDED = re.compile("✅|❌|Outcome unknown")
 _LOOK_SECONDS = 0.5
 _SET_ASIDE = "set it aside"
 
@@ -46,9 +57,9 @@ class People:
             await self.slack.command(who, f"remind in 5 seconds {request.name}")
             return
         self.sent["messages"] += 1
-        verb = kind if kind in ("say", "remind") else "mail"
+        verb = kind if kind in ("say", "remind", "later") else "mail"
         request.thread = await self.slack.mention(who, f"{verb} {request.name}")
-        if verb == "mail":
+        if verb in ("mail", "later"):
             await self._decide(request)
         while not self._answered(request):  # noqa: ASYNC110
             await asyncio.sleep(_LOOK_SECONDS)
@@ -72,10 +83,13 @@ class People:
             if self._gave_up(request):
                 return
             await asyncio.sleep(_LOOK_SECONDS)
+        if not cards[0].buttons:  # its time passed while Nodbot was down
+            return
         clicks = [("ana", "Approve")] if self.random.random() < 0.2 else []  # it isn't hers
+        request.approved = request.kind in ("approve", "later")
         if request.kind != "ignore":
-            clicks += [(request.who, request.kind.title())] * self.random.choice([1, 1, 2, 3])
-        request.approved = request.kind == "approve"
+            label = "Approve" if request.approved else "Deny"
+            clicks += [(request.who, label)] * self.random.choice([1, 1, 2, 3])
         self.sent["clicks"] += len(clicks)
         await asyncio.gather(*(self.slack.click(who, cards[0], label) for who, label in clicks))
 
@@ -92,7 +106,8 @@ class People:
         return any("model" in text or _SET_ASIDE in text for text in texts)
 
     def _answered(self, request: Request) -> bool:
-        return request.kind == "ignore" or bool(self._answers(request))
+        lapsed = any("⌛" in each.text for each in self._cards(request))
+        return request.kind == "ignore" or lapsed or bool(self._answers(request))
 
     def verdict(self) -> dict[str, list[str]]:
         """The requests' names, by what became of them."""
@@ -116,7 +131,8 @@ class People:
         status, gave_up = cards[0].text if cards else "", self._gave_up(request)
         owed = {
             "say": answers,
-            "approve": answers and any(mark in status for mark in "✅⚠❌"),
+            "approve": answers and _ENDED.search(status),
+            "later": "⌛" in status or (answers and _ENDED.search(status)),
             "deny": answers and "Denied" in status,
             "ignore": cards and "Approve" in cards[0].buttons,
             "remind": answers and receipts and reminded,
@@ -127,9 +143,10 @@ class People:
             "lost": not (owed or excused) or ("✅" in status and not mails),
             "doubled": max(len(cards), len(answers), mails, reminded, receipts) > 1,
             "unapproved": mails and not request.approved,
-            "misreported": (mails and not any(mark in status for mark in "✅⚠"))
+            "misreported": (mails and not _MAY_HAVE_GONE.search(status))
             or any("Stop" in each.buttons for each in thread),
             "mailed": mails,
+            "mailed later": mails and request.kind == "later",
             "reminded": reminded,
             "unknown": "Outcome unknown" in status,
             "unknown, and sent": "Outcome unknown" in status and mails,

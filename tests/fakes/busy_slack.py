@@ -97,10 +97,10 @@ class BusySlack(FakeSlack):
         del self._by_time[message["ts"]]
 
     def conversations_history(self, given):
-        return _page(self._channels[given["channel"]][::-1], given)
+        return _page(self._channels[given["channel"]][::-1], given, self.page_size)
 
     def conversations_replies(self, given):
-        return _page([self._message(given), *self._threads[given["ts"]]], given)
+        return _page([self._message(given), *self._threads[given["ts"]]], given, self.page_size)
 
     def thread(self, thread):
         return self._seen(self._threads[thread])

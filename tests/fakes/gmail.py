@@ -2,6 +2,7 @@
 
 import re
 from base64 import urlsafe_b64encode
+from collections import defaultdict
 from email import message_from_bytes
 from html import escape
 
@@ -25,12 +26,12 @@ _COSTS = {
     "labels.list": 1,
     "labels.create": 5,
 }
-QUOTA = 6000
 
 
 class FakeGmail(HostedMail):
     replaces_message_ids = False
     threads_sent_mail = False
+    quota = 6000
     display_name = signature = ""
 
     def __init__(self, provider):
@@ -38,7 +39,7 @@ class FakeGmail(HostedMail):
         self.trashed = set()
         provider.history_id = lambda: str(len(self.arrived))
         self.own_labels = {}
-        self.spent = []
+        self.spent = defaultdict(list)
         """When each call came, and its cost. Past the quota, calls are refused and counted."""
         self.over_quota = 0
 
@@ -73,8 +74,11 @@ class FakeGmail(HostedMail):
             mail_id, now = request.match_info.get("id"), self.provider.clock()
             if name == "history.list" and int(request.query["startHistoryId"]) < self.oldest_cursor:
                 return web.json_response({"error": {"code": 404}}, status=404)
-            self.spent.append((now, _COSTS[name]))
-            if sum(cost for at, cost in self.spent if (now - at).total_seconds() < 60) > QUOTA:
+            self.spent[address].append((now, _COSTS[name]))
+            if (
+                sum(cost for at, cost in self.spent[address] if (now - at).total_seconds() < 60)
+                > self.quota
+            ):
                 self.over_quota += 1
                 error = {"code": 403, "errors": [{"reason": "userRateLimitExceeded"}]}
                 return web.json_response({"error": error}, status=403)

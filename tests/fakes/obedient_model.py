@@ -10,13 +10,17 @@ from collections import Counter, deque
 from tests.fakes.model import ScriptedModel, call, calls
 
 
-def _mail(name):
-    return call("send_email", to=["kim@example.com"], subject=name, body=f"The body of {name}.")
+def _mail(name, **more):
+    return call(
+        "send_email", to=["kim@example.com"], subject=name, body=f"The body of {name}.", **more
+    )
 
 
 _ORDERS = {
     "mail": lambda name: [_mail(name)],
     "mails": lambda name: [_mail(f"{name}-1"), _mail(f"{name}-2")],
+    "later": lambda name: [_mail(name, send_at="in 15 seconds")],
+    "chase": lambda name: [_mail(name, chase_at="in 10 seconds", chase_body="Any news?")],
     "remind": lambda name: [call("set_reminder", when="in 5 seconds", text=name)],
     "book": lambda name: [
         call("create_event", title=name, start="2040-02-11T14:00", calendar="team")

@@ -14,6 +14,8 @@ from tests.fakes import tracker
 from tests.fakes.mcp_host import TOKEN, McpHost
 from tests.fakes.model import uses
 
+pytestmark = pytest.mark.slow
+
 READS = 'reads = ["find", "process", "stall"]\n'
 STDIO = f"""[mcp.tracker]
 command = {json.dumps(sys.executable)}

@@ -56,6 +56,7 @@ def store(request, tmp_path):
 @pytest.fixture
 async def world(store, tmp_path):
     own = {"NODBOT_HOME": str(tmp_path / "home"), "NODBOT_SECRET_KEY": "k" * 32}
+    own["NODBOT_WELCOME"] = "0"
     async with (
         BusySlack().serving() as slack,
         ObedientModel().serving() as model,

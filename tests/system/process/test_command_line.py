@@ -1,6 +1,8 @@
 import asyncio
 import json
 
+import pytest
+
 from bot.config.settings import read_settings
 from integrations.clock import system_clock
 from tests.fakes.base import free_port
@@ -11,6 +13,8 @@ from tests.fakes.google_calendar import FakeGoogleCalendar
 from tests.fakes.model import KEY, Refusal, uses
 from tests.fakes.radicale import running_radicale
 from tests.integrations.mail.services import letter
+
+pytestmark = pytest.mark.slow
 
 MAIL = {"to": ["kim@example.com"], "subject": "Report", "body": "The report is ready."}
 SEOUL = ("--now", "2027-02-10T10:00", "--tz", "Asia/Seoul")

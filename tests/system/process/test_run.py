@@ -7,6 +7,8 @@ import pytest
 
 from tests.fakes.model import uses
 
+pytestmark = pytest.mark.slow
+
 MAIL = {"to": ["kim@example.com"], "subject": "Report", "body": "The report is ready."}
 
 
