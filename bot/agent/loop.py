@@ -170,7 +170,8 @@ class Agent:
 
     def _changes(self, turn: Turn) -> list[Outcome]:
         outcomes = (outcome for step in turn.steps for outcome in step.outcomes)
-        return [o for o in outcomes if o.status is State.DONE and self.gate.shows_a_card(o.tool)]
+        begun = (each for each in outcomes if each.status in (State.DONE, State.WAITING))
+        return [each for each in begun if self.gate.shows_a_card(each.tool)]
 
     async def _settled(self, turn: Turn) -> Turn:
         """Run what the last step left to run. The turn is running if the model is needed next."""

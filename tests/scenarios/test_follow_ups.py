@@ -5,7 +5,7 @@ import pytest
 from integrations.store import tables
 from tests.fakes.base import free_port
 from tests.fakes.gmail import FakeGmail
-from tests.fakes.model import uses
+from tests.fakes.model import Refusal, uses
 from tests.fakes.oauth import FakeProvider
 from tests.integrations.mail.services import ANA, letter
 
@@ -198,3 +198,10 @@ async def test_whoever_set_a_reminder_sees_whether_it_was_done(team, approve):
     await team.click("ben", team.dms("ben")[-1], "Done")
     await team.command("ana", "reminders")
     assert "done Wednesday" in team.asides("ana")[-1].text
+
+
+async def test_a_model_that_fails_after_the_nod_does_not_invite_a_second_mail(team, model, approve):
+    model.will(uses("send_email", **CHASED), Refusal(500))
+    await team.dm("ana", f"mail {KIM}")
+    await team.click("ana", card(team), "Approve")
+    assert "the chase goes" in team.dms("ana")[-1].text.replace("\\", "")

@@ -3,6 +3,7 @@
 import json
 import random
 from base64 import b64encode
+from email.message import EmailMessage
 
 import pytest
 from sqlalchemy import delete
@@ -187,3 +188,30 @@ async def test_a_file_that_is_no_mail_is_named(load):
     for content, reason in wrong.items():
         with pytest.raises(BadInput, match=reason):
             await load(content)
+
+
+def _alternatives(*forms):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "desk@hotel.example", "Booking"
+    mail.set_content(forms[0][1], subtype=forms[0][0])
+    for kind, text in forms[1:]:
+        mail.add_alternative(text, subtype=kind)
+    return parse_mail(mail.as_bytes()).body
+
+
+@pytest.mark.parametrize("plain", ["Your mail program cannot show HTML.", "HTML 메일입니다.", " "])
+def test_a_placeholder_gives_way_to_the_html(plain):
+    assert (
+        _alternatives(("plain", plain), ("html", "<p>Room 12, from 3 May</p>"))
+        == "Room 12, from 3 May"
+    )
+
+
+def test_an_invitations_time_and_place_are_read():
+    start = "DTSTART;TZID=Korea Standard Time:20270302T100000"
+    event = f"BEGIN:VEVENT\nSUMMARY:Review\nLOCATION:Annex\n{start}\nDURATION:PT1H\nEND:VEVENT"
+    calendar = f"BEGIN:VCALENDAR\nMETHOD:REQUEST\n{event}\nEND:VCALENDAR\n"
+    assert _alternatives(("plain", "See you."), ("calendar", calendar)).splitlines() == [
+        *("See you.", "", "Invitation: Review"),
+        *("When: 2027-03-02T10:00+09:00 to 2027-03-02T11:00+09:00", "Where: Annex"),
+    ]
