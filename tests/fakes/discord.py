@@ -142,11 +142,16 @@ class SimulatedDiscord(Observable):
     async def platforms(self):
         intents = {"reads_all": self.reads_all, "lists_members": self.lists_members}
         self._client = Client([self.guild.id], self._clock, **intents)
-        self._client.connect = asyncio.Event().wait  # simcord is the gateway
+        self._client.connect = self._connect
         self._client.locales[f"discord:{self.people['min'].id}"] = "ko"
         self.env.approved_intents = self._client.intents
         await self._do(lambda: self.env.restart_bot(self._client))
         return [Discord(self._client)]
+
+    async def _connect(self):
+        """simcord is the gateway."""
+        self.changed()
+        await asyncio.Event().wait()
 
     async def connected(self):
         """On PostgreSQL, Nodbot registers its commands and listens once it holds the lease."""
