@@ -42,7 +42,9 @@ async def _fill(app: App, logins: list[Login]) -> None:
         await app.gate.call(
             batch, "send_email", MAIL | {"chase_at": "in 3 days", "chase_body": "?"}
         )
-        (row,) = await app.store.rows(select(actions).where(actions.c.batch == who))
+    await app.idle()
+    for row in await app.store.rows(select(actions)):
+        who = row.batch
         copies = [
             row._asdict() | dict.fromkeys(("id", "batch"), f"{who}/{n}") for n in range(1, EACH)
         ]
@@ -68,7 +70,6 @@ async def _serve(
     ):
         if job == "fill":
             await _fill(app, logins)
-            await app.idle()
         for _ in range(INTERVALS if job == "serve" else 0):
             clock.advance(seconds=settings.watch_seconds)
             await app.idle()
