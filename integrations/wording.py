@@ -1,6 +1,7 @@
 """Sentences that exist in both of Nodbot's languages."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -41,6 +42,11 @@ class Text:
 def well_formed(text: str) -> str:
     """Join split surrogate pairs and replace lone ones, which can't be stored or sent."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def folded(*texts: str) -> str:
+    """Join texts in a form for matching, where case and character width don't count."""
+    return unicodedata.normalize("NFKC", " ".join(texts)).casefold()
 
 
 def shortened(text: str, most: int) -> str:

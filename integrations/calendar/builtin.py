@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import recurring_ical_events
 from sqlalchemy import ColumnElement, delete, select, tuple_, update
 
-from integrations.calendar.events import MARGIN, Event, Listing, Span, earliest, folded, instant
+from integrations.calendar.events import MARGIN, Event, Listing, Span, earliest, instant
 from integrations.calendar.ical.calendar import UNREADABLE, IcalCalendar, Identity
 from integrations.calendar.ical.document import END_OF_TIME, Document, expand, is_onward
 from integrations.calendar.ical.syntax import FAULTS, PROSE, address_of, each_of, parse, rules_of
@@ -18,6 +18,7 @@ from integrations.calendar.rules import parts_of
 from integrations.calendar.tables import events
 from integrations.failures import Failure
 from integrations.store.database import Record, Store, derive_id
+from integrations.wording import folded
 
 _BRIEF = timedelta(days=4)
 _PAGE = 200

@@ -1,7 +1,6 @@
 """What every calendar offers."""
 
 import re
-import unicodedata
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -10,7 +9,7 @@ from typing import Literal, Protocol
 from integrations.calendar.notifications import Notification, NotificationResult
 from integrations.failures import Failure
 from integrations.mail.message import Delivery
-from integrations.wording import Text
+from integrations.wording import Text, folded
 
 Answer = Literal["accepted", "tentative", "declined"]
 Said = Answer | Literal["none"]
@@ -237,10 +236,6 @@ def from_iso(text: str) -> datetime | date:
 
 def earliest(events: Sequence[Event], zone: tzinfo | None, limit: int) -> list[Event]:
     return sorted(events, key=lambda event: (*event.span(zone), event.title, event.id))[:limit]
-
-
-def folded(*texts: str) -> str:
-    return unicodedata.normalize("NFKC", " ".join(texts)).casefold()
 
 
 def link_in(*texts: str) -> str:

@@ -5,11 +5,12 @@ from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
 from integrations.calendar.builtin import BuiltinCalendar
-from integrations.calendar.events import Event, folded
+from integrations.calendar.events import Event
 from integrations.calendar.ical.document import SIGNATURE, Document, Reader, signature_of
 from integrations.calendar.ical.syntax import each_of
 from integrations.calendar.tables import events
 from integrations.store.database import Record, Store
+from integrations.wording import folded
 
 
 class InvitedCalendar(BuiltinCalendar):

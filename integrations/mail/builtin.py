@@ -1,7 +1,6 @@
 """The mailbox kept in Nodbot's own store. It delivers only through the team's server."""
 
 import asyncio
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -31,6 +30,7 @@ from integrations.mail.reading import details_of, details_of_parsed, parse_mail
 from integrations.mail.tables import mailbox, sources, words
 from integrations.store.database import Store, Transaction, derive_id
 from integrations.store.fulltext.terms import terms
+from integrations.wording import folded
 
 if TYPE_CHECKING:
     from integrations.mail.smtp import SmtpServer
@@ -59,8 +59,8 @@ def entry_for(key: object, source: bytes, folder: Folder, at: datetime) -> Entry
         "folder": folder,
         "unread": folder == "inbox" and "R" not in parsed.headers.text("Status"),
         "date": parsed.headers.date() or at,
-        "sender": _folded(str(envelope.sender)),
-        "recipients": _folded(recipients),
+        "sender": folded(str(envelope.sender)),
+        "recipients": folded(recipients),
         "envelope": asdict(envelope),
         **_described(details_of_parsed(parsed, source)),
     }
@@ -116,7 +116,7 @@ class BuiltinMailbox:
         wanted = [owner == self._owner, *([] if query.folder == "anywhere" else [~column.trashed])]
         wanted.append(words.has_all(column.number, " ".join(query.words)))
         for people, names in ((column.sender, query.sender), (column.recipients, query.recipient)):
-            wanted += [people.contains(_folded(name), autoescape=True) for name in names]
+            wanted += [people.contains(folded(name), autoescape=True) for name in names]
         if query.since:
             wanted.append(column.date >= query.since)
         if query.before:
@@ -233,12 +233,8 @@ def _described(details: Details) -> dict[str, Any]:
 
 
 def _token(flag: str) -> str:
-    return f"<{_folded(flag)}>"
+    return f"<{folded(flag)}>"
 
 
 def _id_for(key: object) -> str:
     return derive_id(key)[:16]
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()

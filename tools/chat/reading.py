@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
-from unicodedata import normalize
 
 from pydantic_core import to_json
 
 from integrations.calendar.events import DAY, instant
 from integrations.failures import BadInput
 from integrations.json_data import Json
-from integrations.wording import Language, Text, shortened
+from integrations.wording import Language, Text, folded, shortened
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.examples import chat as examples
@@ -131,7 +130,7 @@ async def search_chat(
     """Search the team's channels for messages."""
     workspace, (first, last) = ctx.workspace, _span(ctx, since, None, _SEARCHED_BACK)
     everything = [await readable(ctx, channel)] if channel else await workspace.channels()
-    words = [_stem(each) for each in re.findall(r"\w+", _folded(query))]
+    words = [_stem(each) for each in re.findall(r"\w+", folded(query))]
     channels = [each for each in everything if await workspace.may_show(each)]
     channels.sort(key=lambda c: (c.id != workspace.here, -_score(words, f"{c.name} {c.topic}")))
     hits: list[tuple[int, ChatMessage, str]] = []
@@ -144,11 +143,12 @@ async def search_chat(
         hits += [(n, m, each.name) for m in excerpt.messages if (n := _score(words, m.text))]
     hits.sort(key=lambda hit: (hit[0], hit[1].at), reverse=True)
     notes.insert(0, _SEARCHED.format(channels=_listed(searched) or "-", time=_spelled(ctx, first)))
-    notes += [_NOT_SEARCHED.format(channels=_listed(channels[_MAX_CHANNELS:]))] * bool(
-        channels[_MAX_CHANNELS:]
-    )
-    notes += [_NOT_PRIVATE] * (not channel and not ctx.chat.private)
-    notes += [_MORE_HITS.format(count=len(hits) - _MAX_HITS)] * bool(hits[_MAX_HITS:])
+    if skipped := channels[_MAX_CHANNELS:]:
+        notes.append(_NOT_SEARCHED.format(channels=_listed(skipped)))
+    if not channel and not ctx.chat.private:
+        notes.append(_NOT_PRIVATE)
+    if len(hits) > _MAX_HITS:
+        notes.append(_MORE_HITS.format(count=len(hits) - _MAX_HITS))
     rows = [{"channel": f"#{name}"} | _row(ctx, said) for _, said, name in hits[:_MAX_HITS]]
     return {"note": " ".join(map(ctx.say, notes)), "messages": rows}
 
@@ -228,10 +228,6 @@ def _listed(channels: Sequence[ChannelInfo]) -> str:
     return shortened(", ".join(f"#{each.name}" for each in channels), 1000)
 
 
-def _folded(text: str) -> str:
-    return normalize("NFKC", text).casefold()
-
-
 def _stem(word: str) -> str:
     """Enough of it to find "pricing" by "price", and 가격을 by 가격은."""
     return (
@@ -243,7 +239,7 @@ def _stem(word: str) -> str:
 
 def _score(stems: Sequence[str], text: str) -> int:
     """A longer word says more."""
-    folded = _folded(text)
+    plain = folded(text)
     return sum(
-        len(each.encode()) for each in stems if re.search(rf"(?<![a-z]){re.escape(each)}", folded)
+        len(each.encode()) for each in stems if re.search(rf"(?<![a-z]){re.escape(each)}", plain)
     )

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from unicodedata import normalize
 
 from integrations.failures import BadInput
+from integrations.wording import folded
 from tools.when.mentions import Mention, mentions
 from tools.when.parts import CLOCK_SLOTS
 from tools.when.phrases import Ambiguous, read_moment
@@ -47,7 +47,7 @@ _DOUBT = re.compile(
 
 def picked(reply: str, starts: Sequence[datetime], received: datetime) -> int | None:
     """The position of the one time that it agrees to. `received` is on the offer's own clock."""
-    text = normalize("NFKC", reply[:_MAX_LENGTH]).casefold().replace("’", "'")
+    text = folded(reply[:_MAX_LENGTH]).replace("’", "'")
     picks = set[int]()
     if _DOUBT.search(text):
         return None
