@@ -64,7 +64,9 @@ Amount = Annotated[float, AfterValidator(_sensible), BeforeValidator(_ungrouped)
 
 
 def _show(language: Language, _: Json, found: Json) -> str:
-    amount, converted = (f"{found[name]:,.10g}" for name in ("amount", "converted"))
+    amount, converted = (
+        f"{Decimal(str(found[name])).normalize():,f}" for name in ("amount", "converted")
+    )
     line = f"{amount} {found['from']} = {converted} {found['to']}"
     return f"{line} ({found['source']}, {found['date']})\n{found['note']}"
 

@@ -1,6 +1,7 @@
 from aiohttp import web
 
 from tests.fakes.lookups import KEY
+from tools.lookups import get_exchange_rate
 
 
 async def convert(call, base, quote, **more):
@@ -27,6 +28,12 @@ async def test_currencies_and_amounts_are_read_as_people_write_them(call):
         ("달러", "원", 1e3),
     ]:
         assert (await convert(call, base, quote, amount=amount)).result["converted"] == 1_450_250
+
+
+async def test_a_large_amount_is_shown_in_full(call):
+    found = (await convert(call, "USD", "KRW", amount=10_000_001)).result
+    shown = get_exchange_rate.show("en", {}, found)
+    assert shown.startswith("10,000,001 USD = 14,502,501,450.25 KRW")
 
 
 async def test_a_small_rate_loses_nothing_to_the_services_rounding(call):
