@@ -16,21 +16,25 @@ _HEADER = re.compile(r"\**[\w ]{2,12} ?:|[-_]{3,}")
 
 def without_repeats(body: str, earlier: Sequence[str]) -> str:
     """Leave out quoted lines that an earlier mail holds. Any other quote may be its only copy."""
-    known, kept, quoting = _bare("".join(earlier)), list[str](), False
+    known, kept, in_unmarked_quote = _bare("".join(earlier)), list[str](), False
     if not known:
         return body
     original = _ORIGINAL.search(body)
     own, below = (body[: original.start()], body[original.start() :]) if original else (body, "")
     for line in own.split("\n"):
-        if quoting or line.startswith(">"):
+        if line.startswith(">"):
+            in_unmarked_quote = (
+                False  # where quotes are marked, an unmarked line is the writer's own
+            )
+        if in_unmarked_quote or line.startswith(">"):
             if _bare(line) not in known and not _ATTRIBUTION.match(line.lstrip("> ")):
                 kept.append(line)
         elif _ATTRIBUTION.match(line):
-            quoting = True
+            in_unmarked_quote = True
         else:
             kept.append(line)
-    news = (line for line in below.split("\n") if not _HEADER.match(line))
-    kept += [line for line in news if _bare(line) not in known]
+    unmarked = (line for line in below.split("\n") if not _HEADER.match(line))
+    kept += [line for line in unmarked if _bare(line) not in known]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
 
 
@@ -54,5 +58,5 @@ def snippet_of(body: str) -> str:
 
 
 def _bare(text: str) -> str:
-    """A quote may have been wrapped anew."""
+    """The text without spaces or quote marks, since a quote may have been wrapped anew."""
     return re.sub(r"[\s>]+", "", text)

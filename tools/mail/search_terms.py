@@ -1,10 +1,12 @@
 """Reads a search as people and models type it, with a mail service's operators."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from itertools import product
+from math import prod
 from unicodedata import normalize
 
 from dateutil.relativedelta import relativedelta
@@ -20,7 +22,8 @@ _FOLDERS: dict[str, Searched] = {
     "draft": "drafts",
     "anywhere": "all",
 }
-_OTHERS = (
+_FILTERS = (
+    "label",
     "is",
     "in",
     "has",
@@ -57,33 +60,53 @@ class Terms:
     unknown: list[str] = field(default_factory=list)
     """The parts that weren't understood."""
 
-    def alternatives(self) -> "product[tuple[Term, ...]]":
+    @property
+    def alternative_count(self) -> int:
+        return prod(map(len, self.groups))
+
+    def alternatives(self) -> Iterator[tuple[Term, ...]]:
+        """Each way to take one term from every group."""
         return product(*self.groups)
 
 
 def read_terms(query: str, now: datetime) -> Terms:
-    terms, either = Terms(), False
-    for found in _TERM.finditer(normalize("NFC", query)):
-        minus, operator, phrase, word = found.groups("")
-        operator, text = operator.lower().strip(), " ".join((phrase or word.strip("(){}")).split())
-        if found[0] in ("OR", "|", "AND") or not re.search(r"[^\W_]", text):
-            either = found[0] in ("OR", "|")
-        elif minus and not text[0].isdigit():
-            terms.unknown.append(found[0])
-        elif operator == "label" or operator in _OTHERS:
-            if not _narrow(terms, operator, text, now):
-                terms.unknown.append(found[0])
-        else:
-            plain = operator in ("", "subject", "filename", "body", *_ROLES)
-            term = _ROLES.get(operator, "word"), text if plain else found[0]
-            terms.groups.append([*(terms.groups.pop() if either and terms.groups else ()), term])
-            either = False
+    terms = Terms()
+    for tokens in _joined_by_or(query):
+        group = []
+        for token in tokens:
+            minus, operator, phrase, word = token.groups("")
+            operator, text = operator.lower(), " ".join((phrase or word.strip("(){}")).split())
+            if minus and not text[0].isdigit():
+                terms.unknown.append(token[0])
+            elif operator in _FILTERS:
+                # A filter applies to the whole search, so it can't be one side of an OR.
+                if len(tokens) > 1 or not _apply_filter(terms, operator, text, now):
+                    terms.unknown.append(token[0])
+            else:
+                plain = operator in ("", "subject", "filename", "body", *_ROLES)
+                group.append((_ROLES.get(operator, "word"), text if plain else token[0]))
+        if group:
+            terms.groups.append(group)
     if terms == Terms() and query.strip(" *"):
         terms.groups.append([("word", query.strip())])  # only symbols, which mustn't match all
     return terms
 
 
-def _narrow(terms: Terms, operator: str, text: str, now: datetime) -> bool:
+def _joined_by_or(query: str) -> list[list[re.Match[str]]]:
+    """The query's tokens, with those that OR joins in one list."""
+    groups: list[list[re.Match[str]]] = []
+    after_or = False
+    for token in _TERM.finditer(normalize("NFC", query)):
+        is_term = token[0] not in ("OR", "AND") and re.search(r"[^\W_]", token[3] or token[4] or "")
+        if is_term and after_or and groups:
+            groups[-1].append(token)
+        elif is_term:
+            groups.append([token])
+        after_or = token[0] in ("OR", "|")
+    return groups
+
+
+def _apply_filter(terms: Terms, operator: str, text: str, now: datetime) -> bool:
     """Return whether it was understood."""
     match operator, text.lower():
         case (("is" | "in" | "label"), ("read" | "unread") as state):

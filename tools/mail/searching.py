@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from math import prod
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -79,7 +78,7 @@ async def search_email(
     """Find the asker's mail, newest first, with snippets. With no words or people, the inbox."""
     terms, limit = read_terms(query, ctx.now), min(limit, _MAX_RESULTS)
     terms.groups += [[term] for term in (("sender", sender), ("recipient", recipient)) if term[1]]
-    if prod(map(len, terms.groups)) > MAX_ALTERNATIVES:
+    if terms.alternative_count > MAX_ALTERNATIVES:
         raise BadInput(_TOO_MANY_ORS.format(limit=MAX_ALTERNATIVES))
     start = _instant(ctx, since, days=0) or terms.since
     end = _instant(ctx, until, days=1) or terms.before

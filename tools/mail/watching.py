@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from math import prod
 from typing import Annotated
 
 from integrations.failures import BadInput
@@ -69,15 +68,10 @@ async def _settle(ctx: Context, watch: Json) -> Json:
     # A mention is settled now, so that the card shows whom it means.
     watch |= {"sender": " ".join(name_words(ctx, watch["sender"] or "")) or None}
     terms = _terms(ctx, watch)
-    if (
-        terms.unknown
-        or terms.since
-        or terms.before
-        or prod(map(len, terms.groups)) > MAX_ALTERNATIVES
-    ):
-        raise BadInput(
-            _UNCLEAR.format(limit=MAX_ALTERNATIVES, parts=" ".join(terms.unknown) or watch["query"])
-        )
+    out_of_reach = terms.since or terms.before or terms.folder in ("sent", "drafts")
+    if terms.unknown or out_of_reach or terms.alternative_count > MAX_ALTERNATIVES:
+        parts = " ".join(terms.unknown) or watch["query"]
+        raise BadInput(_UNCLEAR.format(limit=MAX_ALTERNATIVES, parts=parts))
     if watch["action"] and not terms.groups:
         raise BadInput(_ALL_MAIL)
     until = watch["until"] or ctx.now + MAX_WAIT

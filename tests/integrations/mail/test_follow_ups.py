@@ -207,6 +207,10 @@ async def test_a_watch_tells_of_new_mail_once_and_of_a_flood_in_one_message(desk
     assert await desk.state() == "done"
 
 
+async def test_a_watch_refuses_a_folder_that_it_would_not_look_in(builtin):
+    assert "can't use: in:sent" in await builtin.call.error("watch_mail", query="in:sent invoice")
+
+
 async def test_a_watch_files_new_mail(desk):
     await desk.gets("Old")
     await desk.wait(minutes=1)

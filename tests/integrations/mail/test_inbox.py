@@ -59,6 +59,22 @@ async def test_a_services_operators_are_understood_or_named(service, clock):
     assert "didn't understand -spam larger:5M" in found["note"]
 
 
+@pytest.mark.parametrize(
+    ("query", "subjects", "left_out"),
+    [
+        ("label:tax OR label:legal", ["Invoice", "Receipt"], "label:tax label:legal"),
+        ("receipt OR is:starred", ["Receipt"], "is:starred"),
+        ("receipt has:attachment OR invoice", [], "has:attachment"),
+    ],
+)
+async def test_a_filter_beside_or_is_named_and_not_required(builtin, query, subjects, left_out):
+    await builtin.receive("Receipt", date=NOON - HOUR)
+    await builtin.receive("Invoice")
+    found = await builtin.call.result("search_email", query=query)
+    assert [each["subject"] for each in found["messages"]] == subjects
+    assert f"didn't understand {left_out}," in found["note"]
+
+
 async def test_awaiting_finds_who_owes_an_answer(service):
     mine = {"folder": "sent", "From": ANA, "To": "kim@example.com", "unread": False}
     later = {"date": NOON + HOUR}
@@ -100,6 +116,15 @@ async def test_a_thread_is_read_once_through(service):
     thread = await service.call.result("read_email", id=newest["id"], thread=newest["thread"])
     bodies = [each["body"] for each in thread["messages"]]
     assert bodies == ["The rent is 900 a month.", "Too much.\n\n> Never sent here.", "850 then."]
+
+
+async def test_an_answer_below_its_quote_is_kept(builtin):
+    await builtin.receive("Lunch", body="Tuesday or Wednesday?", Message_ID="<l@x.com>")
+    answer = "On Friday, Ana wrote:\n> Tuesday or Wednesday?\n\nWednesday"
+    await builtin.receive("Re: Lunch", body=answer, date=NOON + HOUR, **answer_to("<l@x.com>", 1))
+    newest = (await builtin.found())[0]
+    thread = await builtin.call.result("read_email", id=newest["id"], thread=True)
+    assert [each["body"] for each in thread["messages"]] == ["Tuesday or Wednesday?", "Wednesday"]
 
 
 async def test_an_attachment_is_read_queried_and_sent_on(service):
@@ -194,7 +219,7 @@ async def test_a_draft_is_signed_quotes_the_original_and_goes_nowhere(service):
 
 async def test_reply_to_all_copies_none_of_ones_own_addresses(service):
     hosted = service.login and service.login.kind != "imap"
-    own = ["ANA+shop@team.test", "me@old.example", *["desk@team.test"] * bool(hosted)]
+    own = ["ANA+shop@team.test", "me@old.example", *(["desk@team.test"] if hosted else [])]
     await service.receive(Cc=", ".join([*own, "lee@example.com"]), X_Original_To="me@old.example")
     await service.call.result(
         "reply_email", id=await service.id_of("Budget"), body="B", reply_all=True
