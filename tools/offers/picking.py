@@ -14,7 +14,7 @@ from tools.when.phrases import Ambiguous, read_moment
 _MAX_LENGTH = 2000
 _SENTENCE = re.compile(r"(?<!\bno)(?<![ap]\.m)[.!](?:\s+|$)|\n+")
 _NUMBER = re.compile(
-    r"(?<![\w:/.+-])(?:(?:option|number|no\.?|slot|choice|#) ?)?([1-9])(?:번|안)?"
+    r"(?<![\w:/.+-])(?<!\bat )(?:(?:option|number|no\.?|slot|choice|#) ?)?([1-9])(?:번|안)?"
     r"(?![\d:/]|\.\d| ?(?:[ap]\.?m\b|o'clock|시|월|일|st|nd|rd|th))"
 )
 _ORDINALS = {
@@ -41,7 +41,8 @@ _AGREEING = re.compile(
 )
 _DOUBT = re.compile(
     r"n't|\b(?:not|cannot|unable|none|neither|unfortunately|actually|instead|rather|but|however|maybe|if"
-    r"|unless|sorry|scratch|cancel)\b|안 ?[되돼됩될]|못|어렵|어려|불가|힘들|말고|대신|죄송|취소"
+    r"|unless|sorry|scratch|cancel|(?:a|one) second)\b"
+    r"|안 ?[되돼됩될]|못|어렵|어려|불가|힘들|말고|대신|죄송|취소"
 )
 
 
@@ -71,7 +72,7 @@ def _named_in(
     readings, rest = list[set[int]](), _ORDINAL.sub(" ", sentence)
     readings += [{_ORDINALS[each[1] or each[2]] - 1} for each in _ORDINAL.finditer(sentence)]
     for each in reversed(mentions(rest, "en")):
-        if not re.fullmatch(r"(?:at |on )?\d", each.words.strip()):
+        if not re.fullmatch(r"(?:on )?\d", each.words.strip()):  # "at 3" is a clock time
             readings.append({at for at, start in enumerate(starts) if _means(each, start, now)})
             rest = f"{rest[: each.start]} {rest[each.end :]}"
     readings += [{int(each[1]) - 1} for each in _NUMBER.finditer(rest)]
