@@ -13,7 +13,7 @@ from integrations.failures import BadInput, Failure, Unconfirmed
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
-from tools.calendar.common import OpenCalendar, opened_for
+from tools.calendar.common import OpenCalendar, opened_for, original_of
 from tools.calendar.ends import moved_end
 from tools.calendar.existing import GONE, check_unchanged
 from tools.calendar.invitations import notify, operation_of
@@ -30,6 +30,12 @@ _ONLY_ORGANISER = Text(
 _NO_RULE = Text(
     "That series is a list of dates, so change its occurrences one at a time.",
     "날짜를 하나씩 지정한 반복 일정이므로 한 회차씩 바꿔 주세요.",
+)
+_COPIED = Text(
+    "That series is a copy, and its guests would not hear of a split. Change or cancel all of it, "
+    "or one occurrence at a time.",
+    "복사한 반복 일정이어서 중간에 나누면 참석자에게 알릴 수 없습니다. "
+    "전체를 처리하거나 한 회차씩 처리해 주세요.",
 )
 _RESET = Text("⚠️ Changed separately", "⚠️ 따로 바꾼 회차")
 _FOLLOW_AGAIN = Text(
@@ -58,6 +64,9 @@ PinnedSplit = Annotated[Split | None, PINNED]
 async def split_at(ctx: Context, book: OpenCalendar, series: Event, occurrence: Event) -> Split:
     if series.organizer:
         raise BadInput(_ONLY_ORGANISER.format(organizer=series.organizer))
+    _, original = await original_of(ctx, book, series)
+    if original:
+        raise BadInput(_COPIED)
     zone = series.zone or ctx.asker.zone
     day, first = day_of(occurrence.planned or occurrence.start, zone), in_zone(series.start, zone)
     planned = (

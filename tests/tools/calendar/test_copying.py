@@ -63,3 +63,15 @@ async def test_guests_hear_when_a_copied_meeting_moves_or_is_cancelled(unlinked,
         assert await ana.starts(end="2027-02-20", who=who) == ["2027-02-11T16:00"]
     methods = [mail.get_body(["calendar"]).get_param("method") for mail in ana.smtp.mails]
     assert methods == ["REQUEST", "REQUEST", "CANCEL"]
+
+
+async def test_a_copied_series_is_not_split_behind_its_guests_backs(unlinked):
+    ana = unlinked
+    await ana.books("Sync", "2027-02-11T14:00", attendees=["min@team.test"], repeat="weekly")
+    await ana.link("ana", ana.login)
+    await ana.does("copy_events")
+    _, second = await ana.events(end="2027-02-20")
+    for tool, change in (("cancel_event", {}), ("update_event", {"title": "New"})):
+        assert "guests" in await ana.refusal(tool, id=second["id"], following=True, **change)
+    for who in ("ana", "min"):
+        assert len(await ana.starts(end="2027-02-20", who=who)) == 2
