@@ -16,15 +16,19 @@ MORE, HAND_OFF, HAND_BACK = "more_tools", "hand_off", "hand_back"
 OWN_TOOLS = frozenset({MORE, HAND_OFF, HAND_BACK})
 """Those by which the model steers its own turn. They are allowed everywhere."""
 MAX_TOOLS = 50
-_CORE_CATEGORIES = ("math", "calendar", "mail", "reminders", "lookup", "chat")
-_SMALL_CORE: tuple[str, ...] = (
+"""Past this, plug-ins' and MCP servers' tools are loaded on demand."""
+_SMALL_CORE = (
     "calculate",
     "get_exchange_rate",
     "get_weather",
     "send_email",
     "search_email",
+    "create_event",
+    "list_events",
+    "set_reminder",
+    "list_reminders",
+    "cancel_reminder",
 )
-_SMALL_CORE += ("create_event", "list_events", "set_reminder", "list_reminders", "cancel_reminder")
 
 
 class Toolset:
@@ -77,7 +81,7 @@ class Toolset:
         if len(names) <= (len(_SMALL_CORE) if small else MAX_TOOLS):
             names += handing
         else:
-            core = _SMALL_CORE if small else filter(self._is_core, names)
+            core = _SMALL_CORE if small else filter(self._is_built_in, names)
             more = [n for c in asked_for for n in names if self.tools[n].category == c]
             names = [*(name for name in core if name in names), MORE, *handing, *more]
         return [self._schema(name, available) for name in dict.fromkeys(names)]
@@ -91,10 +95,9 @@ class Toolset:
         }
         return schema | {"parameters": schema["parameters"] | {"properties": shown}}
 
-    def _is_core(self, name: str) -> bool:
+    def _is_built_in(self, name: str) -> bool:
         each = self.tools[name]
-        built_in = each.function.__module__.startswith("tools.") and type(each) is Tool
-        return built_in and each.category in _CORE_CATEGORIES
+        return each.function.__module__.startswith("tools.") and type(each) is Tool
 
 
 def _set_up(settings: Settings) -> frozenset[Needs]:
@@ -110,7 +113,7 @@ def _set_up(settings: Settings) -> frozenset[Needs]:
 
 def _more_tools(tools: Mapping[str, Tool]) -> Tool:
     async def more_tools(ctx: Context, category: str) -> Json:
-        """Load a category's tools and options, if those on offer don't fit."""
+        """Load a category's tools, if those on offer don't fit."""
         return {"loaded": category, "next": "Call the tool that fits."}
 
     categories = sorted({each.category for each in tools.values()}) or ["none"]

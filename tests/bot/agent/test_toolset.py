@@ -56,7 +56,7 @@ async def test_no_category_escapes_a_channels_tools(team, model, configure):
     assert model.results[0]["error"] == "peek isn't available here."
 
 
-async def test_past_forty_tools_the_rest_are_loaded_by_category(team, model):
+async def test_past_fifty_tools_those_not_built_in_are_loaded_by_category(team, model):
     def extra(number):
         async def lookup(ctx: Context):
             """Look."""
@@ -69,7 +69,7 @@ async def test_past_forty_tools_the_rest_are_loaded_by_category(team, model):
     model.will(uses("more_tools", category="crm"), uses("crm_7"), "Seven.")
     await team.dm("ana", "look in the crm")
     core = offered(model, 0)
-    assert ("more_tools" in core, "send_email" in core, "crm_7" in core) == (True, True, False)
+    assert ("more_tools" in core, "remember" in core, "crm_7" in core) == (True, True, False)
     assert offered(model) == [*core, *(f"crm_{number}" for number in range(20))]
     assert model.results[-1] == 7
 

@@ -1,0 +1,1 @@
+"""Counts the model calls, prompt size and clicks of a dozen everyday jobs."""
