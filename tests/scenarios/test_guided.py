@@ -96,3 +96,45 @@ async def test_a_plug_in_carries_its_own_examples(team):
     await team.restart(open_ticket)
     shown = await answer_to(team, "open an urgent ticket about the broken lift")
     assert shown.split() == ["topic:", "broken", "lift", "urgent:", "True"]
+
+
+async def calls_for(team, text):
+    await team.dm("ana", text)
+    turn = await team.app.history.last_of((await team.person("ana")).id)
+    return [(o.tool, *o.arguments.values()) for step in turn.steps for o in step.outcomes]
+
+
+@pytest.mark.parametrize(
+    ("text", "conversions"),
+    [
+        ("50유로와 8000엔은 각각 원화로 얼마야?", [("EUR", "KRW", 50), ("JPY", "KRW", 8000)]),
+        ("오늘 환율로 5유로와 80엔을 원화로 더하면?", [("EUR", "KRW", 5), ("JPY", "KRW", 80)]),
+        ("What is $100 in euros and in yen?", [("USD", "EUR", 100), ("USD", "JPY", 100)]),
+        ("50 euros plus 8000 yen", [("EUR", "JPY", 50)]),
+    ],
+)
+async def test_an_amount_is_converted_and_never_taken_for_a_rate(team, text, conversions):
+    made = [call[:4] for call in await calls_for(team, text)]
+    assert made == [("get_exchange_rate", *each) for each in conversions]
+
+
+async def test_a_sum_across_currencies_needs_the_persons_own_rate(team):
+    assert await calls_for(team, "What's 15% of 200 dollars in euros?") == []
+    assert "needs an exchange rate" in team.dms("ana")[-1].text
+    assert await calls_for(team, "100달러를 환율 1300원으로 계산하면?") == [
+        ("calculate", "100*1300")
+    ]
+    assert await calls_for(team, "I won $90, split it among 6") == [("calculate", "90 / 6")]
+
+
+async def test_part_of_a_number_is_not_a_number_that_was_given(team, model):
+    @tool(category="desk", effect=Effect.READ)
+    async def find_locker(ctx: Context, locker: str):
+        """Find a locker."""
+        return {"locker": locker}
+
+    await team.restart(find_locker)
+    model.says = "1300"
+    assert await calls_for(team, "locker 1300") == [("find_locker", "1300")]
+    model.says = "13"
+    assert await calls_for(team, "locker 1300") == []

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from bot.agent.guided.money import Money
 from bot.agent.guided.words import words_of
 from tools.examples.markup import PEOPLE, TIME, FoundBy, ItemOf
 from tools.registry import MULTILINE, Tool
@@ -22,6 +23,9 @@ class Phrasing:
     def frame(self) -> frozenset[str]:
         """The stems that ask for the tool, and so are no part of an argument."""
         return frozenset(w.stem for e in self.tool.worked_examples for w in words_of(e.frame))
+
+    def found_by(self, finder: FoundBy) -> list[str]:
+        return [name for name in self.parameters if self.tool.note_on(name, FoundBy) == finder]
 
     def marked(self, marker: object) -> list[str]:
         return [name for name in self.parameters if self.tool.is_marked(name, marker)]
@@ -65,7 +69,7 @@ class Phrasing:
     def may_fit(self, request: str) -> bool:
         """Whether the request holds what the tool can't do without, such as a link."""
         finders = filter(None, (self.tool.note_on(name, FoundBy) for name in self.required))
-        if self.written and not re.search(r"\d", request):
+        if self.written and (not re.search(r"\d", request) or Money(request).only_converts):
             return False
         return all(finder.find(request) for finder in finders if finder.needed)
 

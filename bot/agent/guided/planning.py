@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.agent.guided import items, times
+from bot.agent.guided.money import Money
 from bot.agent.guided.phrasing import Phrasing
 from bot.agent.guided.questions import Questioner
 from bot.agent.guided.reading import Reading
@@ -16,7 +17,7 @@ from integrations.json_data import Json
 from integrations.llm.messages import ToolCall
 from integrations.wording import Language, Text, shortened
 from tools import Effect
-from tools.examples.finders import numbers_in
+from tools.examples.finders import CURRENCY_NAMES, NUMBERS, numbers_in
 from tools.examples.markup import PEOPLE, TIME, FoundBy
 from tools.examples.sums import possible_sums
 from tools.registry import EXCLUSIVE
@@ -35,6 +36,10 @@ _NONE_FITS = Text(
     "맞는 것을 찾지 못했습니다. 다음 중에 있나요?\n{lines}",
 )
 _NONE = Text("I found none that fits.", "맞는 것을 찾지 못했습니다.")
+_NEEDS_A_RATE = Text(
+    "That sum needs an exchange rate. Convert the amount first, or ask again with the rate.",
+    "그 계산에는 환율이 필요합니다. 먼저 환산하시거나 환율을 넣어 다시 요청해 주세요.",
+)
 _LEFT_OUT = Text(
     "I haven't added {name}, since I'm not sure of their address.",
     "{name} 님은 주소가 확실하지 않아 넣지 않았습니다.",
@@ -88,6 +93,9 @@ class Planner:
     async def calls(self, questioner: Questioner) -> list[ToolCall]:
         """Raise `LookUp` or `Question` if the call can't be made yet."""
         phrasing, arguments = self._phrasing, self._arguments
+        said = " ".join([self._task.request, *self._task.answers.values()])
+        if phrasing.written and Money(said).needs_a_rate:
+            raise Question(_NEEDS_A_RATE)
         item = self._item() if phrasing.item else None
         self._add_people()
         self._add_times(item)
@@ -112,16 +120,20 @@ class Planner:
                 if phrasing.main in missing[1:2] and missing[0] in phrasing.texts
                 else missing[0]
             )
-        main, name = phrasing.main, self._tool.name
-        if (
-            main in arguments
-            and main
-            and phrasing.is_name(main)
-            and self._tool.effect is Effect.READ
-        ):
-            values = self._reading.listed_with(arguments[main])
-            return [ToolCall(name, arguments | {main: each}) for each in values]
-        return [ToolCall(name, arguments)]
+        return [ToolCall(self._tool.name, arguments | each) for each in self._variants() or [{}]]
+
+    def _variants(self) -> list[Json]:
+        """The arguments that differ, where one request asks for several lookups."""
+        phrasing, main = self._phrasing, self._phrasing.main
+        if self._tool.effect is not Effect.READ:
+            return []
+        if main and main in self._arguments and phrasing.is_name(main):
+            return [{main: each} for each in self._reading.listed_with(self._arguments[main])]
+        amounts, currencies = phrasing.found_by(NUMBERS), phrasing.found_by(CURRENCY_NAMES)
+        if len(amounts) == 1 and len(currencies) == 2:
+            conversions = Money(self._task.request).conversions
+            return [dict(zip(amounts + currencies, each, strict=True)) for each in conversions]
+        return []
 
     def _item_name(self) -> list[str]:
         return [self._phrasing.item[0]] if self._phrasing.item else []
@@ -240,13 +252,14 @@ class Planner:
         return shapes
 
     def _supported(self, filled: Json) -> Json:
-        """Less what holds a number or an address that the person didn't give."""
+        """Drop each value that holds a number or an address that the person didn't give."""
         request = self._task.request
         said = " ".join([request.casefold(), *(each.value for each in numbers_in(request))])
         return {
             name: value
             for name, value in filled.items()
             if all(
-                each in said for each in re.findall(r"[\w.+-]+@[\w.-]+|\d+", str(value).casefold())
+                re.search(rf"(?<!\d){re.escape(each)}(?!\d)", said)
+                for each in re.findall(r"[\w.+-]+@[\w.-]+|\d+", str(value).casefold())
             )
         }
