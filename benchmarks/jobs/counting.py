@@ -40,7 +40,8 @@ async def play(job: Job) -> Cost:
         for _ in range(24 * job.days_to_finish):
             await team.wait(hours=1)
         seen = team.dms("ana")
-        assert not (model.faults or model.script), (job.name, model.faults, seen)
+        assert not model.faults, (job.name, model.faults)
+        assert not model.script, (job.name, seen)
         assert not any("Approve" in each.buttons for each in seen), (job.name, seen)
         assert job.succeeded(office), (job.name, model.results, seen)
     sizes = [_size(each["messages"]) + _size(each["tools"]) for each in model.requests]
