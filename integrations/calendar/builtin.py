@@ -13,7 +13,15 @@ from sqlalchemy import ColumnElement, delete, select, tuple_, update
 from integrations.calendar.events import MARGIN, Event, Listing, Span, earliest, instant
 from integrations.calendar.ical.calendar import UNREADABLE, IcalCalendar, Identity
 from integrations.calendar.ical.document import END_OF_TIME, Document, expand, is_onward
-from integrations.calendar.ical.syntax import FAULTS, PROSE, address_of, each_of, parse, rules_of
+from integrations.calendar.ical.syntax import (
+    FAULTS,
+    PROSE,
+    address_of,
+    dates_of,
+    each_of,
+    parse,
+    rules_of,
+)
 from integrations.calendar.rules import parts_of
 from integrations.calendar.tables import events
 from integrations.failures import Failure
@@ -140,7 +148,7 @@ def _extent(document: Document) -> Span:
         margin = timedelta(0) if isinstance(edges[0], datetime) else MARGIN
         return first - margin, last + margin
     for part in document.parts:
-        for added in (each.dt for listed in each_of(part, "RDATE") for each in listed.dts):
+        for added in dates_of(part, "RDATE"):
             start, more = added if isinstance(added, tuple) else (added, longest)
             start = instant(document.aware(start), UTC)
             end = start + more if isinstance(more, timedelta) else document.aware(more)

@@ -12,8 +12,8 @@ from sqlalchemy import select
 from integrations.calendar.builtin import BuiltinCalendar
 from integrations.calendar.events import DAY, Calendar, Changed, Event, Operation, in_zone, instant
 from integrations.calendar.ical.document import END_OF_TIME, Document, is_onward
-from integrations.calendar.ical.syntax import FAULTS, each_of, one_of, rules_of
-from integrations.calendar.rules import is_plain
+from integrations.calendar.ical.syntax import FAULTS, dates_of, one_of, rules_of
+from integrations.calendar.rules import as_stamp, is_plain
 from integrations.calendar.tables import events
 from integrations.store.database import Record, Store, derive_id
 
@@ -50,9 +50,9 @@ class FormerCalendar(BuiltinCalendar):
         return await asyncio.to_thread(list, islice(filter(None, map(copyable, rows)), limit))
 
     async def copy(self, event: Event, target: Calendar, note: str, act: Operation) -> None:
-        """Acts once, whichever action asks. The copy has no guests, as services would invite them.
+        """Copy an event once, whichever action asks. `note` ends the copy's description.
 
-        `note` goes at the end of its description.
+        The copy has no guests, as services would invite them.
         """
         document = event.stored
         assert isinstance(document, Document)
@@ -71,11 +71,9 @@ class FormerCalendar(BuiltinCalendar):
         """The meeting or occurrence that this is a copy of, if its owner has guests in it."""
         marked = events.c.source.contains(f"\n{_COPIED}:{_mark(copy.series or copy.id)}")
         own = select(events.c.id).where(events.c.owner == self._owner, marked)
+        occurrence = f"/{as_stamp(copy.planned or copy.start)}" if copy.series else ""
         for row in await self._store.rows(own.limit(1)):
-            document = await self._read(row.id)
-            planned = (copy.planned or copy.start) if copy.series else None
-            stamp = f"/{document.stamp_at(planned)}" if document and planned else ""
-            original = await self.get(row.id + stamp)
+            original = await self.get(row.id + occurrence)
             if original and original.attendees and not original.organizer:
                 return original
         return None
@@ -96,15 +94,13 @@ class FormerCalendar(BuiltinCalendar):
             if not meant or instant(each.planned or each.start, self._zone) != begins:
                 continue
             old = await target.get(each.id)
-            wanted = await self.get(f"{document.name}/{document.stamp_at(planned)}")
-            if old and not wanted:
+            wanted = await self.get(f"{document.name}/{as_stamp(planned)}")
+            if old and wanted:
+                new = replace(_without_guests(wanted, note), zone=old.zone)
+                if old.differences(new):
+                    await target.update(old, new, act)
+            elif old:
                 await target.cancel(old, act)
-            elif (
-                old
-                and wanted
-                and old.differences(new := replace(_without_guests(wanted, note), zone=old.zone))
-            ):
-                await target.update(old, new, act)
 
 
 def _without_guests(event: Event, note: str) -> Event:
@@ -126,7 +122,7 @@ def _is_portable(document: Document, whole: Event) -> bool:
 def _exceptions(document: Document) -> list[date]:
     """Where a series had planned the occurrences that were since cancelled or changed."""
     parts = document.parts
-    cancelled = [each.dt for part in parts for some in each_of(part, "EXDATE") for each in some.dts]
+    cancelled = [each for part in parts for each in dates_of(part, "EXDATE")]
     changed = [one_of(part, "RECURRENCE-ID").dt for part in parts if "RECURRENCE-ID" in part]
     return [document.aware(each) for each in cancelled + changed]
 

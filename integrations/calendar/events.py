@@ -113,14 +113,17 @@ class Event:
     def differences(self, other: "Event") -> set[str]:
         theirs = other.essentials()
         changed = {name for name, value in self.essentials().items() if theirs[name] != value}
-        changed |= {"attendees"} if self.roles != other.roles else set()
+        if self.roles != other.roles:
+            changed.add("attendees")
         rezoned = self.zone and other.zone and str(self.zone) != str(other.zone)
-        return changed | ({"start"} if rezoned and isinstance(other.start, datetime) else set())
+        if rezoned and isinstance(other.start, datetime):
+            changed.add("start")
+        return changed
 
     def times_only(self, title: str) -> "Event":
         return Event(self.id, title, self.start, self.end, busy=self.busy, series=self.series)
 
-    def having(self, role: Role | None) -> list[str]:
+    def having(self, role: Role) -> list[str]:
         return [each for each in self.attendees if self.roles.get(each.lower()) == role]
 
 
@@ -177,16 +180,19 @@ class Calendar(Protocol):
     async def get(self, event_id: str) -> Event | None: ...
 
     async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
-        """The same act again gives the same event. The id comes from the act's key.
+        """Add an event. Its id comes from the operation's key, so a repeat gives the same event.
 
         If it has another event's id, it goes into the calendar that holds that one.
         """
 
     async def update(self, old: Event, new: Event, act: Operation) -> None:
-        """`old` comes from `get`, here and below. Raise `Changed` if it is out of date."""
+        """Change an event. Here and below it comes from `get`. Raise `Changed` if it is stale."""
 
     async def cancel(self, event: Event, act: Operation) -> str | None:
-        """Someone else's meeting only leaves this calendar. Give what `restore` takes, if any."""
+        """Cancel an event, and return what `restore` takes, if it can be restored.
+
+        Someone else's meeting only leaves this calendar.
+        """
 
     async def restore(self, cancelled: str, act: Operation) -> None:
         """Bring a cancelled event back, and invite its guests again. Twice acts once."""
@@ -203,7 +209,7 @@ class Calendar(Protocol):
         """Mail the news of a write, at most once. None if the service tells people itself."""
 
     async def in_use(self) -> bool:
-        """If not, its being empty says nothing about when its owner is free."""
+        """Whether its owner uses it, so that an empty span means that they are free."""
 
     async def busy_of(
         self, addresses: Sequence[str], start: datetime, end: datetime

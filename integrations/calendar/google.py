@@ -31,7 +31,7 @@ from integrations.calendar.events import (
 from integrations.calendar.google_shapes import CalendarList, FreeBusy, Item, Items, Person
 from integrations.calendar.hosted import GONE, MAX_CALENDARS, HostedCalendar, segment
 from integrations.calendar.paging import Page, first_events
-from integrations.calendar.rules import parts_of, rule_of, utc_stamp
+from integrations.calendar.rules import as_stamp, parts_of, rule_of
 from integrations.calendar.zones import zone_called
 from integrations.failures import Failure
 from integrations.store.database import derive_id
@@ -73,9 +73,8 @@ class GoogleCalendar(HostedCalendar):
         async def page(prefix: str, url: str, token: str | None) -> Page:
             params = asked | ({"pageToken": token} if token else {})
             listed = (await self._account.request("GET", url, params=params)).read(Items)
-            return [
-                self._event(i, prefix) for i in listed.items if i.happens
-            ], listed.next_page_token
+            events = [self._event(each, prefix) for each in listed.items if each.happens]
+            return events, listed.next_page_token
 
         others = await self._others()
         calendars = [("", _EVENTS), *(others or {}).items()]
@@ -94,16 +93,13 @@ class GoogleCalendar(HostedCalendar):
         if "calendars" not in remembered:
             url, asked = f"{GOOGLE_CALENDAR}/users/me/calendarList", {"minAccessRole": "owner"}
             answer = await self._account.request("GET", url, params=asked, allow=(403, 404))
-            listed = answer.read(CalendarList).items if answer.status == 200 else None
-            found = (
-                None
-                if listed is None
-                else {
+            found = None
+            if answer.status == 200:
+                found = {
                     f"{derive_id(each.id)[:6]}~": _EVENTS.replace("primary", segment(each.id))
-                    for each in listed
+                    for each in answer.read(CalendarList).items
                     if not each.primary
                 }
-            )
             remembered["calendars"] = _CALENDARS.dump_json(found).decode()
         return _CALENDARS.validate_json(remembered["calendars"])
 
@@ -113,9 +109,8 @@ class GoogleCalendar(HostedCalendar):
         return (await self._others() or {}).get(prefix, _EVENTS) if prefix else _EVENTS
 
     async def _url(self, event_id: str) -> str:
-        return (
-            f"{await self._events_of(event_id)}/{segment(event_id.removeprefix(_prefix(event_id)))}"
-        )
+        own_id = event_id.removeprefix(_prefix(event_id))
+        return f"{await self._events_of(event_id)}/{segment(own_id)}"
 
     async def get(self, event_id: str) -> Event | None:
         answer = await self._account.request("GET", await self._url(event_id), allow=GONE)
@@ -161,7 +156,7 @@ class GoogleCalendar(HostedCalendar):
         await self._patch(old, body)
 
     async def cancel(self, event: Event, act: Operation) -> str | None:
-        """Google takes no note, but its mail shows the description."""
+        """A note goes into the description, since Google's cancellation mail shows only that."""
         if act.note and not event.organizer:
             noted = {"description": f"{act.note}\n\n{event.description}".strip()}
             event = self._event(await self._patch(event, noted, tell=False), _prefix(event.id))
@@ -207,9 +202,8 @@ class GoogleCalendar(HostedCalendar):
     async def _patch(self, event: Event, body: dict[str, Any], *, tell: bool = True) -> Item:
         url, params = await self._url(event.id), {"sendUpdates": "all" if tell else "none"}
         etag = _item_of(event).etag
-        return (await self._write_if_current("PATCH", url, etag, params=params, json=body)).read(
-            Item
-        )
+        answer = await self._write_if_current("PATCH", url, etag, params=params, json=body)
+        return answer.read(Item)
 
     def _zone_of(self, event: Event) -> str:
         return str(event.zone if isinstance(event.zone, ZoneInfo) else self._zone)
@@ -255,21 +249,20 @@ def _prefix(event_id: str) -> str:
 def _guests(event: Event, known: Sequence[Person]) -> list[dict[str, Any]]:
     given, guests = {each.email.lower(): _as_given(each) for each in known}, []
     for address in event.attendees:
-        role, guest = (
-            event.roles.get(address.lower()),
-            given.get(address.lower(), {"email": address}),
-        )
+        guest = given.get(address.lower(), {"email": address})
         guest.pop("optional", None)
-        guests.append(guest | ({"resource" if role == "room" else role: True} if role else {}))
+        if role := event.roles.get(address.lower()):
+            guest["resource" if role == "room" else "optional"] = True
+        guests.append(guest)
     return guests
 
 
 def _recurrence(event: Event) -> list[str]:
     lines = [f"RRULE:{event.rrule}"] if event.rrule else []
+    kind = "" if isinstance(event.start, datetime) else ";VALUE=DATE"
     for name, moments in (("EXDATE", event.left_out), ("RDATE", event.added)):
-        stamps = [utc_stamp(m) if isinstance(m, datetime) else f"{m:%Y%m%d}" for m in moments]
-        kind = "" if isinstance(event.start, datetime) else ";VALUE=DATE"
-        lines += [f"{name}{kind}:{','.join(stamps)}"] if stamps else []
+        if moments:
+            lines.append(f"{name}{kind}:{','.join(map(as_stamp, moments))}")
     return lines
 
 

@@ -138,9 +138,8 @@ class GraphCalendar(HostedCalendar):
     async def _made(self, event: Event, act: Operation, with_link: bool) -> Event:
         transaction = derive_id(act.key)
         body = _body(event, set(event.essentials()), event.zone or self._zone)
-        body |= {"transactionId": transaction} | (
-            {"sensitivity": "private"} if event.private else {}
-        )
+        body["transactionId"] = transaction
+        body |= {"sensitivity": "private"} if event.private else {}
         body |= {"showAs": "oof"} if event.kind == "out_of_office" else {}
         body |= {"isOnlineMeeting": True} if with_link else {}
         body |= {} if event.busy else {"showAs": "free"}

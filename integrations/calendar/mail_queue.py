@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from sqlalchemy import delete, select, update
 
@@ -22,7 +23,7 @@ class MailQueue:
         self._store = store
 
     async def hold(self, act: Operation, drafts: Sequence[Notification]) -> None:
-        """These take the place of the act's letters that still wait."""
+        """Store these in place of the operation's notifications that still wait."""
         stale = ((letters.c.act == act.key) & _WAITING) | (letters.c.made_at < act.now - _KEPT_FOR)
         async with self._store.write() as tx:
             await tx.execute(delete(letters).where(stale))
@@ -58,25 +59,13 @@ class MailQueue:
 
 
 async def _sent(letter: Notification, send: Send) -> list[NotificationResult]:
+    result = partial(NotificationResult, letter=letter.id)
     try:
         delivery = await send(letter)
     except Unconfirmed:
-        return [NotificationResult(letter=letter.id, to=letter.to, outcome="unconfirmed")]
+        return [result(to=letter.to, outcome="unconfirmed")]
     except Failure as failure:
-        return [
-            NotificationResult(
-                letter=letter.id, to=letter.to, outcome="failed", reason=failure.text
-            )
-        ]
+        return [result(to=letter.to, outcome="failed", reason=failure.text)]
     taken = [address for address in letter.to if address not in delivery.refused]
-    went = NotificationResult(
-        letter=letter.id, to=taken, outcome="sent" if delivery.delivered else "saved"
-    )
-    return [
-        each
-        for each in (
-            went,
-            NotificationResult(letter=letter.id, to=delivery.refused, outcome="refused"),
-        )
-        if each.to
-    ]
+    went = result(to=taken, outcome="sent" if delivery.delivered else "saved")
+    return [each for each in (went, result(to=delivery.refused, outcome="refused")) if each.to]

@@ -62,6 +62,11 @@ def utc_stamp(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}"
 
 
+def as_stamp(moment: date) -> str:
+    """A date or an instant, as iCalendar writes it."""
+    return utc_stamp(moment) if isinstance(moment, datetime) else f"{moment:%Y%m%d}"
+
+
 def last_day_of(parts: Parts, start: date) -> date:
     """The last day on which UNTIL allows an occurrence."""
     end = datetime.fromisoformat(parts["UNTIL"])
@@ -75,6 +80,11 @@ def day_of(moment: date, zone: tzinfo | None = None) -> date:
     if not isinstance(moment, datetime):
         return moment
     return (moment.astimezone(zone) if zone else moment).date()
+
+
+def with_time_of(day: date, start: date) -> date:
+    """The day at the clock time of `start`, or the day alone if `start` is a date."""
+    return datetime.combine(day, start.timetz()) if isinstance(start, datetime) else day
 
 
 def moved_rule(rule: str, old: date, new: date) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TypeVar
 
 from integrations.calendar.events import Event, Listing, earliest
 from integrations.failures import Failure
@@ -11,7 +12,9 @@ from integrations.wording import Text
 from tools.calendar.common import BUILT_IN, INVITED, TEAM
 from tools.context import Accounts, Person
 
-MAX_TEAM_SECONDS = 6
+T = TypeVar("T")
+
+_TEAM_TIMEOUT_SECONDS = 6
 
 _UNREADABLE = Text(
     "I couldn't read {count} of the events in or near that time, so it may be busier than it "
@@ -65,9 +68,12 @@ async def read_agenda(
     """The first `limit` occurrences. Raise a `Failure` if their own calendar can't be read."""
     asked = start, end, query, limit
     calendar, team = await accounts.calendar(person), accounts.team_calendar(person)
+
+    async def team_meetings() -> Listing:
+        return await team.meetings_between(*asked) if team else Listing([])
+
     own, meetings = await asyncio.gather(
-        calendar.between(*asked),
-        _unless_down(team.meetings_between(*asked)) if team else asyncio.sleep(0, Listing([])),
+        calendar.between(*asked), unless_down(team_meetings(), _TEAM_TIMEOUT_SECONDS)
     )
     sources = {"": own, TEAM: meetings or Listing([])}
     if calendar.linked:
@@ -78,7 +84,8 @@ async def read_agenda(
 
     events: list[Event] = []
     for prefix, listing in sources.items():
-        known = set(map(_likeness, events))  # a mailed invitation also lands in their own calendar
+        # A mailed invitation also lands in their own calendar.
+        known = set(map(_likeness, events))
         for event in (each for each in listing.events if _likeness(each) not in known):
             if prefix == INVITED and not person.email_verified:
                 # Anyone can type any address into a server login, so it proves nothing.
@@ -95,9 +102,10 @@ async def read_agenda(
     )
 
 
-async def _unless_down(reading: Awaitable[Listing]) -> Listing | None:
+async def unless_down(reading: Awaitable[T], seconds: float) -> T | None:
+    """The result of reading a calendar, or None if that fails or takes too long."""
     try:
-        async with asyncio.timeout(MAX_TEAM_SECONDS):
+        async with asyncio.timeout(seconds):
             return await reading
     except (Failure, TimeoutError):
         return None

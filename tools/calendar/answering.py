@@ -69,9 +69,8 @@ async def _answer(ctx: Context, call: Json) -> Json:
         concerned = [event.organizer]
         # An answer can't be unsaid, only changed back.
         if event.answer != "none" and await book.get(call["id"]):
-            undo = {name: call[name] for name in ("id", "version", "owner")} | {
-                "answer": event.answer
-            }
+            undo = {name: call[name] for name in ("id", "version", "owner")}
+            undo["answer"] = event.answer
     told = await notify(ctx, book.calendar, act, concerned)
     return {"id": call["id"], "answer": answer} | told | {FOR_UNDO: undo}
 

@@ -2,21 +2,18 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TypeVar
 
 from integrations.calendar.events import Span
-from integrations.failures import BadInput, Failure
+from integrations.failures import BadInput
 from integrations.mail.message import parse_address
 from integrations.wording import Text
 from tools import Context
-from tools.calendar.agenda import read_agenda
+from tools.calendar.agenda import read_agenda, unless_down
 from tools.calendar.free_time import gaps, working
 from tools.context import Person, PersonId
-
-T = TypeVar("T")
 
 _MAX_EVENTS = 5000
 _SECONDS = 10
@@ -49,7 +46,7 @@ class Guest:
 
 
 async def guests_named(ctx: Context, named: list[str]) -> list[Guest]:
-    """The asker comes first, and nobody twice."""
+    """The asker, and then each person named, once."""
     guests: dict[str, Guest] = {ctx.asker.id: Guest(ctx.asker.name, ctx.asker.email, ctx.asker)}
     texts = [each.strip() for text in named for each in _parted(ctx, text) if each.strip()]
     for guest in await asyncio.gather(*(guest_named(ctx, text) for text in texts)):
@@ -79,8 +76,9 @@ async def guest_named(ctx: Context, text: str) -> Guest:
 async def look_up_busy(
     ctx: Context, guests: Sequence[Guest], start: datetime, end: datetime
 ) -> None:
-    """In each one's own calendar, and for those who have linked none, at the asker's service."""
-    await asyncio.gather(*(_patiently(_look_in_own(ctx, each, start, end)) for each in guests))
+    """Fill in each guest's times, from their own calendar or else from the asker's service."""
+    readings = (_look_in_own(ctx, each, start, end) for each in guests)
+    await asyncio.gather(*(unless_down(each, _SECONDS) for each in readings))
     for each in guests:
         if each.person and each.person.zone_known:  # a country's holidays take a while to load
             each.off = gaps(await asyncio.to_thread(working, each.person, start, end), start, end)
@@ -90,7 +88,7 @@ async def look_up_busy(
     async def look_up() -> dict[str, list[Span]]:
         return await (await ctx.accounts.calendar(ctx.asker)).busy_of(list(rest), start, end)
 
-    seen = await _patiently(look_up()) if rest else None
+    seen = await unless_down(look_up(), _SECONDS) if rest else None
     for address, spans in (seen or {}).items():
         guest = rest[address]
         guest.busy, guest.seen, guest.built_in = guest.busy + spans, True, False
@@ -108,12 +106,3 @@ async def _look_in_own(ctx: Context, guest: Guest, start: datetime, end: datetim
     guest.partial = bool(agenda.unreadable or agenda.cut_off or len(agenda.events) >= _MAX_EVENTS)
     guest.seen = agenda.linked or await (await ctx.accounts.calendar(person)).in_use()
     guest.settled = agenda.linked and not guest.partial
-
-
-async def _patiently(look: Awaitable[T]) -> T | None:
-    """Why someone's calendar can't be read is their own business."""
-    try:
-        async with asyncio.timeout(_SECONDS):
-            return await look
-    except (Failure, TimeoutError):
-        return None

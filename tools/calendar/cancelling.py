@@ -76,11 +76,8 @@ async def _cancel(ctx: Context, call: Json) -> Json:
         await tell_owner(ctx, _TITLE, event)
     concerned = event.attendees if event and not event.organizer else []
     told = await notify_all(ctx, book.calendar, act, concerned)
-    return (
-        result
-        | told
-        | {FOR_UNDO: undo | {"event": cancelled} if cancelled and not original else None}
-    )
+    restorable = cancelled and not original
+    return result | told | {FOR_UNDO: undo | {"event": cancelled} if restorable else None}
 
 
 @for_owner

@@ -78,7 +78,7 @@ def _changed(event: Event, change: Json) -> Event:
 
 @for_owner
 async def _complete_change(ctx: Context, change: Json) -> Json:
-    """An event that moves keeps its length."""
+    """Pin the event and work out its new times. One that moves keeps its length."""
     named, event, change = await meant(ctx, change)
     if event.organizer and not event.open_to_guests:
         raise BadInput(_NOT_YOURS.format(organizer=event.organizer))
@@ -91,12 +91,10 @@ async def _complete_change(ctx: Context, change: Json) -> Json:
         end = end_for(start, given) if given else moved_end(event.start, event.end, start)
         if named is not event:
             length = instant(end, UTC) - instant(start, UTC)
-            start = (
-                _first_start(event, named, start, zone_of(change))
-                if change["start"]
-                else event.start
-            )
-            start = in_zone(start, ctx.asker.zone)
+            first = event.start
+            if change["start"]:
+                first = _first_start(event, named, start, zone_of(change))
+            start = in_zone(first, ctx.asker.zone)
             end = end_for(start, None, length)
         # An event of no length keeps that, which an end among the arguments could not say.
         change |= {"start": start, "end": end if end != start else None}
@@ -117,7 +115,7 @@ def _first_start(series: Event, occurrence: Event, start: date, named: tzinfo | 
 
 @for_owner
 async def _before_change(ctx: Context, change: Json) -> Json:
-    """Attendees are shown even if they stay, since they will be told."""
+    """The old values, for the card. Attendees are always shown, since they will be told."""
     event = await with_guests(ctx, change)
     before = {name: getattr(event, name) for name in _FIELDS if name in ("title", "start", *change)}
     guests = describe(event)
@@ -157,15 +155,10 @@ async def _update(ctx: Context, change: Json) -> Json:
             undo = _reversal(old, new, change)
         new, told = await _write(ctx, book, old, change)
     await tell_owner(ctx, _TITLE, new)
-    shown = replace(
-        new, start=in_zone(new.start, ctx.asker.zone), end=in_zone(new.end, ctx.asker.zone)
-    )
+    start, end = (in_zone(each, ctx.asker.zone) for each in (new.start, new.end))
     answers = {} if old.differences(new) & {"start", "end"} else new.answers
-    return (
-        book.describe(replace(shown, answers=answers))
-        | told
-        | {FOR_UNDO: undo and undo | {"owner": change["owner"]}}
-    )
+    shown = book.describe(replace(new, start=start, end=end, answers=answers))
+    return shown | told | {FOR_UNDO: undo and undo | {"owner": change["owner"]}}
 
 
 async def _write(
@@ -191,14 +184,12 @@ def _reversal(old: Event, new: Event, change: Json) -> Json | None:
     if new.link != old.link:
         return None
     before: Json = {name: getattr(old, name) or "-" for name in _FIELDS if change.get(name)}
-    guests = describe(old)
-    before |= {
-        name: guests.get(name, []) for name in _GUESTS if "attendees" in old.differences(new)
-    }
-    before |= (
-        {"zone": str(old.zone)} if change.get("zone") and isinstance(old.zone, ZoneInfo) else {}
-    )
-    before |= {"end": old.end} if "start" in before else {}
+    if "attendees" in old.differences(new):
+        before |= {name: describe(old).get(name, []) for name in _GUESTS}
+    if change.get("zone") and isinstance(old.zone, ZoneInfo):
+        before["zone"] = str(old.zone)
+    if "start" in before:
+        before["end"] = old.end
     return {"id": change["id"], "before": before, "after": replace(new, rrule=None).essentials()}
 
 
@@ -211,14 +202,11 @@ async def _revert(ctx: Context, undo: Json) -> None:
     before = undo["before"] | {
         k: from_iso(undo["before"][k]) for k in ("start", "end") if k in undo["before"]
     }
-    if (
-        event.differences(_changed(event, before))
-        and replace(event, rrule=None).essentials() != undo["after"]
-    ):
+    changed_since = replace(event, rrule=None).essentials() != undo["after"]
+    if changed_since and event.differences(_changed(event, before)):
         raise Failure(_SINCE_CHANGED)
-    return await tell_owner(
-        ctx, UNDONE, (await _write(ctx, book, event, before, "/undo"))[0], "/undo"
-    )
+    reverted, _ = await _write(ctx, book, event, before, "/undo")
+    return await tell_owner(ctx, UNDONE, reverted, "/undo")
 
 
 @tool(

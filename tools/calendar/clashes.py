@@ -36,7 +36,8 @@ async def clashes(ctx: Context, book: OpenCalendar, event: Event) -> dict[Text, 
             near, warnings = await _near(ctx, book, spans[0][0], spans[-1][1])
     except (Failure, TimeoutError) as error:
         return {_UNCHECKED: ctx.say(error.text if isinstance(error, Failure) else _SLOW)}
-    warnings += [_TOO_MANY] if len(near) >= _MAX_READ else []
+    if len(near) >= _MAX_READ:
+        warnings.append(_TOO_MANY)
     unchecked = {_UNCHECKED: " ".join(map(ctx.say, warnings))} if warnings else {}
     itself = event.id if book.prefix == TEAM else book.prefix + event.id
     others = [each for each in near if each.busy and itself not in (each.id, each.series)]
@@ -46,8 +47,9 @@ async def clashes(ctx: Context, book: OpenCalendar, event: Event) -> dict[Text, 
     if not ctx.chat.private:
         return {_CLASH: ctx.say(_BUSY)} | unchecked
     lines = [_line(ctx, as_seen(ctx, each)) for each in found[:_MAX_SHOWN]]
-    more = [ctx.say(_MORE.format(count=len(found) - _MAX_SHOWN))] if found[_MAX_SHOWN:] else []
-    return {_CLASH: "; ".join(lines + more)} | unchecked
+    if len(found) > _MAX_SHOWN:
+        lines.append(ctx.say(_MORE.format(count=len(found) - _MAX_SHOWN)))
+    return {_CLASH: "; ".join(lines)} | unchecked
 
 
 async def _near(
@@ -65,7 +67,7 @@ def _overlapping(events: list[Event], spans: list[Span]) -> list[Event]:
 
 
 def coming_spans(ctx: Context, event: Event) -> list[Span]:
-    """Of a series, those of the coming weeks."""
+    """The event's span or, for a series, those of its occurrences in the coming weeks."""
     zone = ctx.asker.zone
     first, last = event.span(zone)
     if not event.rrule:

@@ -52,13 +52,12 @@ class OpenCalendar:
 
 
 def describe(event: Event) -> Json:
+    has_answers = set(event.answers.values()) - {"none"} or not event.organizer
     details = {
         "attendees": [each for each in event.attendees if each not in event.having("room")],
         "optional": event.having("optional"),
         "rooms": event.having("room"),
-        "answers": dict(event.answers)
-        if set(event.answers.values()) - {"none"} or not event.organizer
-        else {},
+        "answers": dict(event.answers) if has_answers else {},
         "organizer": event.organizer,
         "answer": event.answer,
         "location": event.location,
@@ -105,7 +104,7 @@ async def opened_for(ctx: Context, event_id: str) -> OpenCalendar:
 async def original_of(
     ctx: Context, book: OpenCalendar, event: Event
 ) -> tuple[OpenCalendar, Event | None]:
-    """A copied meeting's guests were invited to the built-in one, and hear of changes from it."""
+    """The built-in calendar, and the meeting there that this is a copy of, if it has guests."""
     former = ctx.accounts.former_calendar(ctx.calendar_owner)
     maybe_copied = book.calendar.linked and not book.prefix
     return OpenCalendar(former, BUILT_IN), await former.original_of(event) if maybe_copied else None

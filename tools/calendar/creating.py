@@ -99,7 +99,7 @@ async def _complete(ctx: Context, given: Json) -> Json:
 
 
 def _check_not_past(ctx: Context, start: date, end: date) -> None:
-    """Models take the year from their training. People do sometimes record what is over."""
+    """Refuse a past day unless the asker named it. Models take the year from their training."""
     if ctx.said is None or instant(end, ctx.asker.zone) > ctx.now:
         return
     day, language = day_of(start), ctx.asker.language

@@ -69,7 +69,7 @@ async def names_an_owner(ctx: Context, given: Json) -> bool:
 
 
 def as_seen(ctx: Context, event: Event) -> Event:
-    """A delegate sees only the times of a private event."""
+    """The event as the asker may see it. A delegate sees only the times of a private one."""
     return event.times_only(ctx.say(_BUSY)) if ctx.owner and event.private else event
 
 

@@ -13,7 +13,7 @@ from integrations.failures import BadInput
 from integrations.wording import Text
 from tools.context import Context, ZoneNeeded
 from tools.examples.finders import LENGTHS
-from tools.when.phrases import Ambiguous, read_moment
+from tools.when.phrases import possible_moments, read_moment
 
 BACKWARDS = Text("The end must come after the start.", "종료 시각은 시작 시각보다 뒤여야 합니다.")
 _MIXED = Text(
@@ -66,7 +66,10 @@ def read_end(ctx: Context, start: date, end: date | str | None) -> date | None:
 def end_for(start: date, end: date | None, length: timedelta | None = None) -> date:
     """An event's end, checked. Left out, it comes after `length`, or an hour, or a day."""
     if not isinstance(start, datetime):
-        end = start + (length or DAY) if end is None else start + DAY if end == start else end
+        if end is None:
+            end = start + (length or DAY)
+        elif end == start:
+            end = start + DAY
     elif end is None:
         length = timedelta(hours=1) if length is None else length
         return (start.astimezone(UTC) + length).astimezone(start.tzinfo)
@@ -84,7 +87,7 @@ def moved_end(start: date, end: date, new_start: date) -> date:
 
 
 def _after_length(text: str, start: datetime) -> datetime | None:
-    """Only a length moves with the clock that it is read by."""
+    """The end, if the text is a length. Only a length moves with the clock that reads it."""
     with suppress(BadInput):
         end = read_moment(text, start)
         if isinstance(end, datetime) and end != read_moment(text, start + _SECOND):
@@ -100,7 +103,7 @@ def _clock_after(text: str, start: datetime, now: datetime) -> date:
         near = following.date() == start.date() or following - start <= MAX_OVERNIGHT
         if near and again and again - following <= DAY:
             return following
-    readings = _readings(text, now)
+    readings = possible_moments(text, now)
     later = [each for each in readings if instant(each, start.tzinfo) > start]
     if len({each.weekday() for each in later}) > 1:
         return read_moment(text, now)  # which asks
@@ -114,13 +117,6 @@ def _clock_after(text: str, start: datetime, now: datetime) -> date:
 
 def _first_after(text: str, moment: datetime) -> datetime | None:
     with suppress(BadInput):
-        times = [each for each in _readings(text, moment) if isinstance(each, datetime)]
+        times = [each for each in possible_moments(text, moment) if isinstance(each, datetime)]
         return next((each for each in times if each > moment), None)
     return None
-
-
-def _readings(text: str, now: datetime) -> list[date]:
-    try:
-        return [read_moment(text, now)]
-    except Ambiguous as ambiguous:
-        return [each.schedule.start.astimezone(now.tzinfo) for each in ambiguous.readings]

@@ -53,12 +53,12 @@ async def meant(ctx: Context, call: Json) -> tuple[Event, Event, Json]:
         target = await book.calendar.get(named.series)
     if target is None:
         raise BadInput(_ONLY_SOME)
-    if following and day_of(named.planned or named.start, target.zone) > day_of(
-        target.start, target.zone
-    ):
+    day = day_of(named.planned or named.start, target.zone)
+    if following and day > day_of(target.start, target.zone):
         pinned = {"id": book.prefix + named.id, "series": None, "following": True}
         return named, target, call | pinned | {"version": version_of(target)}
-    whole = False if target.series else True if target.rrule or named.series else None
+    repeats = target.series or target.rrule or named.series
+    whole = not target.series if repeats else None
     pinned = {"id": book.prefix + target.id, "series": whole, "version": version_of(target)}
     return named, target, call | pinned | ({"following": None} if "following" in call else {})
 
@@ -69,7 +69,7 @@ def check_unchanged(ctx: Context, event: Event, call: Json) -> None:
 
 
 def version_of(event: Event) -> str:
-    """Of what a card shows. The service's own version also changes whenever a guest answers."""
+    """A hash of what a card shows. The service's own version changes whenever a guest answers."""
     return derive_id(event.essentials())
 
 

@@ -11,6 +11,7 @@ from tools.context import Person
 from tools.when.holidays import is_public_holiday
 
 _QUARTER = timedelta(minutes=15)
+_HOUR = timedelta(hours=1)
 
 
 def working(person: Person, start: datetime, end: datetime) -> list[Span]:
@@ -30,7 +31,7 @@ def working(person: Person, start: datetime, end: datetime) -> list[Span]:
 
 
 def gaps(taken: Iterable[Span], start: datetime, end: datetime) -> list[Span]:
-    """What is left of the span."""
+    """The parts of the span that aren't taken."""
     left, reached = [], start
     for first, last in sorted(each for each in taken if each[0] < each[1]):
         if reached < min(first, end):
@@ -40,16 +41,17 @@ def gaps(taken: Iterable[Span], start: datetime, end: datetime) -> list[Span]:
 
 
 def best_slots(free: Iterable[Span], length: timedelta, zone: tzinfo, most: int) -> list[Span]:
-    """The earliest on each day, then the next on each: a real choice, and soon."""
+    """Choose slots spread over the days: the earliest on each day, then the next on each."""
     by_day: dict[date, list[datetime]] = defaultdict(list)
     for start in (each for span in free for each in _starts(*span, length)):
         by_day[start.astimezone(zone).date()].append(start)
-    apart = max(4 * _QUARTER, length)
+    apart = max(_HOUR, length)
     chosen: list[datetime] = []
     for _ in range(most):
         for starts in by_day.values():
             clear = (each for each in starts if all(abs(each - other) >= apart for other in chosen))
-            chosen += islice(clear, len(chosen) < most)
+            if len(chosen) < most:
+                chosen += islice(clear, 1)
     return [(start, start + length) for start in sorted(chosen)]
 
 
@@ -81,7 +83,7 @@ def least_bad(
             for at in within((first, last)):
                 late = starts[at] + length - first if first > start else DAY
                 early = last - starts[at] if last < end else DAY
-                costs[at] += 1 + min(late, early) / (4 * _QUARTER)
+                costs[at] += 1 + min(late, early) / _HOUR
     chosen: list[Span] = []
     for _, begins in sorted(zip(costs, starts, strict=True)):
         if len(chosen) < most and not meets(chosen, (begins, begins + length)):
@@ -90,7 +92,7 @@ def least_bad(
 
 
 def _starts(first: datetime, last: datetime, length: timedelta) -> Iterator[datetime]:
-    """On quarter hours, which are the same in every zone."""
+    """The possible starts. They are on quarter hours, which are the same in every zone."""
     start = first + (datetime.min.replace(tzinfo=UTC) - first) % _QUARTER
     while start + length <= last:
         yield start

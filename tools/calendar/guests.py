@@ -25,20 +25,15 @@ _ELSEWHERE = Text("In other zones", "다른 시간대")
 
 
 def with_guests_given(event: Event, given: Json) -> Event:
-    """Each list that is given is the whole of its kind. The others stay."""
-    rooms, optional = (
-        event.having(role) if given.get(name) is None else given[name]
-        for name, role in zip(
-            ("rooms", "optional"), tuple[Role, Role](("room", "optional")), strict=True
-        )
-    )
-    people = [each for each in event.attendees if each not in event.having("room")]
-    if given.get("attendees") is not None:
-        people = given["attendees"]
+    """The event with each given list of guests in place of its own. The other lists stay."""
+    people, optional, rooms = (given.get(name) for name in ("attendees", "optional", "rooms"))
+    if people is None:
+        people = [each for each in event.attendees if each not in event.having("room")]
+    if optional is None:
         staying = {each.lower() for each in people}
-        optional = given.get("optional") or [
-            each for each in optional if each.lower() in staying and given.get("optional") is None
-        ]
+        optional = [each for each in event.having("optional") if each.lower() in staying]
+    if rooms is None:
+        rooms = event.having("room")
     roles: dict[str, Role] = {each.lower(): "optional" for each in optional}
     roles |= {each.lower(): "room" for each in rooms}
     everyone = {each.lower(): each for each in (*people, *optional, *rooms)}
@@ -46,13 +41,12 @@ def with_guests_given(event: Event, given: Json) -> Event:
 
 
 async def guest_remarks(ctx: Context, new: Event, old: Event | None = None) -> dict[Text, str]:
-    """Who is busy, away or outside their hours, with no word of which. And the time elsewhere."""
+    """A card's remarks on which guests aren't free, without the reason, and on their local time."""
     moved = old is None or bool(old.differences(new) & {"start", "end"})
-    own = {
-        *ctx.calendar_owner.own_addresses,
-        *(() if moved or not old else map(str.lower, old.attendees)),
-    }
-    addresses = [each for each in new.attendees if each.lower() not in own][:_MAX_LOOKED_UP]
+    skipped = set(ctx.calendar_owner.own_addresses)
+    if old and not moved:
+        skipped.update(map(str.lower, old.attendees))
+    addresses = [each for each in new.attendees if each.lower() not in skipped][:_MAX_LOOKED_UP]
     members = await asyncio.gather(*map(ctx.directory.with_address, addresses))
     guests = [Guest(p.name if p else a, a, p) for a, p in zip(addresses, members, strict=True)]
     busy = await _busy(ctx, guests, new, old) if guests else []
@@ -68,19 +62,14 @@ async def _busy(ctx: Context, guests: list[Guest], new: Event, old: Event | None
     # Those who are invited already are busy with the meeting itself.
     own_time = await asyncio.to_thread(coming_spans, ctx, old) if old else []
     fresh = [part for span in spans for part in gaps(own_time, *span)]
-    invited, timed = (
-        {each.lower() for each in (old.attendees if old else ())},
-        isinstance(new.start, datetime),
-    )
-    return [
-        each.name
-        for each in guests
-        if any(
-            meets(each.busy, span)
-            for span in (fresh if (each.address or "").lower() in invited else spans)
-        )
-        or (timed and any(meets(each.off, span) for span in spans))
-    ]
+    invited = {each.lower() for each in old.attendees} if old else set()
+
+    def is_busy(guest: Guest) -> bool:
+        wanted = fresh if (guest.address or "").lower() in invited else spans
+        is_off = isinstance(new.start, datetime) and any(meets(guest.off, each) for each in spans)
+        return is_off or any(meets(guest.busy, each) for each in wanted)
+
+    return [each.name for each in guests if is_busy(each)]
 
 
 def _elsewhere(ctx: Context, event: Event, guests: list[Guest]) -> str:

@@ -54,7 +54,10 @@ async def operation_of(ctx: Context, step: str = "", note: str | None = None) ->
 async def notify(
     ctx: Context, calendar: Calendar, act: Operation, concerned: Sequence[str]
 ) -> Json:
-    """A result's part about it. `concerned` are those whom this run's own write was news to."""
+    """Send a write's notifications, and return the result's `notified` and `note`.
+
+    `concerned` are those whom the service tells, if it sends them itself.
+    """
 
     async def send(letter: Notification) -> Delivery:
         mailbox = await ctx.accounts.mailbox(ctx.asker)
@@ -97,7 +100,7 @@ async def _confirmed(ctx: Context, posted: NotificationResult) -> NotificationRe
 
 
 def _named(addresses: Sequence[str]) -> str:
-    more = f" +{len(addresses) - _MAX_NAMED}" if addresses[_MAX_NAMED:] else ""
+    more = f" +{len(addresses) - _MAX_NAMED}" if len(addresses) > _MAX_NAMED else ""
     return ", ".join(addresses[:_MAX_NAMED]) + more
 
 

@@ -87,7 +87,9 @@ async def list_events(
         agenda = await read_agenda(ctx.accounts, ctx.calendar_owner, *asked)
         if not ctx.owner and await take_replies(ctx, agenda.events):  # a delegate reads no mail
             agenda = await read_agenda(ctx.accounts, ctx.asker, *asked)
-        found, notes = agenda.events, agenda.warnings() + [_ONLY_MAIN] * agenda.only_main
+        found, notes = agenda.events, agenda.warnings()
+        if agenda.only_main:
+            notes.append(_ONLY_MAIN)
     # A search by words would give away what a private event holds.
     found = [as_seen(ctx, e) for e in found if not (ctx.owner and e.private and query)]
     if notes:
@@ -105,7 +107,7 @@ async def list_events(
 
 
 def _glimpse(event: Event) -> Event:
-    """A few invitations' dial-in instructions would crowd out the rest of the week."""
+    """Shorten the description, since dial-in instructions would crowd out other events."""
     if len(event.description) <= _GLIMPSE:
         return event
     cut = f"{event.description[:_GLIMPSE]}… (cut; list this event alone for all of it)"

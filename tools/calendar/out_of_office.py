@@ -38,7 +38,7 @@ _REPLY_NOT_SET = Text(
 
 
 async def _complete(ctx: Context, given: Json) -> Json:
-    """The reply that was set before is read now, since a second run would find our own."""
+    """Settle the end and message, and pin the earlier reply: a second run would find our own."""
     start = given["start"]
     end = end_for(start, read_end(ctx, start, given["end"]))
     if instant(end, ctx.asker.zone) <= ctx.now:
@@ -67,7 +67,7 @@ async def _declines(ctx: Context, given: Json) -> list[tuple[str, Json]]:
 async def _remarks(ctx: Context, given: Json) -> dict[Text, str]:
     _, left = await _clashing(ctx, given)
     lines = [f"{each.title[:60]}, {ctx.say(spell(each.start))}" for each in left[:_MAX_NAMED]]
-    more = f" +{len(left) - _MAX_NAMED}" if left[_MAX_NAMED:] else ""
+    more = f" +{len(left) - _MAX_NAMED}" if len(left) > _MAX_NAMED else ""
     reply = {_REPLY: ctx.say(_TO_ANYONE if "earlier" in given else _NO_REPLY)}
     return reply | ({_LEFT: "; ".join(lines) + more} if left else {})
 
@@ -86,11 +86,8 @@ async def _go(ctx: Context, given: Json) -> Json:
             said = _REPLY_NOT_SET.format(why=failure.text)
     replies = said is _REPLY_SET
     note = ctx.say(_BLOCKED.format(reply=said))
-    return made | {
-        "auto_reply": replies,
-        "note": note,
-        FOR_UNDO: {"earlier": earlier if replies else None},
-    }
+    undo = {"earlier": earlier if replies else None}
+    return made | {"auto_reply": replies, "note": note, FOR_UNDO: undo}
 
 
 async def _come_back(ctx: Context, result: Json) -> None:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from itertools import takewhile
 from typing import cast, get_args
 from zoneinfo import ZoneInfo
@@ -18,6 +19,7 @@ from integrations.calendar.rules import (
     rule_of,
     starts_of,
     until,
+    with_time_of,
 )
 from integrations.failures import BadInput
 from integrations.wording import Language, Text
@@ -29,6 +31,7 @@ from tools.when.schedule import Schedule
 HOLIDAY_YEARS, LUNAR_YEARS = 3, 20
 """How far ahead the days are listed that no rule can name."""
 
+_FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY"}
 _WEEKEND = Text(
     "An event that repeats on weekdays can't start at a weekend. Start it on the Monday.",
     "평일마다 반복하는 일정은 주말에 시작할 수 없습니다. 월요일부터 시작해 주세요.",
@@ -63,12 +66,12 @@ def repeated(
     if first > min(ends, default=LAST_DAY - timedelta(days=1)):
         raise BadInput(_NEVER)
 
-    def at(day: date) -> date:
-        return datetime.combine(day, start.timetz()) if isinstance(start, datetime) else day
+    at = partial(with_time_of, start=start)
 
     listed_whole = rule.lunar_month or rule.cron
     parts = {"FREQ": "YEARLY", "COUNT": "1"} if listed_whole else _parts(rule, first)
-    parts |= {"UNTIL": until(min(ends), at(first))} if ends and not listed_whole else {}
+    if ends and not listed_whole:
+        parts["UNTIL"] = until(min(ends), at(first))
     end = moved_end(event.start, event.end, at(first))
     series = replace(event, start=at(first), end=end, rrule=rule_of(parts))
     if not (listed_whole or rule.holidays_of):
@@ -85,11 +88,9 @@ def repeated(
 
 
 def _schedule(text: str, midnight: datetime, language: Language) -> Schedule:
-    """As a repeat, "first Thursday" needs no "every"."""
-    for phrase in (
-        f"every {text}",
-        f"every {text.removeprefix('the ').removesuffix(' of the month')}",
-    ):
+    """Read a repeat, which may leave out its "every", as "first Thursday" does."""
+    bare = text.removeprefix("the ").removesuffix(" of the month")
+    for phrase in (f"every {text}", f"every {bare}"):
         with suppress(BadInput):
             if (schedule := read_schedule(phrase, midnight, language)).repeats:
                 return schedule
@@ -99,9 +100,7 @@ def _schedule(text: str, midnight: datetime, language: Language) -> Schedule:
 def _parts(rule: Rule, first: date) -> Parts:
     yearly = rule.unit == "month" and rule.every % 12 == 0
     every = rule.every // 12 if yearly else rule.every
-    frequency = (
-        "YEARLY" if yearly else {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY"}[rule.unit]
-    )
+    frequency = "YEARLY" if yearly else _FREQUENCIES[rule.unit]
     parts = {"FREQ": frequency, **({"INTERVAL": str(every)} if every > 1 else {})}
     parts |= {"BYMONTH": str(first.month)} if yearly else {}
     days = [WEEKDAYS[each] for each in rule.weekdays]

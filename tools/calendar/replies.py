@@ -2,11 +2,11 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from integrations.calendar.events import Calendar, Event, Reply
+from integrations.calendar.events import Event, Reply
 from integrations.charsets import decode
 from integrations.failures import Failure
 from integrations.mail.mailbox import Query
@@ -26,20 +26,19 @@ async def take_replies(ctx: Context, events: Sequence[Event]) -> bool:
     coming = [
         e for e in own if e.attendees and not e.organizer and e.span(ctx.asker.zone)[1] > ctx.now
     ]
-    meetings, news = (
-        list({e.series or e.id: e for e in coming}.values())[:_MAX_MEETINGS],
-        list[bool](),
-    )
+    meetings = list({each.series or each.id: each for each in coming}.values())[:_MAX_MEETINGS]
+    changed = False
     if meetings and await (calendar := await ctx.accounts.calendar(ctx.asker)).reads_replies():
         with suppress(Failure, TimeoutError):  # the agenda matters more
             async with asyncio.timeout(_SECONDS):
                 for event in meetings:
-                    await _take(ctx, calendar, event, news)
-    return any(news)
+                    async for reply in _replies_to(ctx, event):
+                        changed |= await calendar.take_reply(event.id, reply)
+    return changed
 
 
-async def _take(ctx: Context, calendar: Calendar, event: Event, news: list[bool]) -> None:
-    """Mail programs put the title in an answer's subject."""
+async def _replies_to(ctx: Context, event: Event) -> AsyncIterator[Reply]:
+    """The iCalendar parts of guests' mails. Mail programs put the title in an answer's subject."""
     guests, words = {each.lower() for each in event.attendees}, re.findall(r"\w+", event.title)[:3]
     mailbox = await ctx.accounts.mailbox(ctx.asker)
     found = await mailbox.search(Query(words, since=ctx.now - _KEPT_FOR, limit=_MAX_MAILS))
@@ -49,5 +48,4 @@ async def _take(ctx: Context, calendar: Calendar, event: Event, news: list[bool]
             _, parsed = await fetch(ctx, mail.id)
             for part in parsed.attachments:
                 if part.kind in ("text/calendar", "application/ics"):
-                    reply = Reply(sender, mail.date, decode(part.content[:200_000], "utf-8"))
-                    news.append(await calendar.take_reply(event.id, reply))
+                    yield Reply(sender, mail.date, decode(part.content[:200_000], "utf-8"))

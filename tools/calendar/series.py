@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel
 
 from integrations.calendar.events import DAY, Changed, Event, in_zone
-from integrations.calendar.rules import day_of, split_rule, starts_of
+from integrations.calendar.rules import day_of, split_rule, starts_of, with_time_of
 from integrations.failures import BadInput, Failure, Unconfirmed
 from integrations.json_data import Json
 from integrations.wording import Text
@@ -69,12 +69,10 @@ async def split_at(ctx: Context, book: OpenCalendar, series: Event, occurrence: 
         raise BadInput(_COPIED)
     zone = series.zone or ctx.asker.zone
     day, first = day_of(occurrence.planned or occurrence.start, zone), in_zone(series.start, zone)
-    planned = (
-        await asyncio.to_thread(starts_of, series.rrule, first, day + _AHEAD)
-        if series.rrule
-        else []
-    )
-    if not series.rrule or day not in map(day_of, planned):
+    if not series.rrule:
+        raise BadInput(_NO_RULE)
+    planned = await asyncio.to_thread(starts_of, series.rrule, first, day + _AHEAD)
+    if day not in map(day_of, planned):
         raise BadInput(_NO_RULE)
     begins = datetime.combine(day - DAY, time(), ctx.asker.zone)
     listing = await book.calendar.between(begins, begins + _AHEAD + 32 * DAY, "", _MAX_READ)
@@ -101,25 +99,18 @@ def _occurrence(series: Event, start: date) -> Event:
     return replace(series, start=start, end=moved_end(series.start, series.end, start), rrule=None)
 
 
-def _on(day: date, like: date) -> date:
-    return datetime.combine(day, like.timetz()) if isinstance(like, datetime) else day
-
-
 def halves(series: Event, split: Split) -> tuple[Event, Event]:
     """The series up to the cut, and from it on."""
     first = in_zone(series.start, series.zone)
     head, tail = split_rule(split.rule, first, split.day)
-    return replace(series, rrule=head), replace(
-        _occurrence(series, _on(split.day, first)), rrule=tail
-    )
+    later = _occurrence(series, with_time_of(split.day, first))
+    return replace(series, rrule=head), replace(later, rrule=tail)
 
 
 def split_remark(ctx: Context, split: Split | None) -> dict[Text, str]:
-    return (
-        {_RESET: ctx.say(_FOLLOW_AGAIN.format(count=split.changed))}
-        if split and split.changed
-        else {}
-    )
+    if split and split.changed:
+        return {_RESET: ctx.say(_FOLLOW_AGAIN.format(count=split.changed))}
+    return {}
 
 
 async def series_of(ctx: Context, split: Split) -> tuple[OpenCalendar, Event]:
@@ -144,7 +135,8 @@ async def cut(ctx: Context, call: Json, later: Event | None) -> tuple[Event | No
     if later:
         start = in_zone(later.start, later.zone)
         shift = day_of(start) - split.day
-        later = replace(later, left_out=[_on(day + shift, start) for day in split.left_out])
+        left_out = [with_time_of(day + shift, start) for day in split.left_out]
+        later = replace(later, left_out=left_out)
         later = await book.calendar.create(
             later, starting, with_link=bool(later.link and book.calendar.makes_links)
         )
@@ -159,19 +151,19 @@ async def cut(ctx: Context, call: Json, later: Event | None) -> tuple[Event | No
             await book.calendar.cancel(made, starting)
         raise
     told = await notify(ctx, book.calendar, act, series.attendees)
-    return later, told | (
-        await notify(ctx, book.calendar, starting, later.attendees) if later else {}
-    )
+    if later:
+        told |= await notify(ctx, book.calendar, starting, later.attendees)
+    return later, told
 
 
 def _ends_before(series: Event, day: date) -> bool:
-    """By its days, since a service spells a rule in its own way."""
+    """Whether it has ended by that day. Days are compared, as services respell a rule."""
     starts = starts_of(series.rrule or "", in_zone(series.start, series.zone), day)
     return not starts or day_of(starts[-1]) < day
 
 
 async def join(ctx: Context, split: Split, later: str | None) -> None:
-    """Undo a cut."""
+    """Undo a split: restore the old series' rule, and cancel the new series."""
     book, series = await series_of(ctx, split)
     act, ending = await operation_of(ctx, "/undo"), await operation_of(ctx, f"/undo{_NEW}")
     if await asyncio.to_thread(_ends_before, series, split.day):

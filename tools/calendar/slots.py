@@ -106,8 +106,10 @@ async def find_free_slots(
     notes = [
         ctx.say(text.format(names=", ".join(names))) for text, names in caveats.items() if names
     ]
-    notes += [ctx.say(built_in_note(ctx.asker))] if guests[0].built_in else []
-    notes += [ctx.say(TEAM_UNSEEN)] if any(each.team_unseen for each in guests) else []
+    if guests[0].built_in:
+        notes.append(ctx.say(built_in_note(ctx.asker)))
+    if any(each.team_unseen for each in guests):
+        notes.append(ctx.say(TEAM_UNSEEN))
     invited = [each.address for each in guests[1:] if each.address]
     meeting = {"title": title or ctx.say(_MEETING), "attendees": invited}
     found: Json = {"slots": [{"start": a.isoformat(), "end": b.isoformat()} for a, b in slots]}
@@ -123,16 +125,14 @@ async def find_free_slots(
             for span, c in zip(slots, found["least_bad"], strict=True)
         ]
         why = ctx.say(_ALL_TAKEN if shared else _NO_OVERLAP)
-        notes.insert(
-            0, "\n".join([f"{why} {ctx.say(_LEAST_BAD) * bool(lines)}".strip(), *lines, ""])
-        )
+        heading = f"{why} {ctx.say(_LEAST_BAD)}" if lines else why
+        notes.insert(0, "\n".join([heading, *lines, ""]))
         question = []
     if slots:
         calls = {_label(ctx, a, b): meeting | {"start": a, "end": b} for a, b in slots}
         await ctx.chat.offer(" ".join([*question, *notes]).strip(), "create_event", calls)
-    return found | {
-        k: v for k, v in {"unseen": unseen, "note": " ".join(notes).strip()}.items() if v
-    }
+    details = {"unseen": unseen, "note": " ".join(notes).strip()}
+    return found | {name: value for name, value in details.items() if value}
 
 
 def _compromise(guests: Sequence[Guest], span: Span) -> Json:
@@ -140,9 +140,8 @@ def _compromise(guests: Sequence[Guest], span: Span) -> Json:
         "would_move": [each.name for each in guests if meets(each.busy, span)],
         "outside_hours": [each.name for each in guests if meets(each.off, span)],
     }
-    return {"start": span[0].isoformat(), "end": span[1].isoformat()} | {
-        k: v for k, v in names.items() if v
-    }
+    times = {"start": span[0].isoformat(), "end": span[1].isoformat()}
+    return times | {cost: who for cost, who in names.items() if who}
 
 
 def _cost(ctx: Context, compromise: Json) -> str:

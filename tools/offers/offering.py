@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from integrations.calendar.events import Event
 from integrations.failures import BadInput, Failure
@@ -21,7 +21,7 @@ from tools.calendar.common import opened
 from tools.calendar.ends import end_for
 from tools.calendar.invitations import notify, operation_of
 from tools.later import time_to_wait_for
-from tools.mail.chasing import REPLY, ChaseAt, chase_context, in_its_thread, is_sent, sent_mail
+from tools.mail.chasing import REPLY, ChaseAt, chase_context, in_its_thread, is_sent
 from tools.mail.common import fetch, for_card
 from tools.mail.replies import SentMail, check_replies_can_be_seen, fingerprint, replies_to
 from tools.mail.sender import sender_remarks
@@ -33,6 +33,7 @@ from tools.when.spelling import spell
 
 _MAX_TIMES = 5
 _MAX_NEAR = 200
+_MAX_SEEN = 50
 _HOW_MANY = Text(
     "Give one to {limit} starts, each with its time of day, and someone to mail.",
     "받는 사람과, 시각까지 적은 시간 1~{limit}개를 알려 주세요.",
@@ -88,18 +89,35 @@ _BOOK_ONE = Text(
 )
 
 
+class _Progress(BaseModel):
+    """Where an offer stands once its mail has gone. It is stored as `Wait.progress`."""
+
+    sent: SentMail
+    holds: list[str]
+    """The ids of the events that hold the times."""
+    seen: list[str] = []
+    """The fingerprints of the mails that were passed on to the owner."""
+    quiet: bool = False
+    """No chase is to go: it has gone, or somebody wrote."""
+    pick: int | None = None
+    by: str = ""
+
+
+def _progress(ctx: Context) -> _Progress:
+    assert ctx.wait
+    return _Progress.model_validate(ctx.wait.progress)
+
+
 async def _settle(ctx: Context, offer: Json) -> Json:
     await check_replies_can_be_seen(ctx)
     check_recipients(ctx, offer["to"])
     starts = list(dict.fromkeys(offer["starts"]))
-    if not (
-        offer["to"]
-        and 0 < len(starts) <= _MAX_TIMES
-        and all(isinstance(s, datetime) for s in starts)
-    ):
+    timed = all(isinstance(each, datetime) for each in starts)
+    if not (offer["to"] and timed and 0 < len(starts) <= _MAX_TIMES):
         raise BadInput(_HOW_MANY.format(limit=_MAX_TIMES))
-    for start in () if is_sent(ctx) else starts:
-        await time_to_wait_for(ctx, start)
+    if not is_sent(ctx):
+        for start in starts:
+            await time_to_wait_for(ctx, start)
     if (chase_at := await time_to_wait_for(ctx, offer["chase_at"])) and chase_at >= max(starts):
         raise BadInput(_CHASE_FIRST)
     times = "\n".join(f"{n}. {ctx.say(spell(start))}" for n, start in enumerate(starts, 1))
@@ -111,18 +129,13 @@ async def _settle(ctx: Context, offer: Json) -> Json:
         )
         for opening in (offer["body"] or _OPENING.format(title=title), _AGAIN.format(title=title))
     )
-    return offer | {
-        "starts": starts,
-        "chase_at": chase_at,
-        "mail": mail,
-        "chase": chase if chase_at else None,
-    }
+    texts = {"mail": mail, "chase": chase if chase_at else None}
+    return offer | {"starts": starts, "chase_at": chase_at} | texts
 
 
 def _meeting(offer: Json, start: datetime) -> Event:
-    return Event(
-        "", offer["title"], start, end_for(start, None, timedelta(minutes=offer["minutes"]))
-    )
+    end = end_for(start, None, timedelta(minutes=offer["minutes"]))
+    return Event("", offer["title"], start, end)
 
 
 async def _remarks(ctx: Context, offer: Json) -> dict[Text, str]:
@@ -134,60 +147,56 @@ async def _remarks(ctx: Context, offer: Json) -> dict[Text, str]:
     return {**await sender_remarks(ctx, offer), _THEN: ctx.say(_BOOKS), **taken, **texts}
 
 
-def _waiting(ctx: Context, offer: Json, progress: Json) -> Wait:
-    chases = bool(offer["chase_at"]) and not progress.get("quiet")
+def _waiting(ctx: Context, offer: Json, progress: _Progress) -> Wait:
+    chases = bool(offer["chase_at"]) and not progress.quiet
     return Wait(
         until=offer["chase_at"] if chases else max(offer["starts"]),
         about=ctx.say(_WAITING),
-        mail=SentMail.model_validate(progress["sent"]).filter,
-        progress={name: value for name, value in progress.items() if name not in ("pick", "by")},
+        mail=progress.sent.filter,
+        progress=progress.model_dump(mode="json", exclude={"pick", "by"}),
         changeable=["chase_at"],
         punctual=chases,
     )
 
 
 def _waits(ctx: Context, offer: Json) -> Wait | None:
-    return _waiting(ctx, offer, ctx.wait.progress) if ctx.wait else None
+    return _waiting(ctx, offer, _progress(ctx)) if ctx.wait else None
 
 
 async def _hold(ctx: Context, offer: Json, sent: Json) -> Json:
-    """After the mail has gone, so that no hold is left without an offer."""
+    """Hold the times and start the wait. It follows the mail, so no hold lacks an offer."""
     book, holds = await opened(ctx, "own"), []
     title = ctx.say(_HOLD.format(title=offer["title"]))
     for at, start in enumerate(offer["starts"]):
         with suppress(Failure):  # the pick is checked against the calendar anyway
             hold = replace(_meeting(offer, start), title=title)
-            holds.append(
-                (await book.calendar.create(hold, await operation_of(ctx, f"/hold{at}"))).id
-            )
-    mail = SentMail.of(ctx, offer["to"], offer["title"]).model_dump(mode="json")
-    wait = _waiting(ctx, offer, {"sent": mail, "holds": holds, "seen": []})
+            made = await book.calendar.create(hold, await operation_of(ctx, f"/hold{at}"))
+            holds.append(made.id)
+    mail = SentMail.of(ctx, offer["to"], offer["title"])
+    wait = _waiting(ctx, offer, _Progress(sent=mail, holds=holds))
     return sent | {"held": len(holds), WAIT: wait.model_dump(mode="json")}
 
 
 async def _free(ctx: Context, offer: Json) -> None:
     book = await opened(ctx, "own")
-    for hold in ctx.wait.progress["holds"] if ctx.wait else ():
+    for hold in _progress(ctx).holds if ctx.wait else ():
         if (event := await book.get(hold)) and not event.attendees:
             await book.calendar.cancel(event, await operation_of(ctx, "/free"))
 
 
 async def _look(ctx: Context, offer: Json) -> Wait:
-    """A guest's words can only choose among the offered times."""
+    """Look for a reply that picks a time. A guest's words can only choose among those offered."""
     assert ctx.wait
-    progress, sent = ctx.wait.progress, sent_mail(ctx)
-    replies = [
-        each for each in await replies_to(ctx, sent) if fingerprint(each[0]) not in progress["seen"]
-    ]
+    progress = _progress(ctx)
+    sent = progress.sent
+    replies = [r for r in await replies_to(ctx, sent) if fingerprint(r[0]) not in progress.seen]
     for mail, in_thread in sorted(replies, key=lambda each: (each[1], each[0].date), reverse=True):
         sender = mail.envelope.sender
         told = REPLY.format(sender=sender, subject=offer["title"], words=mail.details.snippet)
         if not (in_thread and sender.address.lower() in sent.recipients):
             await ctx.workspace.tell(f"{sent.key}/{fingerprint(mail)}", ctx.asker, ctx.say(told))
-            progress = progress | {
-                "seen": [*progress["seen"][-50:], fingerprint(mail)],
-                "quiet": True,
-            }
+            progress.seen = [*progress.seen[-_MAX_SEEN:], fingerprint(mail)]
+            progress.quiet = True
             continue
         words = own_words((await fetch(ctx, mail.id))[1].body).partition("\n-- \n")[0]
         pick = await asyncio.to_thread(
@@ -196,12 +205,12 @@ async def _look(ctx: Context, offer: Json) -> Wait:
         if pick is None:
             await _offer_to_owner(ctx, offer)
             raise Dropped(_UNCLEAR, told)
-        if not await _is_free(ctx, _meeting(offer, offer["starts"][pick]), progress["holds"]):
+        if not await _is_free(ctx, _meeting(offer, offer["starts"][pick]), progress.holds):
             raise Dropped(_TAKEN.format(time=spell(offer["starts"][pick])), told)
         return ctx.wait.now_due(repeatable=True, pick=pick, by=str(sender))
     if ctx.now >= max(offer["starts"]):
         raise Dropped(_OVER)
-    if progress != ctx.wait.progress:
+    if progress != _progress(ctx):
         return _waiting(ctx, offer, progress)
     return ctx.wait.now_due() if ctx.now >= ctx.wait.until else ctx.wait
 
@@ -209,9 +218,8 @@ async def _look(ctx: Context, offer: Json) -> Wait:
 async def _offer_to_owner(ctx: Context, offer: Json) -> None:
     meetings = [_meeting(offer, start) for start in offer["starts"] if start > ctx.now]
     what = {"title": offer["title"], "attendees": offer["to"]}
-    if calls := {
-        ctx.say(spell(m.start)): what | {"start": m.start, "end": m.end} for m in meetings
-    }:
+    calls = {ctx.say(spell(m.start)): what | {"start": m.start, "end": m.end} for m in meetings}
+    if calls:
         await ctx.chat.offer(ctx.say(_BOOK_ONE.format(title=offer["title"])), "create_event", calls)
 
 
@@ -222,31 +230,28 @@ async def _is_free(ctx: Context, meeting: Event, holds: list[str]) -> bool:
 
 
 async def _book(ctx: Context, offer: Json) -> Json:
-    assert ctx.wait
-    progress, ctx = ctx.wait.progress, replace(ctx, key=sent_mail(ctx).key)
-    book, act, start = (
-        await opened(ctx, "own"),
-        await operation_of(ctx),
-        offer["starts"][progress["pick"]],
-    )
+    progress = _progress(ctx)
+    assert progress.pick is not None
+    ctx, start = replace(ctx, key=progress.sent.key), offer["starts"][progress.pick]
+    book, act = await opened(ctx, "own"), await operation_of(ctx)
     event = await book.calendar.create(replace(_meeting(offer, start), attendees=offer["to"]), act)
     told = await notify(ctx, book.calendar, act, offer["to"])
     await _free(ctx, offer)
-    facts = {"sender": progress["by"], "time": spell(start), "title": offer["title"]}
+    facts = {"sender": progress.by, "time": spell(start), "title": offer["title"]}
     note = ctx.say(_BOOKED.format(note=told.get("note", ""), **facts)).strip()
     await ctx.workspace.tell(ctx.key, ctx.asker, note)
     return book.describe(event) | told | {"note": note, "untrusted": True}
 
 
 def _chased(ctx: Context, offer: Json) -> Json:
-    assert ctx.wait
-    return {WAIT: _waiting(ctx, offer, ctx.wait.progress | {"quiet": True}).model_dump(mode="json")}
+    progress = _progress(ctx).model_copy(update={"quiet": True})
+    return {WAIT: _waiting(ctx, offer, progress).model_dump(mode="json")}
 
 
 async def _confirm(ctx: Context, offer: Json) -> Json | None:
     if ctx.wait is None:
         return (sent := await found_in_sent(ctx)) and await _hold(ctx, offer, sent)
-    if "pick" in ctx.wait.progress:
+    if _progress(ctx).pick is not None:
         return await _book(ctx, offer)
     return await found_in_sent(chase_context(ctx)) and _chased(ctx, offer)
 
@@ -287,7 +292,7 @@ async def offer_times(
     }
     if ctx.wait is None:
         return await _hold(ctx, offer, await deliver(ctx, to, None, title, mail))
-    if "pick" in ctx.wait.progress:
+    if _progress(ctx).pick is not None:
         return await _book(ctx, offer)
     await deliver(chase_context(ctx), to, None, body=chase, **await in_its_thread(ctx))
     return _chased(ctx, offer)

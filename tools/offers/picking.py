@@ -9,7 +9,7 @@ from integrations.failures import BadInput
 from integrations.wording import folded
 from tools.when.mentions import Mention, mentions
 from tools.when.parts import CLOCK_SLOTS
-from tools.when.phrases import Ambiguous, read_moment
+from tools.when.phrases import possible_moments
 
 _MAX_LENGTH = 2000
 _SENTENCE = re.compile(r"(?<!\bno)(?<![ap]\.m)[.!](?:\s+|$)|\n+")
@@ -55,13 +55,12 @@ def picked(reply: str, starts: Sequence[datetime], received: datetime) -> int | 
     for sentence in filter(None, _SENTENCE.split(text)):
         named, rest = _named_in(sentence, starts, received)
         words = re.findall(r"[\w']+", re.sub(r"^(?:hi|hello|dear) [^,]{1,30},", "", rest))
-        if named is not None and not (
-            len(named) == 1 and "?" not in rest and all(map(_AGREEING.fullmatch, words))
-        ):
-            if named or not picks:  # a time that wasn't offered may follow a pick, in a signature
-                return None
-        else:
-            picks |= named or set()
+        if named is None:
+            continue
+        if len(named) == 1 and "?" not in rest and all(map(_AGREEING.fullmatch, words)):
+            picks |= named
+        elif named or not picks:  # a time that wasn't offered may follow a pick, in a signature
+            return None
     return picks.pop() if len(picks) == 1 else None
 
 
@@ -79,7 +78,7 @@ def _named_in(
     if not readings:
         return None, rest
     if len(readings) > 1 and not set.intersection(*readings):
-        return {at for each in readings for at in each} | {-1}, rest
+        return {-1}.union(*readings), rest  # they conflict, and -1 keeps it from being one pick
     return set.intersection(set(range(len(starts))), *readings), _NUMBER.sub(" ", rest)
 
 
@@ -91,13 +90,6 @@ def _means(mention: Mention, start: datetime, now: datetime) -> bool:
     if not mention.parts.has(*CLOCK_SLOTS):
         return bool(dated)
     with suppress(BadInput):
-        return any(each.timetz() == start.timetz() for each in _instants(mention.words, now))
+        times = [e for e in possible_moments(mention.words, now) if isinstance(e, datetime)]
+        return any(each.timetz() == start.timetz() for each in times)
     return False
-
-
-def _instants(words: str, now: datetime) -> list[datetime]:
-    try:
-        moments = [read_moment(words, now)]
-    except Ambiguous as ambiguous:
-        moments = [each.schedule.start for each in ambiguous.readings]
-    return [each.astimezone(now.tzinfo) for each in moments if isinstance(each, datetime)]

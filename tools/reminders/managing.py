@@ -43,8 +43,7 @@ _DETAILS = {
 
 
 def reminder_line(reminder: Json, language: Language) -> str:
-    text = " ".join(reminder["text"].split())
-    text = shortened(text, _EXCERPT)
+    text = shortened(" ".join(reminder["text"].split()), _EXCERPT)
     details = [t.format(value=reminder[name]) for name, t in _DETAILS.items() if name in reminder]
     return " · ".join([f"{reminder['spelled']}: {text}", *(each[language] for each in details)])
 

@@ -128,9 +128,8 @@ def _shifted(text: str, today: Today) -> date | None:
         sign = 1 if found[2] in ("after", "from") else -1
         return _day(found[3] or "today", today) + _length(found[1]) * sign
     if found := re.fullmatch(rf"(?:{_DATE}(?:로부터|부터|에서|의)? ?)?{_LENGTH}([후뒤전])", text):
-        return _day(found[1] or "today", today) + _length(found[2]) * (
-            -1 if found[3] == "전" else 1
-        )
+        sign = -1 if found[3] == "전" else 1
+        return _day(found[1] or "today", today) + _length(found[2]) * sign
     # As in a spreadsheet, a bare number is days.
     found = re.fullmatch(rf"{_DATE} ?([-+]) ?(\d{{1,6}})", text)
     if found and _SURELY_A_DATE.search(found[1]):

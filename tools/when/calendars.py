@@ -48,7 +48,7 @@ def quarter_named(parts: Parts, today: date) -> date:
         return current + relativedelta(months=3 * (parts.quarters_ahead or 0))
     first = date(year_named(parts, today), 3 * parts.quarter - 2, 1)
     is_over = first < current and not parts.has(*_YEAR_SLOTS)
-    return first.replace(year=first.year + is_over)
+    return first.replace(year=first.year + 1) if is_over else first
 
 
 def _plain_days(days: Parts, shift: Span | None, today: date, zone: str) -> Parts:
@@ -149,7 +149,8 @@ def _business_days_on(day: date, count: int, zone: str) -> date:
     step, left = timedelta(1 if count > 0 else -1), abs(count)
     while left:
         day += step
-        left -= is_business_day(day, zone)
+        if is_business_day(day, zone):
+            left -= 1
     return checked(day)
 
 

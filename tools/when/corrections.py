@@ -21,11 +21,13 @@ _TIME_OF_DAY = (*CLOCK_SLOTS, "window")
 
 
 def with_corrections(words: str, runs: list[Run]) -> list[Run]:
-    """Each time and its correction become one run."""
+    """Join each time and its correction into one run."""
     done: list[Run] = []
     for run in runs:
-        corrected = _corrected(words, done[-1], run) if done else None
-        done[len(done) - bool(corrected) :] = [corrected or run]
+        if done and (corrected := _corrected(words, done[-1], run)):
+            done[-1] = corrected
+        else:
+            done.append(run)
     return done
 
 
@@ -49,7 +51,7 @@ def _corrected(words: str, first: Run, second: Run) -> Run | None:
 
 
 def _overridden(old: Parts, new: Parts) -> Parts:
-    """What the correction leaves out stands: "next week Monday 3pm, no, Tuesday at 4"."""
+    """Apply a correction, keeping what it leaves out: "next week Monday 3pm, no, Tuesday"."""
     if new.is_exact or old.is_exact:
         if not (new.is_exact or new.has(*DAY_SLOTS, *_TIME_OF_DAY)):
             raise Unclear(SEVERAL)

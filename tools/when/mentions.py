@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from integrations.calendar.rules import day_of
 from integrations.failures import BadInput
 from integrations.wording import Language
 from tools.when.choosing import is_ordinary
@@ -31,7 +32,7 @@ class Mention:
     def day(self, now: datetime) -> date | None:
         """The day that it names, whatever its clock time may mean."""
         with suppress(BadInput):
-            return _day(single_moments(self.parts.without(*CLOCK_SLOTS), now)[0])
+            return day_of(single_moments(self.parts.without(*CLOCK_SLOTS), now)[0])
         return None
 
     def names(self, day: date, now: datetime) -> bool:
@@ -45,9 +46,9 @@ class Mention:
         for anchor in (now,) if parts.has(*FROM_TODAY, "which") else (now, looking_back):
             with suppress(BadInput):
                 period = period_named(parts, anchor)
-                if period and period.end and _day(period.start) <= day < _day(period.end):
+                if period and period.end and day_of(period.start) <= day < day_of(period.end):
                     return True
-                if day in map(_day, single_moments(parts, anchor)):
+                if day in map(day_of, single_moments(parts, anchor)):
                     return True
         return False
 
@@ -61,7 +62,3 @@ def mentions(text: str, language: Language, *, loose: bool = False) -> list[Ment
                 start, end = view.offsets[run.start], view.offsets[run.end - 1] + 1
                 found.append(Mention(start, end, text[start:end], run.parts, run.attached))
     return found
-
-
-def _day(moment: date) -> date:
-    return moment.date() if isinstance(moment, datetime) else moment

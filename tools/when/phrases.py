@@ -61,6 +61,14 @@ def read_moment(text: str, now: datetime, language: Language = "en") -> datetime
         return moments[0]
 
 
+def possible_moments(text: str, now: datetime) -> list[date]:
+    """As `read_moment`, but give every reading of an ambiguous time instead of asking."""
+    try:
+        return [read_moment(text, now)]
+    except Ambiguous as ambiguous:
+        return [each.schedule.start.astimezone(now.tzinfo) for each in ambiguous.readings]
+
+
 def read_period(text: str, now: datetime, language: Language = "en") -> Period:
     """Read a span, such as "this week" or "2시~4시". A single day or instant has no end."""
     with _asking_about(text):

@@ -76,7 +76,7 @@ def typos_in(words: str) -> Iterator[tuple[str, str]]:
         alike = [
             name
             for name in (*_DAYS, *_MONTHS)
-            if name[0] == word[0] and abs(len(name) - len(word)) <= 1 + is_like_a_day
+            if name[0] == word[0] and abs(len(name) - len(word)) <= (2 if is_like_a_day else 1)
         ]
         for meant in get_close_matches(word, alike, n=1, cutoff=0.7 if is_like_a_day else 0.8):
             yield word, meant

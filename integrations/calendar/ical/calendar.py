@@ -147,13 +147,10 @@ class IcalCalendar(ABC):
         def taken() -> bool:
             with suppress(BadInput, *FAULTS):
                 message = parse(reply.text)[0]
-                parts = (
-                    message.walk("VEVENT") if text_of(message, "METHOD").upper() == "REPLY" else []
-                )
-                return (
-                    sum(editor.take_reply(p, reply.sender.lower(), reply.received) for p in parts)
-                    > 0
-                )
+                if text_of(message, "METHOD").upper() == "REPLY":
+                    sender, parts = reply.sender.lower(), message.walk("VEVENT")
+                    changed = [editor.take_reply(part, sender, reply.received) for part in parts]
+                    return any(changed)
             return False
 
         return await asyncio.to_thread(taken) and await self._write(document, silent=True)
@@ -179,32 +176,27 @@ class IcalCalendar(ABC):
         silent: bool = False,
     ) -> None:
         identity, reader = await self._identity(), await self._reader()
-        editor = Editor(
-            document,
-            reader,
-            next(iter(identity.addresses), act.sender),
-            act,
-            scheduled=bool(identity.scheduled),
-        )
+        organizer = next(iter(identity.addresses), act.sender)
+        editor = Editor(document, reader, organizer, act, scheduled=bool(identity.scheduled))
         write = partial(letters_for, document=document, reader=reader, act=act)
 
         def drafted() -> list[Notification]:
             drop_superseded(document, reader)
-            tidings = edit(editor)
-            parts = [part for each in tidings for part in each[3]]
-            if _server_tells(parts, reader, identity.scheduled):
-                if not act.note:
-                    self._left_to_server.add(act.key)
-                    return []
-                # The server's own notice has no room for the note, so that follows as plain mail.
-                return [m.model_copy(update={"calendar": ""}) for t in tidings for m in write(*t)]
-            return [letter for each in tidings for letter in write(*each)]
+            notices = edit(editor)
+            changed = [part for *_, parts in notices for part in parts]
+            by_server = _server_tells(changed, reader, identity.scheduled)
+            if by_server and not act.note:
+                self._left_to_server.add(act.key)
+                return []
+            drafts = [draft for each in notices for draft in write(*each)]
+            # The server's own notice has no room for the note, so that follows as plain mail.
+            return [d.model_copy(update={"calendar": ""}) for d in drafts] if by_server else drafts
 
         letters = await asyncio.to_thread(drafted)
         if letters:
             await self._mail_queue.hold(act, letters)
         try:
-            # A new one that is there already is this same act's, from before a crash.
+            # A new one that is there already is this same operation's, from before a crash.
             if not await self._write(document, silent=silent) and document.tag:
                 raise Changed
         except Failure as failure:
@@ -214,7 +206,7 @@ class IcalCalendar(ABC):
 
 
 def _server_tells(parts: Sequence[Component], reader: Reader, scheduled: Sequence[str]) -> bool:
-    """RFC 6638: it acts for its own user, unless the event says that a client does."""
+    """Whether the server sends the notices. By RFC 6638 it does, unless the event opts out."""
     hosts = [each for part in parts for each in each_of(part, "ORGANIZER")]
     guests = [each for part in parts for each in each_of(part, "ATTENDEE")]
     hosting = any(map(reader.is_me, hosts))

@@ -24,7 +24,7 @@ from integrations.calendar.events import (
 )
 from integrations.calendar.ical.expansion_limits import check_reach, check_rules, per_day
 from integrations.calendar.ical.syntax import FAULTS, address_of, each_of, one_of, rules_of, text_of
-from integrations.calendar.rules import day_of, parts_of, rule_of, utc_stamp
+from integrations.calendar.rules import as_stamp, day_of, parts_of, rule_of
 from integrations.calendar.zones import zone_called
 from integrations.store.database import derive_id
 
@@ -91,7 +91,7 @@ class Document:
 
     @property
     def main(self) -> Component | None:
-        """Someone who is invited to single occurrences has only those."""
+        """The event or series itself. Someone who is invited to single occurrences has none."""
         whole = (part for part in self.parts if "RECURRENCE-ID" not in part)
         return max(whole, key=lambda part: part.get("SEQUENCE", -1), default=None)
 
@@ -113,7 +113,7 @@ class Document:
     def between(
         self, start: datetime, end: datetime, query: str, limit: int, reader: Reader
     ) -> list[Event]:
-        """Widening steps, so that an endless series costs only what `limit` asks for."""
+        """The first occurrences in the span. Widening steps keep an endless series cheap."""
         wanted = [part for part in self.parts if self._is_wanted(part, query, reader)]
         if not wanted:
             return []
@@ -171,10 +171,7 @@ class Document:
         """Names an occurrence by where it was planned, however its file spells that."""
         if "RECURRENCE-ID" not in part:
             return ""
-        return self.stamp_at(self._planned(part))
-
-    def stamp_at(self, planned: date) -> str:
-        return utc_stamp(planned) if isinstance(planned, datetime) else f"{planned:%Y%m%d}"
+        return as_stamp(self._planned(part))
 
     def _planned(self, part: Component) -> date:
         planned: date = one_of(part, "RECURRENCE-ID").dt
@@ -209,10 +206,8 @@ class Document:
             first, last = (in_zone(each, reader.zone) for each in self.edges(part))
             event = replace(self._details(part, reader), start=first, end=last)
             own_id, planned = f"{self.name}/{self.stamp_of(part)}", self._planned(part)
-            yield (
-                replace(event, id=own_id, series=self.name, planned=planned, zone=self.clock),
-                part,
-            )
+            event = replace(event, id=own_id, series=self.name, planned=planned, zone=self.clock)
+            yield event, part
 
     def _details(self, part: Component, reader: Reader) -> Event:
         """All but its times."""

@@ -1,7 +1,7 @@
 """Changes to a document, which leave alone all that they are not about."""
 
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -10,8 +10,22 @@ from icalendar import Event as Part
 
 from integrations.calendar.events import DAY, Answer, Event, Operation, Role, in_zone
 from integrations.calendar.ical.document import SHOWN_AS, SIGNATURE, Document, Reader, is_onward
-from integrations.calendar.ical.syntax import address_of, each_of, envelope, one_of, text_of
-from integrations.calendar.rules import day_of, last_day_of, parts_of, starts_of, utc_stamp
+from integrations.calendar.ical.syntax import (
+    address_of,
+    dates_of,
+    each_of,
+    envelope,
+    one_of,
+    text_of,
+)
+from integrations.calendar.rules import (
+    as_stamp,
+    day_of,
+    last_day_of,
+    parts_of,
+    starts_of,
+    utc_stamp,
+)
 from integrations.failures import BadInput
 from integrations.wording import Text
 
@@ -92,7 +106,7 @@ class Editor:
         return parts
 
     def _change_rule(self, main: Component, rule: str) -> None:
-        """What was changed or added after its new end goes too."""
+        """Set a series' rule, and drop what was changed or added after its new end."""
         document, parts = self._document, parts_of(rule)
         _put(main, "RRULE", vRecur.from_ical(rule))
         if "UNTIL" not in parts:
@@ -100,12 +114,7 @@ class Editor:
         last = last_day_of(parts, in_zone(document.edges(main)[0], document.clock))
 
         def stays(value: Any) -> bool:
-            return (
-                day_of(
-                    document.aware(value[0] if isinstance(value, tuple) else value), document.clock
-                )
-                <= last
-            )
+            return self._day_of(value, document.clock) <= last
 
         later = [
             p
@@ -115,27 +124,32 @@ class Editor:
         document.calendar.subcomponents = [
             p for p in document.calendar.subcomponents if not _among(p, later)
         ]
-        added = [each.dt for listed in each_of(main, "RDATE") for each in listed.dts]
+        added = dates_of(main, "RDATE")
         if not all(map(stays, added)):
             _put(main, "RDATE", list(filter(stays, added)))
 
-    def restore(self, before: Document, stamp: str) -> list[Component]:
-        """Put back an occurrence or, with no stamp, everything. Return the parts to announce."""
+    def _day_of(self, value: Any, clock: tzinfo) -> date:
+        """The day of a date, a time, or the start of a period."""
+        return day_of(self._document.aware(value[0] if isinstance(value, tuple) else value), clock)
+
+    def restore(self, before: Document, occurrence: str) -> list[Component]:
+        """Put back the occurrence with this stamp, or everything. Return the parts to announce."""
         document, main = self._document, self._document.main
-        if stamp and main:
-            days = [each.dt for listed in each_of(main, "EXDATE") for each in listed.dts]
-            kept = [each for each in days if document.stamp_at(document.aware(each)) != stamp]
-            main.pop("EXDATE", None)
-            main.update({"EXDATE": self._list_like(main, kept)} if kept else {})
-            document.calendar.subcomponents += [
-                p for p in before.parts if before.stamp_of(p) == stamp
+        if occurrence and main:
+            kept = [
+                d for d in dates_of(main, "EXDATE") if as_stamp(document.aware(d)) != occurrence
             ]
+            main.pop("EXDATE", None)
+            if kept:
+                main["EXDATE"] = self._list_like(main, kept)
+            exceptions = [each for each in before.parts if before.stamp_of(each) == occurrence]
+            document.calendar.subcomponents += exceptions
         for _ in range(2):  # the cancellation had the next number
             self._revise(document.parts)
         return document.parts
 
     def take_reply(self, reply: Component, sender: str, received: datetime) -> bool:
-        """Record a guest's own answer, unless it is to an older edition, or outdated."""
+        """Record a guest's own answer, unless it is to an older revision, or outdated."""
         document, stamp = self._document, self._document.stamp_of(reply)
         said = [each for each in each_of(reply, "ATTENDEE") if address_of(each).lower() == sender]
         found = document.find(stamp, self._reader)
@@ -144,18 +158,17 @@ class Editor:
         if found[0].organizer or int(reply.get("SEQUENCE", 0)) < int(found[1].get("SEQUENCE", 0)):
             return False
         answer, at = str(said[0].params.get("PARTSTAT")).upper(), utc_stamp(received)
-        parts, news = [self._own_part(found[0])] if stamp else document.parts, False
-        for part in parts:
+        if answer not in ("ACCEPTED", "TENTATIVE", "DECLINED"):
+            return False
+        changed = False
+        for part in [self._own_part(found[0])] if stamp else document.parts:
             for guest in each_of(part, "ATTENDEE"):
                 if address_of(guest).lower() == sender and guest.params.get(_ANSWERED, "") < at:
-                    news = answer in ("ACCEPTED", "TENTATIVE", "DECLINED")
-                    new = vCalAddress(
-                        str(guest), params={**guest.params, "PARTSTAT": answer, _ANSWERED: at}
-                    )
-                    part["ATTENDEE"] = [
-                        new if each is guest else each for each in each_of(part, "ATTENDEE")
-                    ]
-        return news
+                    params = {**guest.params, "PARTSTAT": answer, _ANSWERED: at}
+                    new, guests = vCalAddress(str(guest), params=params), each_of(part, "ATTENDEE")
+                    part["ATTENDEE"] = [new if each is guest else each for each in guests]
+                    changed = True
+        return changed
 
     def cancel(self, event: Event) -> list[Component]:
         """Return the parts that were taken out."""
@@ -199,7 +212,7 @@ class Editor:
         return vCalAddress(f"mailto:{address}", params=said | asked)
 
     def _set_answers(self, part: Component, answer: str, *, mine: bool) -> None:
-        """On copies, since an exception starts out sharing its series' attendees."""
+        """Set the owner's answer, or the others'. It copies, as an exception shares attendees."""
         # A teammate who answers in the organiser's own row outranks the mail that they sent before.
         at = {_ANSWERED: utc_stamp(self._act.now)} if mine else {}
         guests = [
@@ -230,7 +243,7 @@ class Editor:
         return part
 
     def _move_series(self, main: Component, old: Event, new: Event) -> None:
-        """What was left out, added or changed stays so, on the occurrence that it was about."""
+        """Move a series. What was left out, added or changed moves with its occurrence."""
         if len({rule.to_ical() for rule in each_of(main, "RRULE")}) > 1:
             raise BadInput(_SEVERAL_RULES)
         document, was = self._document, self._document.clock
@@ -240,14 +253,11 @@ class Editor:
         length = _wall(last) - _wall(first)
 
         def moved(value: Any) -> date:
-            day = day_of(document.aware(value[0] if isinstance(value, tuple) else value), was)
+            day = self._day_of(value, was)
             timed = isinstance(first, datetime)
             return datetime.combine(day + days, _wall(first).time(), clock) if timed else day + days
 
-        dates = {
-            name: [each.dt for listed in each_of(main, name) for each in listed.dts]
-            for name in ("EXDATE", "RDATE")
-        }
+        dates = {name: dates_of(main, name) for name in ("EXDATE", "RDATE")}
         vacated = self._vacated(old, dates["EXDATE"], dates["RDATE"])
         lists = {
             name: [moved(each) for each in some if each not in vacated]
@@ -263,11 +273,8 @@ class Editor:
             vacated += [document.aware(planned.dt) for _, planned, _ in exceptions]
             taken = starts_of(new.rrule, first, max(map(day_of, [first, *vacated])) + DAY)
             lists["EXDATE"] += [each for each in vacated if each not in (*taken, *lists["RDATE"])]
-        if (
-            isinstance(first, datetime)
-            and isinstance(old.start, datetime)
-            and str(clock) == str(was)
-        ):
+        both_timed = isinstance(first, datetime) and isinstance(old.start, datetime)
+        if both_timed and str(clock) == str(was):
             main["DTEND"], main["DTSTART"] = (self._time_like(main, t) for t in (last, first))
             main.pop("DURATION", None)
         else:

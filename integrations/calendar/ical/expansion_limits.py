@@ -104,7 +104,10 @@ def _count(parts: Parts, name: str) -> int:
 
 @lru_cache(1024)
 def _check_comes_round(rule: str, start: date) -> None:
-    """For 30 February dateutil searches up to the year 9999, so try the rule shortly before."""
+    """Raise ValueError if the rule names no day, as with 30 February.
+
+    dateutil would search up to the year 9999, so the rule is tried shortly before that.
+    """
     parts = {k: v for k, v in parts_of(rule).items() if k not in ("COUNT", "UNTIL")}
     filters = {name for name in parts if name.startswith("BY")}
     if not filters:

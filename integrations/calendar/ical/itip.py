@@ -30,7 +30,7 @@ def letters_for(
     reader: Reader,
     act: Operation,
 ) -> list[Notification]:
-    """One letter, or none if there is nobody to tell or it is no meeting."""
+    """One notification, or none if there is nobody to tell or it is no meeting."""
     to = [each for each in _mailable(addresses) if each.lower() not in reader.addresses]
     if not (to and any("ORGANIZER" in part for part in parts)):
         return []

@@ -1,4 +1,4 @@
-"""Drops the earlier editions of an event that exports often hold."""
+"""Drops the earlier revisions of an event that exports often hold."""
 
 from icalendar import Component
 
@@ -11,7 +11,7 @@ def drop_superseded(document: Document, reader: Reader) -> None:
     latest: dict[str, Component] = {}
     for part in sorted(document.parts, key=lambda part: -int(part.get("SEQUENCE", -1))):
         latest.setdefault(document.stamp_of(part), part)
-    # An exception with rules of its own dates from some edition of the series, maybe an old one.
+    # An exception with rules of its own dates from some revision of the series, maybe an old one.
     dated = {s: part for s, part in latest.items() if s and any(name in part for name in _RULES)}
     lapsed = [
         s for s, part in dated.items() if not (is_cancelled(part) or document.find(s, reader))

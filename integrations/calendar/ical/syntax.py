@@ -74,6 +74,11 @@ def one_of(component: Component, name: str) -> Any:
     return each_of(component, name)[0]
 
 
+def dates_of(component: Component, name: str) -> list[Any]:
+    """The values of every EXDATE or RDATE line. A period is a tuple."""
+    return [each.dt for line in each_of(component, name) for each in line.dts]
+
+
 def rules_of(component: Component) -> list[str]:
     return [rule.to_ical().decode() for rule in each_of(component, "RRULE") if rule]
 

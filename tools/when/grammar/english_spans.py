@@ -175,7 +175,7 @@ def _weeks_on(match: Match) -> Parts:
     """British usage: "Thursday week" is a week after the coming Thursday."""
     days = 7 if match["unit"] == "week" else 14
     if match["near"]:
-        return Parts(days_ahead=days + (match["near"] == "tomorrow"))
+        return Parts(days_ahead=days + 1 if match["near"] == "tomorrow" else days)
     return Parts(weekdays=(WEEKDAYS[match["day"]],), which="this", delay=Span(days=days))
 
 

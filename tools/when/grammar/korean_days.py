@@ -203,7 +203,7 @@ def _quarter(match: Match) -> Parts | None:
     is_end = bool(re.search("말|마지막", match["edge"] or (has_day[0] if has_day else "")))
     days = ((LAST,) if is_end else (1,)) if match["edge"] else None
     if match["half"]:
-        quarter = (1 if match["half"] == "상" else 3) + is_end
+        quarter = (1 if match["half"] == "상" else 3) + (1 if is_end else 0)
         return Parts(quarter=quarter, monthdays=days) if days or has_day else None
     if match["number"]:
         return Parts(quarter=int(match["number"]), monthdays=days)
