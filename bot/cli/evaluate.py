@@ -33,7 +33,7 @@ async def main(options: Namespace) -> int:
 async def evaluate(
     sources: Sequence[CaseFile], options: Namespace, show: Callable[[Run], str] | None = None
 ) -> int:
-    """`show` adds a line under the tables for each run."""
+    """Score each model and print the report. `show` adds a line under the tables for each run."""
     if options.sample is not None and options.sample < 1:
         raise BadInput("--sample is a number of cases: 1 or more.")
     settings, tools, runs = operator_settings(), dict(BUILTIN), list[Run]()

@@ -22,8 +22,8 @@ Slack
 _DISCORD = """
 Discord
 1. Create an app at https://discord.com/developers/applications
-2. On its Bot page, reset the token and copy it. There, Message Content Intent is optional:
-   with it, Nodbot reads whole threads and needs no mention for a follow-up."""
+2. On its Bot page, reset the token and copy it. There, turn on Message Content Intent and
+   Server Members Intent if you can: without them Nodbot can't read channels or list members."""
 
 
 async def main(options: Namespace) -> int:
@@ -77,7 +77,7 @@ def _discord() -> None:
 
 
 def _application_in(token: str) -> int | None:
-    """A token begins with its bot's id, which is also the application's."""
+    """Read the application's id from the start of a bot token. None if it isn't one."""
     try:
         head, _, _ = token.split(".")
         return int(base64.urlsafe_b64decode(head + "=="))

@@ -1,6 +1,7 @@
 """What `nodbot doctor` reports."""
 
 from dataclasses import dataclass
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -9,4 +10,14 @@ class CheckResult:
 
     healthy: bool
     text: str
-    """For a fault, this says how to mend it."""
+    """For a fault or a warning, this says what to do about it."""
+    warns: bool = False
+
+    @classmethod
+    def warning(cls, text: str) -> Self:
+        """Report something that may be intended, or that couldn't be found out."""
+        return cls(True, text, warns=True)
+
+    def __str__(self) -> str:
+        label = "warn" if self.warns else "ok" if self.healthy else "FAIL"
+        return f"{label:4} {self.text}"

@@ -15,7 +15,7 @@ _HOSTS = {
 
 
 def wipe_warning(store: Path | str) -> str | None:
-    """On these hosts only a mounted volume outlasts a deploy, and Heroku has none."""
+    """Warn of a store that a deploy would wipe. Only a volume is kept, and Heroku has none."""
     host = next((name for setting, name in _HOSTS.items() if os.environ.get(setting)), None)
     if host is None or not isinstance(store, Path):
         return None

@@ -40,7 +40,7 @@ class _Formatter(logging.Formatter):
 
 
 def _where(error: BaseException) -> str:
-    """Its kind and its place. An exception's own text may quote the message that caused it."""
+    """Give an error's type and traceback, without its text, which may quote a person."""
     cause = f"{_where(error.__cause__)}\nwhich led to" if error.__cause__ else ""
     frames = "".join(traceback.format_tb(error.__traceback__))
     return f"{cause}\n{frames}{type(error).__module__}.{type(error).__qualname__}"

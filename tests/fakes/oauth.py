@@ -132,11 +132,19 @@ class FakeProvider(Observable):
             return web.json_response({"error": "invalid_client"}, status=401)
         if self.too_busy_for_tokens:
             return web.json_response({"error": "temporarily_unavailable"}, status=400)
+        if form["grant_type"] == "client_credentials":
+            return self._own_token()
         refreshing = form["grant_type"] == "refresh_token"
         grant = self._refreshed(form) if refreshing else self._redeemed(form)
         if grant is None:
             return web.json_response({"error": "invalid_grant"}, status=400)
         return web.json_response(grant | {"token_type": "Bearer", "expires_in": 3600})
+
+    def _own_token(self):
+        """Only Microsoft gives an app a token of its own."""
+        if self.kind == "google":
+            return web.json_response({"error": "unsupported_grant_type"}, status=400)
+        return web.json_response({"access_token": "own-secret", "token_type": "Bearer"})
 
     def accepts(self, login):
         return login.tokens.refresh in self._refresh or login.tokens.access in self._access

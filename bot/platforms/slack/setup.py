@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from urllib.parse import quote
 from urllib.request import getproxies
@@ -16,16 +17,19 @@ from bot.chat.platform import Unavailable, Undeliverable
 from bot.chat.views import Button, Card, Field, Reply
 from bot.config.settings import Settings
 from bot.diagnostics.checks import CheckResult
+from bot.diagnostics.clock import check_clock
 from bot.platforms.slack import blocks, manifest
 from bot.platforms.slack.adapter import Slack
-from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, sorted_faults
+from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, listed, sorted_faults
 from integrations.clock import Clock, system_clock
 from integrations.failures import BadInput, Failure
 from integrations.store.lease import check_lease
 
+_MAX_PAGES = 10
+
 
 def manifest_link(public_url: str = "") -> str:
-    """Opens Slack's page for a new app, filled in. With an address, for HTTP."""
+    """Link to Slack's page for a new app, filled in for HTTP if there is a public address."""
     return (
         f"https://api.slack.com/apps?new_app=1&manifest_json={quote(manifest.as_json(public_url))}"
     )
@@ -33,7 +37,7 @@ def manifest_link(public_url: str = "") -> str:
 
 @asynccontextmanager
 async def open_slack(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Slack]:
-    """Both tokens are tried here, because the socket client retries a wrong one for ever."""
+    """Log in, trying both tokens here: the socket client retries a wrong one for ever."""
     async with _client(settings) as client:
         identity = await _try_bot_token(client)
         await _try_app_token(client, settings)
@@ -42,22 +46,74 @@ async def open_slack(settings: Settings, clock: Clock = system_clock) -> AsyncIt
         )
 
 
-async def examine(settings: Settings) -> AsyncIterator[CheckResult]:
+async def examine(settings: Settings, channels: Mapping[str, str]) -> AsyncIterator[CheckResult]:
+    """Check the tokens, scopes and channels. `channels` holds the key that names each, by id."""
     async with _client(settings) as client:
+        bot_user = ""
         try:
             answer = await _try_bot_token(client)
+            bot_user = answer["user_id"]
             yield CheckResult(True, f"SLACK_BOT_TOKEN works, in {answer['team']}.")
+            yield check_clock("Slack", header(answer, "date"), system_clock())
             yield _scopes(answer)
             yield await _samples(client)
+            async for result in _channels(client, channels):
+                yield result
         except Failure as failure:
             yield CheckResult(False, str(failure))
         await _try_app_token(client, settings)
-    if settings.slack_app_token:
-        yield CheckResult(True, "SLACK_APP_TOKEN works.")
-    else:
-        yield CheckResult(
-            True, "SLACK_SIGNING_SECRET is set. Only a request from Slack can try it."
+        if not settings.slack_app_token:
+            url = (settings.public_url.rstrip("/") or "https://YOUR-HOST") + manifest.PATH
+            yield CheckResult.warning(
+                "SLACK_SIGNING_SECRET is set, and only a request from Slack can try it. Once "
+                f"Nodbot runs, have Slack verify {url} under Event Subscriptions."
+            )
+        elif bot_user and await _is_another_apps(client, settings.slack_app_token, bot_user):
+            yield CheckResult(
+                False,
+                "SLACK_APP_TOKEN and SLACK_BOT_TOKEN belong to different apps, so the bot would "
+                "hear nothing. Copy both from the same app.",
+            )
+        else:
+            yield CheckResult(True, "SLACK_APP_TOKEN works.")
+
+
+async def _is_another_apps(client: AsyncWebClient, app_token: str, bot_user: str) -> bool:
+    """Compare the app id within an app-level token with the bot's. False if either is unknown."""
+    if named := re.match(r"xapp-\d+-(A[A-Z0-9]+)-", app_token):
+        with suppress(Undeliverable), sorted_faults():
+            profile = (await client.users_info(user=bot_user))["user"]["profile"]
+            return bool((profile.get("api_app_id") or named[1]) != named[1])
+    return False
+
+
+async def _channels(client: AsyncWebClient, named: Mapping[str, str]) -> AsyncIterator[CheckResult]:
+    joined: set[str] = set()
+    try:
+        for kind in ("public_channel", "private_channel"):
+            query = {"types": kind, "exclude_archived": True, "limit": 999}
+            with sorted_faults():
+                found = listed(client.users_conversations, "channels", _MAX_PAGES, **query)
+                joined |= {each["id"] async for each in found}
+    except Undeliverable as error:
+        yield CheckResult.warning(
+            f"Slack won't list Nodbot's channels ({error}). Check its scopes."
         )
+        return
+    invite = "Type `/invite @Nodbot` in"
+    if joined:
+        yield CheckResult(True, f"Slack channels that Nodbot is in: {len(joined)}.")
+    else:
+        yield CheckResult.warning(
+            f"Nodbot is in no Slack channel, so it hears only direct messages. {invite} one."
+        )
+    for channel, key in named.items():
+        if channel not in joined and not channel.startswith("D"):  # which is a direct message's
+            yield CheckResult(
+                False,
+                f"{key} in nodbot.toml names {channel}, which is no channel that Nodbot is in. "
+                f"{invite} it, or correct the id.",
+            )
 
 
 def _scopes(answer: AsyncSlackResponse) -> CheckResult:
@@ -70,7 +126,7 @@ def _scopes(answer: AsyncSlackResponse) -> CheckResult:
 
 
 async def _samples(client: AsyncWebClient) -> CheckResult:
-    """Has Slack check the kinds of block that Nodbot builds. Nothing is posted."""
+    """Have Slack check the kinds of block that Nodbot builds. Nothing is posted."""
     button = Button(label="Approve", verb="approve", target="x", style="primary")
     fields = [Field(label="Body", value="Text", long=True)]
     card = Card(id="x", title="Title", fields=fields, status="Waiting", buttons=[button])
@@ -90,7 +146,7 @@ async def _samples(client: AsyncWebClient) -> CheckResult:
 @asynccontextmanager
 async def _client(settings: Settings) -> AsyncIterator[AsyncWebClient]:
     async def fence(*_: object) -> None:
-        """Slack has no idempotency key, and a process can be paused while it connects."""
+        """Stop a request if this process lost its lease while connecting, or it may double."""
         check_lease()
 
     trace = aiohttp.TraceConfig()

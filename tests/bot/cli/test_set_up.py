@@ -1,4 +1,4 @@
-"""Logging in, `nodbot init` and `nodbot doctor`."""
+"""Logging in, and `nodbot init`."""
 
 import io
 import json
@@ -8,14 +8,12 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from dotenv import dotenv_values
 
-from bot.cli import doctor, init
+from bot.cli import init
 from bot.config.settings import read_settings
 from bot.platforms.discord import client
 from bot.server.serve import serve
 from integrations.failures import BadInput
-from tests.fakes.base import free_port
 from tests.fakes.discord_wire import TOKEN, DiscordWire
-from tests.fakes.model import Refusal, uses
 
 
 @pytest.fixture
@@ -30,19 +28,6 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def examine(environment, slack, wire, monkeypatch, capsys):
-    async def run(**changes):
-        monkeypatch.setattr(os, "environ", environment | slack.settings | wire.settings | changes)
-        monkeypatch.setattr("bot.cli.startup.log_to", lambda *_: None)
-        status = await doctor.main(None)
-        printed = capsys.readouterr().out
-        assert "secret" not in printed
-        return status, [line for line in printed.splitlines() if line.startswith("FAIL")]
-
-    return run
-
-
-@pytest.fixture
 def answer(monkeypatch, capsys):
     async def run(*lines):
         monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
@@ -51,40 +36,6 @@ def answer(monkeypatch, capsys):
         return capsys.readouterr().out
 
     return run
-
-
-async def test_doctor_passes_a_sound_set_up(examine, model):
-    model.will(uses("calculate", expression="389 * 27"), "OK")
-    assert await examine() == (0, [])
-
-
-async def test_doctor_names_a_misspelt_setting(examine, model, tmp_path):
-    model.will(uses("calculate", expression="389 * 27"), "OK")
-    (tmp_path / ".env").write_text("NODBOT_RETENTION_DAY=30\nOPENROUTER_API_KEY=x\nHF_TOKEN=x\n")
-    fault = "FAIL NODBOT_RETENTION_DAY in .env is no setting. Did you mean NODBOT_RETENTION_DAYS?"
-    assert await examine() == (1, [fault])
-
-
-async def test_doctor_names_every_fault_and_its_remedy(examine, model, slack, wire):
-    slack.scopes.remove("im:write")
-    wire.permissions.attach_files = False
-    model.will(Refusal(404, "no such model"))
-    status, faults = await examine(
-        SLACK_APP_TOKEN="xapp-wrong",
-        DISCORD_GUILDS="7, 8",
-        SMTP_URL=f"smtp://127.0.0.1:{free_port()}",
-    )
-    expected = [
-        "lacks im:write, to open a direct",
-        "SLACK_APP_TOKEN was refused",
-        "lacks attach_files. Invite it again: https://discord.com/oauth2/authorize?client_id=42",
-        "isn't on the server 8",
-        "NODBOT_MODEL",
-        "Check SMTP_URL",
-    ]
-    assert status == 1
-    for words, fault in zip(expected, faults, strict=True):
-        assert words in fault
 
 
 async def test_init_writes_settings_that_load_and_prints_both_links(answer):

@@ -1,0 +1,1 @@
+"""The checks of `nodbot doctor`, apart from those that a platform or an extension brings."""
