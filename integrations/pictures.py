@@ -3,7 +3,7 @@
 from io import BytesIO
 from pathlib import PurePath
 
-_LONGEST_SIDE = 1568  # vendors scale a larger one down to about this
+_MAX_SIDE = 1568  # vendors scale a larger one down to about this
 _MAX_PIXELS = 50_000_000
 _FORMATS = {
     ".png": "PNG",
@@ -25,14 +25,14 @@ def scaled(content: bytes) -> bytes | None:
 
     try:
         with Image.open(BytesIO(content), formats=list(_FORMATS.values())) as opened:
-            opened.draft("RGB", (_LONGEST_SIDE, _LONGEST_SIDE))
+            opened.draft("RGB", (_MAX_SIDE, _MAX_SIDE))
             if opened.width * opened.height > _MAX_PIXELS:
                 return None
             picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    paper, written = Image.new("RGB", picture.size, "white"), BytesIO()
-    paper.paste(picture, mask=picture)
-    paper.save(written, "JPEG", quality=85)
+    picture.thumbnail((_MAX_SIDE, _MAX_SIDE))
+    background, written = Image.new("RGB", picture.size, "white"), BytesIO()
+    background.paste(picture, mask=picture)
+    background.save(written, "JPEG", quality=85)
     return written.getvalue()

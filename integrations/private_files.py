@@ -13,7 +13,7 @@ _OTHERS = 0o077
 
 
 def create_private(path: Path) -> None:
-    """An existing file isn't opened, since closing it would drop this process's SQLite locks."""
+    """Create a missing file. Opening and closing an existing one would drop SQLite's locks."""
     with suppress(FileExistsError):
         path.touch(PRIVATE, exist_ok=False)
 

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator, Validation
 from integrations.failures import BadInput
 from integrations.mail.message import parse_address
 from integrations.wording import Text
-from tools.context import Context, PersonId, ZoneNeeded
+from tools.context import Context, ZoneNeeded
 from tools.examples.markup import PEOPLE, TIME
 from tools.registry import MULTILINE
 from tools.when.phrases import read_moment, read_period
@@ -57,11 +57,7 @@ def _as_addresses(value: Any, info: ValidationInfo) -> Any:
 
 def _with_addresses(ctx: Context, text: str) -> str:
     """A mentioned person stands for their address."""
-    people = [
-        ctx.mentioned[each]
-        for each in PersonId.all_in(text, ctx.asker.platform)
-        if each in ctx.mentioned
-    ]
+    people = ctx.mentioned_in(text)
     for person in people:
         if person.email is None:
             raise BadInput(_NO_ADDRESS.format(name=person.name))
@@ -101,7 +97,7 @@ def _is_delay(text: str, now: datetime) -> bool:
 
 
 def as_list(value: Any) -> Any:
-    """Models give one item in the place of a list of them."""
+    """Wrap a lone string, which models give in the place of a list."""
     return [value] if isinstance(value, str) else value
 
 

@@ -13,7 +13,6 @@ from tools import (
     pending,
     reminders,
 )
-from tools.lookups import weather
 from tools.registry import tools_in
 
 BUILTIN = tools_in(
@@ -28,5 +27,4 @@ BUILTIN = tools_in(
     offers,
     pending,
     reminders,
-    weather,
 )

@@ -65,7 +65,7 @@ class Choose(BadInput):
 
 
 class QuotesOutsider(BadInput):
-    """Its text holds an outsider's words, though the tool's results seldom do."""
+    """An error that quotes outside text, so it is treated as an untrusted result."""
 
 
 class Hours(BaseModel, frozen=True):
@@ -140,7 +140,7 @@ class Reminder:
 
 
 class Reminders(Protocol):
-    """Those that the asker has set or is to get."""
+    """The reminders that the asker has set or is to get."""
 
     async def add(
         self,
@@ -197,9 +197,10 @@ class Notes(Protocol):
 
 
 class Accounts(Protocol):
-    """Act only through the asker's own, or a calendar that was delegated to them.
+    """Opens people's calendars and mailboxes.
 
-    Of anyone else's calendar, read only free and busy.
+    Act only through the asker's own, or a calendar that was delegated to them. Of anyone else's
+    calendar, read only free and busy.
     """
 
     async def calendar(self, person: Person, zone: ZoneInfo | None = None) -> Calendar: ...
@@ -283,7 +284,6 @@ class Context:
     """A scheduled task is calling, with nobody watching."""
     said: str | None = None
     """What people have typed in the conversation, where a model wrote the arguments."""
-
     began: datetime | None = None
     """When this run of the call began, which is before `now` if a crash cut it short."""
     wait: Wait | None = None
@@ -293,8 +293,13 @@ class Context:
 
     @property
     def calendar_owner(self) -> Person:
-        """Times are read and shown on the asker's clock, whoever it is."""
+        """The person whose calendar the call is about, with the asker's time zone."""
         return self.owner.model_copy(update={"zone": self.asker.zone}) if self.owner else self.asker
+
+    def mentioned_in(self, text: str) -> list[Person]:
+        """The people whom one argument names by id."""
+        ids = PersonId.all_in(text, self.asker.platform)
+        return [self.mentioned[each] for each in ids if each in self.mentioned]
 
     def say(self, text: Text) -> str:
         return text[self.asker.language]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from integrations.documents.finding import Listed, folded
+from integrations.documents.finding import Listed, fold_name
 from integrations.documents.library import TEAM, Hit
 from integrations.documents.parsing import Passage
 from integrations.documents.removal import remove_files
@@ -18,7 +18,7 @@ from tools.arguments import Line
 from tools.examples import memory as examples
 from tools.examples.finders import FILE_NAMES
 
-_RESULTS = 6
+_MAX_RESULTS = 6
 _MAX_LISTED = 50
 _TEAMS = Text(
     "“{name}” is the team's. Whoever runs Nodbot can delete it with `nodbot files --delete`.",
@@ -90,11 +90,11 @@ async def search_documents(
     name: Annotated[Line | None, "To search one file only"] = None,
 ) -> Json:
     """Search the shared and team files for the best passages. Cite each by file and page."""
-    if hits := await ctx.documents.search(query, _RESULTS, name):
+    if hits := await ctx.documents.search(query, _MAX_RESULTS, name):
         return {"results": [_cited(ctx, hit) for hit in hits]}
     unsearched = [] if name else await ctx.documents.without_text()
-    blind = {"files_without_readable_text": unsearched} if unsearched else {}
-    return {"results": [], "note": ctx.say(_NOTHING), **blind}
+    unreadable = {"files_without_readable_text": unsearched} if unsearched else {}
+    return {"results": [], "note": ctx.say(_NOTHING), **unreadable}
 
 
 @tool(
@@ -106,7 +106,7 @@ async def search_documents(
 )
 async def list_files(ctx: Context, name: Annotated[Line | None, "Part of a name"] = None) -> Json:
     """List the files shared here, and the team's."""
-    named = documents.c.folded_name.contains(folded(name or ""), autoescape=True)
+    named = documents.c.folded_name.contains(fold_name(name or ""), autoescape=True)
     finder, teams = ctx.documents.finder, documents.c.scope == TEAM
     files = await finder.current(named, ~teams, limit=_MAX_LISTED * 10)
     files += await finder.current(named, teams, limit=_MAX_LISTED * 10)

@@ -31,23 +31,19 @@ _GOES_AT = Text("It goes on {time}.", "{time}에 보냅니다.")
 
 
 async def time_to_wait_for(ctx: Context, moment: date | None) -> datetime | None:
-    """Check it. A day alone means nine in the morning."""
+    """Check a follow-up's time and the asker's limit. A day alone means nine in the morning."""
     if moment is None:
         return None
-    at = (
-        moment
-        if isinstance(moment, datetime)
-        else datetime.combine(moment, time(9), ctx.asker.zone)
-    )
+    zone = ctx.asker.zone
+    at = moment if isinstance(moment, datetime) else datetime.combine(moment, time(9), zone)
     if at.timestamp() <= ctx.now.timestamp():
         raise BadInput(_PAST.format(time=spell(at)))
     if at > ctx.now + MAX_WAIT:
         raise BadInput(_TOO_FAR.format(days=MAX_WAIT.days))
-    if (
-        not ctx.wait
-        and sum(bool(e.waits_for) for e in await ctx.follow_ups.pending()) >= MAX_WAITING
-    ):
-        raise BadInput(_TOO_MANY.format(limit=MAX_WAITING))
+    if not ctx.wait:  # one that already waits is counted
+        waiting = [each for each in await ctx.follow_ups.pending() if each.waits_for]
+        if len(waiting) >= MAX_WAITING:
+            raise BadInput(_TOO_MANY.format(limit=MAX_WAITING))
     return at
 
 

@@ -114,7 +114,7 @@ def _dialect(schema: Json) -> Any:
 
 
 def mcp_tool(server: McpServer, remote: RemoteTool) -> Tool:
-    """It is a write unless the operator says otherwise."""
+    """Wrap a server's tool. It is a write unless the operator lists it in `reads`."""
     reads, schema = remote.name in server.entry.reads, remote.input_schema
     try:
         # Checking formats would refuse a pattern that only Python can't read.

@@ -106,7 +106,7 @@ async def _postable(ctx: Context, channel_id: str | None) -> Channel:
 
 
 def pinned(named: Person | Channel) -> str:
-    """As a card shows it, and as `receiver` finds it again."""
+    """A name with its id, which a card shows and `receiver` can resolve again."""
     return f"{named.name} ({named.id})"
 
 

@@ -10,7 +10,7 @@ from tools.arguments import Line
 from tools.examples.markup import ItemOf
 
 _NOTHING = Text("Nothing is waiting.", "대기 중인 작업이 없습니다.")
-_A_NOD = Text("It waits for approval.", "승인을 기다립니다.")
+_NEEDS_APPROVAL = Text("It waits for approval.", "승인을 기다립니다.")
 _GONE = Text(
     "That no longer waits. List what does to see its id.",
     "이미 대기 중이 아닙니다. 대기 목록에서 ID를 확인해 주세요.",
@@ -31,7 +31,7 @@ async def list_pending(ctx: Context) -> Json:
         {
             "id": each.id,
             "title": each.title,
-            "waits_for": each.waits_for or ctx.say(_A_NOD),
+            "waits_for": each.waits_for or ctx.say(_NEEDS_APPROVAL),
             "details": shortened(each.details, 300),
         }
         for each in await ctx.follow_ups.pending()
@@ -39,7 +39,7 @@ async def list_pending(ctx: Context) -> Json:
     return {"pending": pending}
 
 
-async def _what(ctx: Context, call: Json) -> dict[Text, str]:
+async def _remarks(ctx: Context, call: Json) -> dict[Text, str]:
     for each in await ctx.follow_ups.pending():
         if each.id == call["id"]:
             return {_WHAT: f"{each.title}\n{shortened(each.details, 300)}"}
@@ -52,7 +52,7 @@ async def _what(ctx: Context, call: Json) -> dict[Text, str]:
     private=True,
     repeatable=True,
     title=Text("Cancel what waits", "대기 작업 취소"),
-    remarks=_what,
+    remarks=_remarks,
 )
 async def cancel_pending(ctx: Context, id: Annotated[Line, ItemOf("list_pending")]) -> Json:  # noqa: A002
     """Cancel something from list_pending."""

@@ -38,7 +38,7 @@ Undo = Callable[[Context, Any], Awaitable[None]]
 Remarks = Callable[[Context, Json], Awaitable[Mapping[Text, str]]]
 Confirm = Callable[[Context, Json], Awaitable[Json | None]]
 Companions = Callable[[Context, Json], Awaitable[Sequence[tuple[str, Json]]]]
-Test = Callable[[Context, Json], bool]
+Predicate = Callable[[Context, Json], bool]
 Show = Callable[[Language, Json, Any], str]
 Needs = Literal[
     "model",
@@ -52,7 +52,7 @@ Needs = Literal[
     "video",
     "chat",
 ]
-Note = TypeVar("Note")
+Annotation = TypeVar("Annotation")
 
 PINNED = object()
 """Annotates a parameter that only `resolve` sets, such as a version. No model or card sees it."""
@@ -125,8 +125,8 @@ class Tool:
     """Rewrites the arguments before they are checked, where one changes how another is read."""
     resolve: Resolver | None = None
     """Completes and cross-checks the arguments before the card is shown."""
-    reaches_others: Test | None = None
-    """Whether these arguments make an `OWN` call one that needs a nod."""
+    reaches_others: Predicate | None = None
+    """Whether these arguments make an `OWN` call one that needs approval."""
     before: Resolver | None = None
     """Gives the present values of what it will change, for the card to show beside the new."""
     remarks: Remarks | None = None
@@ -177,11 +177,13 @@ class Tool:
         return next((n for n in get_args(self._hints.get(parameter)) if isinstance(n, Text)), None)
 
     def is_marked(self, parameter: str, marker: object) -> bool:
-        return any(note is marker for note in _notes(self._hints.get(parameter)))
+        return any(note is marker for note in _annotations(self._hints.get(parameter)))
 
-    def note_on(self, parameter: str, kind: type[Note]) -> Note | None:
+    def note_on(self, parameter: str, kind: type[Annotation]) -> Annotation | None:
         """A parameter's annotation of this type."""
-        return next((n for n in _notes(self._hints.get(parameter)) if isinstance(n, kind)), None)
+        return next(
+            (n for n in _annotations(self._hints.get(parameter)) if isinstance(n, kind)), None
+        )
 
     @cached_property
     def worked_examples(self) -> list[Example]:
@@ -241,11 +243,11 @@ class Tool:
         return create_model(self.name, __config__=config, **fields)
 
 
-def _notes(hint: object) -> Iterator[object]:
+def _annotations(hint: object) -> Iterator[object]:
     """A hint's annotations, however deep in it they are."""
     yield hint
     for part in get_args(hint):
-        yield from _notes(part)
+        yield from _annotations(part)
 
 
 class _PlainSchema(GenerateJsonSchema):
@@ -294,7 +296,7 @@ class _Traits(TypedDict, total=False):
     reread: Callable[[Context, Json], Json]
     companions: Companions
     resolve: Resolver
-    reaches_others: Test
+    reaches_others: Predicate
     before: Resolver
     remarks: Remarks
     waits: Callable[[Context, Json], Wait | None]
@@ -344,7 +346,7 @@ def tools_in(*modules: ModuleType) -> dict[str, Tool]:
 def check_names(
     wanted: Iterable[str], tools: Mapping[str, Tool], where: str, servers: tuple[str, ...] = ()
 ) -> None:
-    """Each must be a tool or a category. An MCP server that is down has none to check against."""
+    """Refuse a name that is no tool or category. Those of an MCP server can't be checked here."""
     categories = sorted({each.category for each in tools.values()})
     for name in wanted:
         if name not in (*tools, *categories) and not name.startswith(servers):
@@ -355,7 +357,7 @@ def check_names(
 
 
 def in_a_possible_order(tools: dict[str, Tool]) -> dict[str, Tool]:
-    """Refuse tools that each wait for the other."""
+    """Return the tools unchanged, unless their `after` traits form a cycle."""
     try:
         TopologicalSorter({name: each.after for name, each in tools.items()}).prepare()
     except CycleError as error:

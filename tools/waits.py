@@ -31,13 +31,13 @@ class Wait(BaseModel, frozen=True):
     about: str
     """What it waits for, in the card's words."""
     mail: MailFilter | None = None
-    """Mail that has the tool's `check` look before `until`."""
+    """New mail that passes this filter runs the tool's `check` before `until`."""
     progress: Json = {}
     """What the tool has done so far. It is empty until it has done something."""
     changeable: Sequence[str] = ()
     """The parameters that can still be edited, once there is progress."""
     punctual: bool = False
-    """What it does at `until` needs another nod if it is over an hour late."""
+    """What it does at `until` needs another approval if it is over an hour late."""
     due: bool = False
     repeatable: bool = False
     """What is due acts once, even if a crash runs it again."""
@@ -48,7 +48,7 @@ class Wait(BaseModel, frozen=True):
 
 
 class Dropped(Failure):
-    """A follow-up has lost its reason. `private` is for its owner alone, and not for its card."""
+    """Ends a follow-up without running it. `private` is for its owner alone, not for its card."""
 
     def __init__(self, reason: Text, private: Text | None = None) -> None:
         super().__init__(reason)
@@ -57,17 +57,17 @@ class Dropped(Failure):
 
 @dataclass(frozen=True)
 class Pending:
-    """One of the asker's actions that waits, for a nod or for its trigger."""
+    """One of the asker's actions that waits, for approval or for its trigger."""
 
     id: str
     title: str
     details: str
     waits_for: str | None
-    """None while it needs a nod."""
+    """None while it needs approval."""
 
 
 class FollowUps(Protocol):
-    """The asker's own."""
+    """The asker's pending actions: cards, follow-ups and watches."""
 
     async def pending(self) -> list[Pending]: ...
 

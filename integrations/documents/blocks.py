@@ -100,7 +100,7 @@ def lines_of(block: Block) -> Iterator[str]:
             texts += [*[""] * min(cell.column - len(texts), 100), cell.text]
         if (row := " | ".join(texts)).strip(" |"):
             # Every cell of a row records the same new page.
-            yield NEW_PAGE * (NEW_PAGE in row) + row.replace(NEW_PAGE, "")
+            yield NEW_PAGE + row.replace(NEW_PAGE, "") if NEW_PAGE in row else row
 
 
 def sections_of(flow: Flow) -> Iterator[Section]:
@@ -115,6 +115,7 @@ def _placed(flow: Flow) -> Iterator[tuple[int | None, str | None, str]]:
         if isinstance(block, Paragraph) and block.is_heading:
             heading = block.text
         for line in lines_of(block):
-            for turned, text in enumerate(line.split(NEW_PAGE)):
-                page = page and page + bool(turned)
+            for number, text in enumerate(line.split(NEW_PAGE)):
+                if page and number > 0:
+                    page += 1
                 yield page, heading, text

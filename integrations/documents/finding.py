@@ -62,8 +62,10 @@ class Listed:
     @property
     def origin(self) -> Text:
         """Who shared it, and when."""
-        text = _IMPORTED if self.source else _SHARED_BY if self.person_name else _SHARED
-        text = _MAILED if self.source and self.person_name else text
+        if self.source:
+            text = _MAILED if self.person_name else _IMPORTED
+        else:
+            text = _SHARED_BY if self.person_name else _SHARED
         origin = text.format(who=self.person_name, when=f"{self.shared_at:%Y-%m-%d %H:%M %Z}")
         return _ELSEWHERE.format(origin=origin) if self.elsewhere else origin
 
@@ -135,15 +137,15 @@ class Finder:
         file_id = pinned[1] if (pinned := _WITH_ID.fullmatch(asked)) else asked[:100]
         for file in await self.listed(documents.c.id == file_id.lower(), limit=1):
             return file
-        name, stored = folded(asked[:500]), documents.c.folded_name
+        name, stored = fold_name(asked[:500]), documents.c.folded_name
         similar = stored.contains(name.rpartition("/")[2], autoescape=True)
         near = await self.current(stored == name, limit=_MAX_CANDIDATES)
         if not any(file.here for file in near):
             near += await self.current(similar, stored != name, limit=_MAX_CANDIDATES)
         whole = re.compile(rf"(?:.*/)?{re.escape(name)}(?:\.\w+)?")
-        fitting = [file for file in near if whole.fullmatch(folded(file.name))]
+        fitting = [file for file in near if whole.fullmatch(fold_name(file.name))]
         fitting = [file for file in fitting if file.here] or fitting
-        fitting = [file for file in fitting if folded(file.name) == name] or fitting
+        fitting = [file for file in fitting if fold_name(file.name) == name] or fitting
         if len(fitting) == 1:
             return fitting[0]
         if fitting:
@@ -154,7 +156,7 @@ class Finder:
 
 
 def _told_apart(files: Sequence[Listed]) -> Text | str:
-    if len({folded(file.name) for file in files}) == len(files):
+    if len({fold_name(file.name) for file in files}) == len(files):
         return ", ".join(file.name for file in files)
     return Text(
         "; ".join(f"{file.pinned} ({file.origin.en})" for file in files),
@@ -162,7 +164,7 @@ def _told_apart(files: Sequence[Listed]) -> Text | str:
     )
 
 
-def folded(name: str) -> str:
-    """Platforms turn spaces into underscores, and macOS takes Korean syllables apart."""
+def fold_name(name: str) -> str:
+    """A file's name for matching. Platforms change its spaces, and macOS decomposes Hangul."""
     plain = normalize("NFKC", name).casefold().replace("\\", "/")
     return re.sub(r"[\s_\0]+", " ", plain).strip(" \"'`“”‘’")

@@ -108,11 +108,11 @@ def header_rows(lines: list[Line], start: int, merges: list[Merge]) -> tuple[int
     while (
         first
         and end - first < _MAX_HEADER_ROWS
-        and _spread(lines[first - 1], lines[first], merges, values, True)
+        and _spread(lines[first - 1], lines[first], merges, values, is_header=True)
     ):
         first -= 1
     levels = [
-        _spread(upper, lower, merges, values, True) or upper[1]
+        _spread(upper, lower, merges, values, is_header=True) or upper[1]
         for upper, lower in pairwise(lines[first:end])
     ]
     levels.append(lines[end - 1][1])
@@ -143,11 +143,8 @@ def _lowest_header(rows: list[list[Cell]], start: int) -> int:
     fits = used == used_columns(rows[body - 1]) and not any(
         is_missing(str(c)) for c in filled(rows[body - 1])
     )
-    return (
-        body - 1
-        if fits and used - used_columns(rows[start]) and used_columns(rows[start]) - used
-        else start
-    )
+    above = used_columns(rows[start])
+    return body - 1 if fits and used - above and above - used else start
 
 
 def _spread(

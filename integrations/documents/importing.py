@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from sqlalchemy import select, update
 
-from integrations.documents.finding import Listed, folded
+from integrations.documents.finding import Listed, fold_name
 from integrations.documents.library import TEAM, Library
 from integrations.documents.shares import Share, clean_name
 from integrations.documents.tables import documents, shares
@@ -36,9 +36,9 @@ async def _follow_moves(library: Library, wanted: Mapping[str, str]) -> None:
     known, by_name = {file.source for file in stored}, defaultdict[str, list[Listed]](list)
     for file in stored:
         if file.source not in wanted:
-            by_name[folded(PurePath(file.name).name)].append(file)
+            by_name[fold_name(PurePath(file.name).name)].append(file)
     for source, name in wanted.items():
-        alike = [] if source in known else by_name[folded(PurePath(name).name)]
+        alike = [] if source in known else by_name[fold_name(PurePath(name).name)]
         for file in alike:
             if await _was(file, source, name):
                 alike.remove(file)
@@ -48,7 +48,7 @@ async def _follow_moves(library: Library, wanted: Mapping[str, str]) -> None:
 
 async def _was(file: Listed, source: str, name: str) -> bool:
     if not file.source:
-        return folded(file.name) == folded(name)
+        return fold_name(file.name) == fold_name(name)
     with_folder = len(PurePath(name).parts) + 1
     alike = _ending(file.source, with_folder) == _ending(source, with_folder)
     return alike and not await asyncio.to_thread(Path(file.source).exists)
@@ -57,7 +57,7 @@ async def _was(file: Listed, source: str, name: str) -> bool:
 async def _move(library: Library, file: Listed, source: str) -> None:
     versions = update(shares).where(shares.c.source == file.source)
     if not file.source:
-        named = documents.c.scope == TEAM, documents.c.folded_name == folded(file.name)
+        named = documents.c.scope == TEAM, documents.c.folded_name == fold_name(file.name)
         versions = versions.where(shares.c.document.in_(select(documents.c.id).where(*named)))
     async with library.store.write() as tx:
         await tx.execute(versions.values(source=source))
@@ -67,9 +67,9 @@ def _told_apart(names: dict[str, str]) -> dict[str, str]:
     while True:
         sources = defaultdict(list)
         for source, name in names.items():
-            sources[folded(name)].append(source)
+            sources[fold_name(name)].append(source)
         # Two names in one folder may differ only in case, and no folder helps with that.
-        clashing = [each for each in sources.values() if len(set(map(folded, each))) > 1]
+        clashing = [each for each in sources.values() if len(set(map(fold_name, each))) > 1]
         longer = {
             source: _ending(source, len(PurePath(names[source]).parts) + 1)
             for each in clashing

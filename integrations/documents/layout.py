@@ -107,7 +107,8 @@ def _table(grid: Grid, lines: list[Line]) -> Sheet:
         *(" ".join(map(str, filled(row))) for _, row in [*lines[:first], *footnotes]),
     ]
     captions = _chosen(around)
-    notes = [_AROUND.format(captions=", ".join(f"“{each}”" for each in captions))] * bool(captions)
+    quoted = ", ".join(f"“{each}”" for each in captions)
+    notes = [_AROUND.format(captions=quoted)] if captions else []
     given = [
         column.unit or (each[1] if each[1] != "-" else None)
         for column, each in zip(columns, used, strict=True)
@@ -135,7 +136,8 @@ def _table(grid: Grid, lines: list[Line]) -> Sheet:
 
 def listed(lines: Iterable[int]) -> str:
     numbers = sorted(lines)
-    return ", ".join(map(str, numbers[:_MAX_LINES_NAMED])) + "…" * (len(numbers) > _MAX_LINES_NAMED)
+    more = "…" if len(numbers) > _MAX_LINES_NAMED else ""
+    return ", ".join(map(str, numbers[:_MAX_LINES_NAMED])) + more
 
 
 def _chosen(captions: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from sqlalchemy import ColumnElement, select
 
-from integrations.documents.finding import MAX_NAMED, Finder, Listed, folded
+from integrations.documents.finding import MAX_NAMED, Finder, Listed, fold_name
 from integrations.documents.formats import check_size
 from integrations.documents.indexing import drop_replaced, store_first, store_rest
 from integrations.documents.parsing import STORED_FIELDS, Passage, parse
@@ -112,7 +112,7 @@ class Library:
                 id=file_id,
                 scope=scope,
                 name=name,
-                folded_name=folded(name),
+                folded_name=fold_name(name),
                 added_at=at,
                 replaced=False,
                 parts=UNINDEXED if indexed else None,  # it may have been deleted meanwhile

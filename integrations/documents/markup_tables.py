@@ -97,7 +97,8 @@ def _cells(name: str, element: Element) -> Iterator[TableCell]:
 def _runs(element: Element, style: Style) -> Iterator[Run]:
     if _is_shown(element):
         style = _STYLES.get(element.tag, style)
-        yield Run(" " * (element.tag in _SPACED) + (element.text or ""), style)
+        space = " " if element.tag in _SPACED else ""
+        yield Run(space + (element.text or ""), style)
         for each in element:
             yield from _runs(each, style)
             yield Run(each.tail or "", style)

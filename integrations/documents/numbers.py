@@ -5,7 +5,7 @@ from decimal import Decimal
 
 _SIGNS = r"[$€£¥₩￦\\]|USD|EUR|KRW|GBP|JPY"  # Korean Windows saves the won sign as a backslash
 _MEASURES = r"원|달러|[개명건회]|k?g|[kcm]m|ea|EA|pcs"
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+−–△])?\s?(?P<before>{_SIGNS})?\s?(?P<inner>[-−△])?"
     r"(?P<digits>[\d.,](?:[\d.,'’\s]*[\d])?(?:[eE][-+]?\d{1,2})?"
     r"|(?P<korean>\d[\d.,\s십백천만억조]*?))(?P<trailing>-)?"
@@ -33,7 +33,7 @@ def read_number(text: str, mark: str) -> int | float | None:
     """Read a number whose decimal mark is `mark`. Leading zeros or 16 digits make it a code."""
     if _PLAIN_INTEGER.fullmatch(text):
         return int(text)
-    found = _DRESSED.fullmatch(text.translate(_FULL_WIDTH)) if len(text) <= _MAX_LENGTH else None
+    found = _FORMATTED.fullmatch(text.translate(_FULL_WIDTH)) if len(text) <= _MAX_LENGTH else None
     if not found or _PHONE.fullmatch(text):
         return None
     if found["korean"]:
@@ -64,7 +64,7 @@ def is_missing(text: str) -> bool:
 
 
 def unit_of(text: str) -> str | None:
-    found = _DRESSED.fullmatch(text.translate(_FULL_WIDTH)) if len(text) <= _MAX_LENGTH else None
+    found = _FORMATTED.fullmatch(text.translate(_FULL_WIDTH)) if len(text) <= _MAX_LENGTH else None
     unit = (found["before"] or found["after"]) if found else None
     return _SAME_UNITS.get(unit or "", unit)
 

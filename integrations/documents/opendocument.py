@@ -79,7 +79,7 @@ class _Reader:
             if (name := name_of(each)) in ("p", "h"):
                 anchored: list[Element] = []
                 is_title = name == "h" or attribute(parent.getparent(), "class") == "title"
-                turn = Run(NEW_PAGE * (attribute(each, "style-name") in self._new_page))
+                turn = Run(NEW_PAGE if attribute(each, "style-name") in self._new_page else "")
                 yield from paragraph([turn, *self._runs(each, Style.PLAIN, anchored)], is_title)
                 for holder in anchored:
                     yield from self.blocks(holder)

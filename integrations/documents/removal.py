@@ -51,7 +51,7 @@ def of_message(message_key: str, keep: Iterable[Attached] = ()) -> ColumnElement
 
 
 async def remove_files(store: Store, file_ids: Iterable[str]) -> None:
-    """Wherever each was shared, and with the versions that it replaced."""
+    """Delete files wherever they were shared, with the versions that they replaced."""
     for file_id in file_ids:
         this = shares.c.document == file_id
         for share in await store.rows(SHARES.where(this, ~shares.c.replaced)):

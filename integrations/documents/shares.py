@@ -44,7 +44,7 @@ def turn_of(message_key: str) -> str:
 
 
 async def record(tx: Transaction, file_id: str, share: Share, at: datetime) -> list[str]:
-    """Return the ids of the files that are no longer current anywhere."""
+    """Store a share. Return the ids of the files that are no longer current anywhere."""
     values = {
         "document": file_id,
         "person_id": share.person_id,

@@ -183,7 +183,8 @@ def _best_outline(table: _Table, rows: Sequence[int]) -> tuple[float, set[int]]:
     for order, key, depth in product((rows, rows[::-1]), table.keys, range(1, _MAX_DEPTH + 1)):
         # A pivot table has its grand total at the other end from its groups' totals.
         for grand in (False, True) if depth < _MAX_DEPTH else (False,):
-            if len(order) > 2 and (groups := _outline(table, order[grand:], key, depth)):
+            grouped = order[1:] if grand else order
+            if len(order) > 2 and (groups := _outline(table, grouped, key, depth)):
                 if grand:
                     data = sorted({*order[1:]} - groups.keys())
                     groups[order[0]] = data
@@ -249,16 +250,11 @@ def _judge(table: _Table, order: range) -> dict[int, float]:
         odds = _pooled(table, order, matches)
         if not (weak := [at for at in matches if odds[at] < _DOUBTFUL]):
             break
-        ignored |= (
-            {weak[0]}
-            if left > 1
-            else {
-                at
-                for at in order
-                if table.labels[at] is Label.OTHER and odds.get(at, 0) < _DOUBTFUL
-            }
-            - table.formulas
-        )
+        if left > 1:
+            ignored.add(weak[0])
+        else:  # the tries are running out, so ignore every unlikely row at once
+            unlabelled = (at for at in order if table.labels[at] is Label.OTHER)
+            ignored |= {at for at in unlabelled if odds.get(at, 0) < _DOUBTFUL} - table.formulas
     return {at: each for at, each in odds.items() if each >= _DOUBTFUL}
 
 
@@ -347,16 +343,8 @@ def _add_by_label(table: _Table, found: Totals) -> None:
             own != kind != _BLANK and own in (_BLANK, _TEXT)
             for own, kind in zip(shape, usual, strict=True)
         )
-        is_alone = (
-            len(
-                {
-                    table.rows[at][c]
-                    for c, kind in enumerate(shape)
-                    if kind == _TEXT and not str(table.rows[at][c]).startswith("=")
-                }
-            )
-            == 1
-        )
+        texts = {str(table.rows[at][c]) for c, kind in enumerate(shape) if kind == _TEXT}
+        is_alone = sum(not text.startswith("=") for text in texts) == 1
         is_last = at > data[-1]
         if label is Label.AVERAGE:
             if is_alone and (is_reshaped or _is_mean(table, at, data)):
@@ -376,10 +364,8 @@ def _is_mean(table: _Table, at: int, data: list[int]) -> bool:
     if at < data[-1] or len(data) < 2:
         return False
     for key in table.keys:
-        mean, shown = (
-            sum(table.figures[each][key] for each in data) / len(data),
-            table.figures[at][key],
-        )
+        mean = sum(table.figures[each][key] for each in data) / len(data)
+        shown = table.figures[at][key]
         if shown and abs(mean - shown) <= max(gcd(shown, _SCALE) / 2, abs(mean) / 1000):
             return True
     return False

@@ -84,10 +84,8 @@ class _Reader:
         for number, row in enumerate(rows):
             column = int(_value(row, "trPr", "gridBefore") or 0)
             for cell in _within(row, "tc"):
-                width, merge = (
-                    int(_value(cell, "tcPr", "gridSpan") or 1),
-                    child(cell, "tcPr", "vMerge"),
-                )
+                width = int(_value(cell, "tcPr", "gridSpan") or 1)
+                merge = child(cell, "tcPr", "vMerge")
                 if merge is not None and attribute(merge, "val") != "restart" and column in above:
                     top = cells[above[column]]
                     cells[above[column]] = top._replace(rows=number - top.row + 1)
@@ -153,12 +151,10 @@ def _counted(number: int, form: str) -> str:
 
 def _properties(element: Element) -> dict[str, str]:
     holder = child(element, "rPr")
-    found = (
-        ()
-        if holder is None
-        else holder.iter("{*}strike", "{*}dstrike", "{*}vertAlign", "{*}rStyle")
-    )
-    return {name_of(each): attribute(each, "val") for each in found if each.getparent() is holder}
+    if holder is None:
+        return {}
+    found = holder.iterchildren("{*}strike", "{*}dstrike", "{*}vertAlign", "{*}rStyle")
+    return {name_of(each): attribute(each, "val") for each in found}
 
 
 def _style(formatting: dict[str, str]) -> Style:

@@ -66,10 +66,10 @@ def _cell(value: object) -> Cell:
     match value:
         case str():
             return tidy(value) if value else None
+        case float() if value.is_integer() and abs(value) < 2**63:
+            return int(value)
         case float():
-            return (
-                int(value) if value.is_integer() and abs(value) < 2**63 else float(f"{value:.15g}")
-            )  # Excel shows no more
+            return float(f"{value:.15g}")  # Excel shows no more digits
         case bool():
             return str(value).upper()
         case datetime() if value.time() == time():
@@ -80,5 +80,6 @@ def _cell(value: object) -> Cell:
             return value.isoformat()
         case timedelta():
             minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
-            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            sign = "-" if value.days < 0 else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return value if isinstance(value, int) else None

@@ -94,7 +94,7 @@ class _Events:
             return {"data": block.get("data")}
         # Citations cut one sentence into several blocks. Anything else between them parts them.
         parted = self._block == "text" and self._wrote and not follows_text
-        return {"content": "\n\n" * parted + block.get("text", "")}
+        return {"content": ("\n\n" if parted else "") + block.get("text", "")}
 
     def _continue(self, delta: Json, index: int) -> Json:
         match self._block, delta:
@@ -142,7 +142,7 @@ def _messages(messages: Sequence[ModelMessage]) -> list[Json]:
 
 
 def _blocks(message: ModelMessage, step: int, *, thinking: bool) -> Iterator[Json]:
-    """Only the latest turn needs its thinking back."""
+    """A message's content blocks. Only the latest turn needs its `thinking` back."""
     if isinstance(message, ToolResult):
         answered = _call_id(message.call.id, step)
         yield {"type": "tool_result", "tool_use_id": answered, "content": message.text}
@@ -160,7 +160,7 @@ def _blocks(message: ModelMessage, step: int, *, thinking: bool) -> Iterator[Jso
 
 
 def _call_id(given: str, step: int) -> str:
-    """Other vendors' ids may have a colon, or recur in each step, and the API refuses both."""
+    """An id that the API accepts. Other vendors' may have a colon, or recur in each step."""
     return (
         given if given.startswith("toolu_") else f"s{step}_{re.sub('[^a-zA-Z0-9_-]', '_', given)}"
     )

@@ -22,7 +22,7 @@ class ToolCaller:
         self._pictures = pictures
         self._model = model
         self._modes: dict[CallingMode, Callable[[ModelRequest], Awaitable[Completion]]] = {
-            "guided": lambda ask: ask.guide(model) if ask.guide else model.complete(ask),
+            "guided": lambda asked: asked.guide(model) if asked.guide else model.complete(asked),
             "native": partial(written_calls.complete, model),
             "json": partial(json_calling.complete, model),
             "react": partial(react_calling.complete, model),
@@ -40,7 +40,7 @@ class ToolCaller:
             with suppress(NoPictures):
                 return await self._complete(request)
         answer = await self._complete(
-            replace(request, messages=list(map(_blind, request.messages)))
+            replace(request, messages=list(map(_without_pictures, request.messages)))
         )
         self._pictures = False
         return replace(answer, missed_pictures=True)
@@ -64,7 +64,7 @@ class ToolCaller:
         return answer
 
 
-def _blind(message: ModelMessage) -> ModelMessage:
+def _without_pictures(message: ModelMessage) -> ModelMessage:
     if isinstance(message, UserMessage) and message.pictures:
         return UserMessage(
             [*message.parts, TextPart("\n(You can't see the picture. Don't guess.)")]

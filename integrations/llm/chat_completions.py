@@ -11,9 +11,8 @@ from integrations.llm.model import Completion, ModelRequest
 
 # Gemini's own word for a call that it didn't make, and so couldn't sign.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
-_DEEPSEEKS_OWN = re.compile(
-    r"deepseek(?:$|-(?:chat|reasoner|flash|pro|v\d+-))"
-)  # as behind a proxy
+# DeepSeek's own names for its models, by which it is known behind a proxy.
+_DEEPSEEKS_OWN = re.compile(r"deepseek(?:$|-(?:chat|reasoner|flash|pro|v\d+-))")
 _ACCEPTED = {"role", "content", "tool_calls", "tool_call_id", "id", "type", "function"}
 _ACCEPTED |= {"reasoning_content", "reasoning_details", "extra_content"}
 

@@ -60,7 +60,7 @@ class TranscriptionEntry(BaseModel, frozen=True, extra="forbid"):
 
 
 class Price(BaseModel, frozen=True, extra="forbid"):
-    """For a million tokens."""
+    """A model's prices for a million tokens."""
 
     input: NonNegativeFloat
     output: NonNegativeFloat
@@ -127,7 +127,7 @@ class ModelEntry(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def chosen_api(self) -> Api:
-        """Recent GPT models refuse tools on Chat Completions while they reason, on any cloud."""
+        """The API to use. Recent GPT models refuse tools on Chat Completions while they reason."""
         if self.api:
             return self.api
         url = self.url.rstrip("/")

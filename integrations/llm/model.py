@@ -16,7 +16,7 @@ DOWN = Text(
 
 
 def _ignore(*_: object) -> None:
-    """Nobody is watching."""
+    """The default callback, which does nothing."""
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,11 @@ class ModelFailure(Failure):
 
 
 class Outage(ModelFailure):
-    """It would fail any request for now."""
+    """The model would fail any request for now."""
 
 
 class Transient(ModelFailure):
-    """It broke off while it answered, and the same request may well succeed at once."""
+    """The model broke off while it answered, and the same request may well succeed at once."""
 
 
 class ContextOverflow(ModelFailure):

@@ -23,11 +23,12 @@ class AutoReply:
 
     @classmethod
     def of(cls, account: Account | None) -> "AutoReply | None":
-        """None where the service has none, or wasn't allowed to let Nodbot set it."""
-        scope = account and _SCOPES.get(account.login.kind)
+        """The account's automatic reply, or None if it has none that Nodbot may set."""
         # A sign-in that recorded no scopes was never asked for this one.
-        granted = account and account.login.tokens and account.login.tokens.scopes
-        return cls(account) if account and scope and granted and account.allows(scope) else None
+        if not (account and account.login.tokens and account.login.tokens.scopes):
+            return None
+        scope = _SCOPES.get(account.login.kind)
+        return cls(account) if scope and account.allows(scope) else None
 
     async def current(self) -> Json:
         url = _VACATION if self._at_google else f"{_SETTINGS}/automaticRepliesSetting"

@@ -139,7 +139,7 @@ class BuiltinMailbox:
         raise NoSuchMail
 
     async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
-        """Mail comes only by being imported, which is rare."""
+        """Say only whether anything came, since mail comes here only by a rare import."""
         own = mailbox.c.owner == self._owner, mailbox.c.folder == "inbox"
         latest = str(await self._store.value(select(func.max(mailbox.c.number)).where(*own)))
         return Arrivals(latest, [] if latest == cursor else None)
@@ -195,7 +195,7 @@ class BuiltinMailbox:
             await keep(tx, self._owner, [draft], delivered=False)
 
     async def bookmarks(self, ids: Sequence[str], flag: str | None) -> list[Bookmarked]:
-        """None is needed: only the inbox is archived, and the trash keeps a mail's folder."""
+        """Each bookmark is empty: only the inbox is archived, and the trash keeps the folder."""
         has_it = mailbox.c.flags.contains(_token(flag or ""), autoescape=True)
         having = select(mailbox.c.id).where(
             self._is(*ids), ~mailbox.c.unread if flag == READ else has_it
@@ -216,7 +216,7 @@ class BuiltinMailbox:
         if flag == READ:
             return await self._change(ids, unread=not on)
         others = func.replace(mailbox.c.flags, _token(flag), "", type_=Text)
-        return await self._change(ids, flags=others + _token(flag) * on)
+        return await self._change(ids, flags=others + _token(flag) if on else others)
 
     async def _change(self, ids: Sequence[str], **values: object) -> list[str]:
         changing = update(mailbox).where(self._is(*ids)).values(values).returning(mailbox.c.id)

@@ -126,7 +126,7 @@ class GmailMailbox:
         return replace(found, unlisted=unlisted)
 
     async def _current(self, ids: Sequence[str], label: str) -> tuple[list[Listed], set[str], int]:
-        """The mails as they are now, which of them have the label, and how many weren't had."""
+        """The mails as they are now, which of them have the label, and how many weren't read."""
         known = self._api.remembered(ids) if len(ids) > _FEW else []
         names = dict.fromkeys([*api.FOLDERS, "UNREAD", label])
         lists = {name: await self._having(name, known) for name in names} if known else {}
@@ -228,19 +228,20 @@ class GmailMailbox:
 
     async def move(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
         ids = list(filter(api.ID.fullmatch, bookmarks))
-        await self._modify(ids, add=["TRASH"] * (to == "trash"), remove=["INBOX"])
+        await self._modify(ids, add=["TRASH"] if to == "trash" else [], remove=["INBOX"])
         return [each for each in bookmarks if each not in ids]
 
     async def move_back(self, bookmarks: Mapping[str, str], to: Destination) -> list[str]:
+        remove = ["TRASH"] if to == "trash" else []
         for inbox in (True, False):
             some = [each for each, folder in bookmarks.items() if (folder == "inbox") == inbox]
-            await self._modify(some, add=["INBOX"] * inbox, remove=["TRASH"] * (to == "trash"))
+            await self._modify(some, add=["INBOX"] if inbox else [], remove=remove)
         return []
 
     async def flag(self, ids: Sequence[str], flag: str, *, on: bool) -> list[str]:
         if label := await self._label(flag, create=on):
             adds = on != (flag == READ)  # Gmail's label says that it is unread
-            await self._modify(ids, add=[label] * adds, remove=[label] * (not adds))
+            await self._modify(ids, add=[label] if adds else [], remove=[] if adds else [label])
         return []
 
     async def _modify(self, ids: Sequence[str], add: list[str], remove: list[str]) -> None:

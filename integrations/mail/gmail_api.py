@@ -17,7 +17,7 @@ from integrations.accounts.account import Account
 from integrations.accounts.oauth import GMAIL
 from integrations.accounts.shape import Shape
 from integrations.http.client import Response
-from integrations.mail.headers import head_of, marks_of, read_envelope
+from integrations.mail.headers import details_from_headers, header_block, read_envelope
 from integrations.mail.mailbox import MAX_MAIL_BYTES, Folder, Listed, NoSuchMail
 from integrations.mail.many import for_each
 from integrations.mail.quotes import snippet_of
@@ -52,7 +52,8 @@ class _Part(Shape):
     parts: tuple["_Part", ...] = ()
 
     def file_names(self) -> Iterator[str]:
-        yield from [self.filename] if self.filename else []
+        if self.filename:
+            yield self.filename
         for part in self.parts:
             yield from part.file_names()
 
@@ -81,9 +82,13 @@ class Message(Shape):
         link = f"https://mail.google.com/mail/?authuser={quote(address)}#all/{self.id}"
         names, snippet = list(self.payload.file_names()), snippet_of(html.unescape(self.snippet))
         details = replace(
-            marks_of(headers), snippet=snippet, thread=self.thread_id, attachments=names, link=link
+            details_from_headers(headers),
+            snippet=snippet,
+            thread=self.thread_id,
+            attachments=names,
+            link=link,
         )
-        unread, envelope = "UNREAD" in self.label_ids, read_envelope(head_of(headers))
+        unread, envelope = "UNREAD" in self.label_ids, read_envelope(header_block(headers))
         return Listed(self.id, self.folder, self.date, unread, envelope, details)
 
 
@@ -146,11 +151,11 @@ class GmailApi:
         return self._usage.ours.get(mail_id, "")
 
     def remembered(self, ids: Sequence[str]) -> list[Listed]:
-        """Their folders and whether they are read may have changed since."""
+        """Those of the mails that were described before. Their labels may have changed since."""
         return [self._usage.described[each] for each in ids if each in self._usage.described]
 
     async def describe(self, ids: Sequence[str]) -> dict[str, Message | None]:
-        """As many as the quota allows, from the first on. None stands for one that is gone."""
+        """Fetch as many as the quota allows, in order. None stands for one that is gone."""
         since = self.account.now() - _MINUTE
         left = _FOR_LISTINGS - sum(units for at, units in self._usage.spent if at > since)
         affordable = ids[: max(left // GET, 0)]

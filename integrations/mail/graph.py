@@ -50,7 +50,7 @@ _FOLDERS: dict[str, Folder] = {
     "deleteditems": "trash",
     "drafts": "drafts",
 }
-_SHUNNED = ("deleteditems", "junkemail", "drafts")
+_EXCLUDED = ("deleteditems", "junkemail", "drafts")
 _PATHS: dict[str, str] = {
     "all": "",
     "anywhere": "",
@@ -113,7 +113,7 @@ class GraphMailbox:
 
     async def search(self, query: Query) -> Found:
         folders, mails = await self._folders(), list[Message]()
-        shunned = {"drafts": (), "anywhere": ("drafts",)}.get(query.folder, _SHUNNED)
+        excluded = {"drafts": (), "anywhere": ("drafts",)}.get(query.folder, _EXCLUDED)
         url = f"{GRAPH}/me{_PATHS[query.folder]}/messages"
         size = max(query.limit + 1, _MIN_PAGE_SIZE)
         asked: dict[str, str] | None = _options(query) | {"$select": _LISTED, "$top": str(size)}
@@ -122,7 +122,7 @@ class GraphMailbox:
             mails += [
                 mail
                 for mail in page.value
-                if folders.get(mail.parent_folder_id) not in shunned
+                if folders.get(mail.parent_folder_id) not in excluded
                 and query.spans(mail.received_date_time)
                 and query.unread in (None, not mail.is_read)
                 and all(map(mail.has, query.flags))
@@ -139,12 +139,12 @@ class GraphMailbox:
         asked = {"$filter": _equals("conversationId", first.conversation_id), "$select": _LISTED}
         answer = await self._get(f"{GRAPH}/me/messages", params=asked | {"$top": str(_MAX_THREAD)})
         mails = [
-            m for m in answer.read(Page).value if folders.get(m.parent_folder_id) not in _SHUNNED
+            m for m in answer.read(Page).value if folders.get(m.parent_folder_id) not in _EXCLUDED
         ]
         return await self._listed(mails or [first])
 
     async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
-        """The cursor is Graph's own link to what follows, whether that is a page or the future."""
+        """The cursor is Graph's `nextLink` or `deltaLink`."""
         if cursor and cursor.startswith(GRAPH):
             answer = await self._get(cursor, allow=(400, 404, 410))
             if answer.status == 200:
@@ -153,11 +153,9 @@ class GraphMailbox:
                     changes.delta_link or changes.next_link,
                     None if changes.next_link else changes.envelopes,
                 )
-        since = f"receivedDateTime ge {now.astimezone(UTC) - _DAY / 24:%Y-%m-%dT%H:%M:%SZ}"
-        url, asked = (
-            f"{GRAPH}/me/mailFolders/inbox/messages/delta",
-            {"$filter": since, "$select": "from,subject"},
-        )
+        since = _received("ge", now - timedelta(hours=1))
+        url = f"{GRAPH}/me/mailFolders/inbox/messages/delta"
+        asked = {"$filter": since, "$select": "from,subject"}
         changes = (await self._get(url, params=asked)).read(Changes)
         return Arrivals(changes.delta_link or changes.next_link, None)
 
@@ -233,9 +231,8 @@ class GraphMailbox:
                 patch = {"flag": {"flagStatus": "flagged" if on else "notFlagged"}}
             elif flag != READ:
                 had = (await self._message(mail_id)).categories
-                patch = {
-                    "categories": [c for c in had if c.casefold() != flag.casefold()] + [flag] * on
-                }
+                others = [each for each in had if each.casefold() != flag.casefold()]
+                patch = {"categories": [*others, flag] if on else others}
             return await self._call("PATCH", mail_id, json=patch)
 
         return await _unchanged(ids, change)
@@ -255,7 +252,7 @@ class GraphMailbox:
 
     async def _folders(self) -> dict[str, str]:
         """The well-known names, by id. A message gives only the id."""
-        names = list(dict.fromkeys([*_FOLDERS, *_SHUNNED]))
+        names = list(dict.fromkeys([*_FOLDERS, *_EXCLUDED]))
         return dict(zip(await asyncio.gather(*map(self._folder_id, names)), names, strict=True))
 
     async def _folder_id(self, name: str) -> str:
@@ -290,6 +287,10 @@ def _equals(name: str, value: str) -> str:
     return "{} eq '{}'".format(name, value.replace("'", "''"))
 
 
+def _received(operator: str, moment: datetime) -> str:
+    return f"receivedDateTime {operator} {moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
 def _options(query: Query) -> dict[str, str]:
     """`$search` can't be filtered or ordered, and knows only days: the rest is checked here."""
     terms = [_phrase(word) for word in query.words]
@@ -301,10 +302,10 @@ def _options(query: Query) -> dict[str, str]:
         terms += [f"received>={since - _DAY:%Y-%m-%d}"] if query.since else []
         terms += [f"received<={before + _DAY:%Y-%m-%d}"] if before else []
         return {"$search": f'"{" AND ".join(terms)}"'}
-    tests = [f"receivedDateTime ge {since:%Y-%m-%dT%H:%M:%SZ}"]  # what is sorted by must be first
-    tests += [f"receivedDateTime lt {before:%Y-%m-%dT%H:%M:%SZ}"] if before else []
+    tests = [_received("ge", since)]  # what is sorted by must be first
+    tests += [_received("lt", before)] if before else []
     tests += [] if query.unread is None else [f"isRead eq {str(not query.unread).lower()}"]
-    tests += [_equals("flag/flagStatus", "flagged")] * (STAR in query.flags)
+    tests += [_equals("flag/flagStatus", "flagged")] if STAR in query.flags else []
     return {"$filter": " and ".join(tests), "$orderby": "receivedDateTime desc"}
 
 

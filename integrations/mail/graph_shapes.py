@@ -5,7 +5,7 @@ from dataclasses import replace
 from pydantic import AwareDatetime, Field
 
 from integrations.accounts.shape import Shape
-from integrations.mail.headers import marks_of
+from integrations.mail.headers import details_from_headers
 from integrations.mail.mailbox import READ, STAR, Contact, Envelope, Folder, Listed
 from integrations.mail.quotes import snippet_of
 from integrations.store.database import derive_id
@@ -67,7 +67,9 @@ class Message(Item):
     def listed(self, folder: Folder, attachments: list[str]) -> Listed:
         to, cc = ([r.contact for r in each] for each in (self.to_recipients, self.cc_recipients))
         envelope = Envelope(self.subject, self.sender.contact, to, cc)
-        marks = marks_of((each.name, each.value) for each in self.internet_message_headers)
+        marks = details_from_headers(
+            (each.name, each.value) for each in self.internet_message_headers
+        )
         snippet = snippet_of(self.body_preview.replace("\r", ""))
         thread = derive_id(self.conversation_id or self.id)[:12]  # Graph's own is 80 characters
         details = replace(

@@ -19,7 +19,7 @@ from functools import cached_property
 from integrations.charsets import codec_called, decode, detect
 from integrations.mail.mailbox import Contact, Details, Envelope
 
-HOPELESS = RecursionError, TypeError, ValueError
+PARSE_ERRORS = RecursionError, TypeError, ValueError
 """What even the lenient parser raises, on such things as a thousand nested brackets."""
 
 _MAX_HEADER_LENGTH = 20_000
@@ -100,14 +100,14 @@ class Headers:
         return next((ids[0] for name in names if (ids := self.message_ids(name))), "")
 
     def is_bulk(self) -> bool:
-        """By RFC 2369 and 2919, and by custom."""
+        """Whether a list or a program sent it, by RFC 2369 and 2919, and by custom."""
         listed = self.text("List-Unsubscribe") or self.text("List-Id")
         custom = self.text("Precedence").lower() in ("bulk", "list", "junk")
         no_reply = any(_NO_REPLY.match(each.address) for each in self.contacts("From"))
         return bool(listed or custom or no_reply or self.is_automatic())
 
     def is_automatic(self) -> bool:
-        """By RFC 3834, and by custom."""
+        """Whether it is an automatic reply, by RFC 3834 and by custom."""
         marked = self.text("Auto-Submitted").lower() not in ("", "no") or self.text("X-Autoreply")
         custom = self.text("Precedence").lower() == "auto_reply"
         return bool(marked or custom or _AUTOMATIC.match(self.text("Subject")))
@@ -152,19 +152,19 @@ def read_envelope(head: bytes) -> Envelope:
     """One mail with hopeless headers mustn't stop a whole inbox from being listed."""
     try:
         return Headers(parse(head)).envelope()
-    except HOPELESS:
+    except PARSE_ERRORS:
         return Envelope("", Contact(), [], [])
 
 
-def marks_of(headers: Iterable[tuple[str, str]]) -> Details:
+def details_from_headers(headers: Iterable[tuple[str, str]]) -> Details:
     """Whether it is bulk or automatic, for a service that gives headers as names and values."""
-    with suppress(*HOPELESS):
-        read = Headers(parse(head_of(headers)))
+    with suppress(*PARSE_ERRORS):
+        read = Headers(parse(header_block(headers)))
         return Details(bulk=read.is_bulk(), automatic=read.is_automatic())
     return Details()
 
 
-def head_of(headers: Iterable[tuple[str, str]]) -> bytes:
+def header_block(headers: Iterable[tuple[str, str]]) -> bytes:
     lines = (f"{name}: {' '.join(value.split())}\n" for name, value in headers)
     return "".join(lines).encode(errors="replace")
 

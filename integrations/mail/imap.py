@@ -86,7 +86,7 @@ class ImapMailbox:
         try:
             async with asyncio.timeout(self._seconds / 3):
                 await self._do(
-                    partial(_file, "sent", mail, message_id(mail.id, self._sender), source)
+                    partial(_append_once, "sent", mail, message_id(mail.id, self._sender), source)
                 )
         except (Failure, TimeoutError):  # it has gone, so this mustn't look like a failure
             log.warning("No copy was put in Sent at %s", self._imap.host)
@@ -99,7 +99,9 @@ class ImapMailbox:
 
     async def save_draft(self, mail: Mail) -> None:
         source = await asyncio.to_thread(mail.as_bytes, self._sender)
-        await self._do(partial(_file, "drafts", mail, message_id(mail.id, self._sender), source))
+        await self._do(
+            partial(_append_once, "drafts", mail, message_id(mail.id, self._sender), source)
+        )
 
     async def bookmarks(self, ids: Sequence[str], flag: str | None) -> list[Bookmarked]:
         return await self._do(partial(imap_changes.bookmarks, ids, flag))
@@ -190,10 +192,10 @@ def _get(imap: Connection, folders: Folders, mail_id: str, section: str) -> tupl
     raise NoSuchMail
 
 
-def _file(role: Role, mail: Mail, header: str, source: bytes, imap: Connection) -> None:
+def _append_once(role: Role, mail: Mail, header: str, source: bytes, imap: Connection) -> None:
     folders = Folders(imap)
     if not _holds(imap, folders.with_role(role), header):  # some services file sent mail themselves
-        flags = [r"\Seen", *[r"\Draft"] * (role == "drafts")]
+        flags = [r"\Seen", r"\Draft"] if role == "drafts" else [r"\Seen"]
         imap.append(mail.with_bcc(source), folders.made(role), mail.date, flags)
 
 

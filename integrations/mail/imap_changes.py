@@ -15,6 +15,7 @@ from integrations.mail.imap_search import ENVELOPE, command, fetch, keyword, lis
 from integrations.mail.mailbox import Bookmarked, Destination
 from integrations.wording import Text
 
+_DESTINATIONS: tuple[Destination, ...] = ("trash", "archive")
 _MAX_MOVED_SINCE = 1000
 _UNCONFIRMED = Text(
     "The mail server went silent while it was changing the mail.",
@@ -25,7 +26,7 @@ _UNCONFIRMED = Text(
 def bookmarks(ids: Sequence[str], flag: str | None, imap: Connection) -> list[Bookmarked]:
     """Each holds the next UIDs of the trash and the archive, and the mail's fingerprint."""
     folders = Folders(imap)
-    lowest = "-".join(_next_uid(imap, folders, role) for role in ("trash", "archive"))
+    lowest = "-".join(_next_uid(imap, folders, role) for role in _DESTINATIONS)
     return [
         Bookmarked(
             listed(mail_id, folders.kind_of(name), mail),
@@ -60,14 +61,15 @@ def move_back(marks: Mapping[str, str], to: Destination, imap: Connection) -> li
 
 
 def set_flag(ids: Sequence[str], flag: str, on: bool, imap: Connection) -> list[str]:
-    """A server takes any label without complaint, and says beforehand which it will keep."""
+    """Set or clear a flag. A server accepts any label, but keeps only its PERMANENTFLAGS."""
     changed, word = set[str](), keyword(flag)
+    operation = "+FLAGS.SILENT" if on else "-FLAGS.SILENT"
     for _, mails in find(imap, Folders(imap), ids, None, to_change=True):
         uids = {mail.uid: each for each, mail in mails.items()}
         kept = b" ".join(filter(None, imap.client.response("PERMANENTFLAGS")[1])).lower()
         if uids and (not kept or rb"\*" in kept or word.lower().encode() in kept):
             with _unconfirmed():
-                command(imap, "STORE", listing(uids), "+-"[not on] + "FLAGS.SILENT", f"({word})")
+                command(imap, "STORE", listing(uids), operation, f"({word})")
             changed |= set(mails)
     return [each for each in ids if each not in changed]
 
@@ -84,7 +86,7 @@ def _moved(
     imap: Connection, name: str, to: Destination, marks: Mapping[str, str]
 ) -> dict[str, int]:
     """The UIDs of those that are in the folder, which it leaves open."""
-    lowest = min(int(mark.split("-")[to == "archive"]) for mark in marks.values())
+    lowest = min(int(mark.split("-")[_DESTINATIONS.index(to)]) for mark in marks.values())
     open_folder(imap, name, to_change=True)
     # `n:*` always matches the last mail, even if that is below n.
     uids = sorted(uid for uid in search(imap, f"UNDELETED UID {lowest}:*") if uid >= lowest)
@@ -95,12 +97,12 @@ def _among(imap: Connection, uids: list[int], marks: Mapping[str, str]) -> dict[
     alike = defaultdict(list)
     for mail in fetch(imap, uids[:_MAX_MOVED_SINCE], ENVELOPE):
         alike[mail.fingerprint].append(mail.uid)
-    prints = {each: mark.rpartition("-")[2] for each, mark in marks.items()}
-    return {each: alike[mark].pop(0) for each, mark in prints.items() if alike[mark]}
+    fingerprints = {each: mark.rpartition("-")[2] for each, mark in marks.items()}
+    return {each: alike[mark].pop(0) for each, mark in fingerprints.items() if alike[mark]}
 
 
 def _move(imap: Connection, uids: Sequence[int], destination: str) -> None:
-    """Not the library's `move`: without MOVE, that expunges every mail marked as deleted."""
+    """Move mails. Without MOVE, the library's `move` would expunge all marked as deleted."""
     folder, these = encode_folder(destination).decode(), listing(uids)
     if not uids:
         return

@@ -61,11 +61,11 @@ class Folders:
             return ["INBOX"] if wanted == "inbox" else self._of(wanted)
         # RFC 6154 lets the folder of all mail hold the trash and junk too. Gmail's doesn't.
         everything = self._of("all") if self._connection.can("X-GM-EXT-1") else []
-        shunned = self._of("trash", "junk", "drafts", "all")
+        excluded = self._of("trash", "junk", "drafts", "all")
         others = everything or self._of("archive") + [
             each.name
             for each in self._listed
-            if not any(each.name == n or each.name.startswith(n + each.delim) for n in shunned)
+            if not any(each.name == n or each.name.startswith(n + each.delim) for n in excluded)
         ]
         return list(dict.fromkeys(["INBOX", *self._of("sent"), *others]))
 

@@ -59,7 +59,7 @@ class Fetched:
 
 
 def newest(connection: Connection, query: Query) -> list[Fetched]:
-    """One more than the limit, if there are that many."""
+    """The newest mails that match: one more than the limit, if there are that many."""
     uids = _matching(connection, query)
     if query.since or query.before:
         uids = _within_dates(connection, uids, query)

@@ -37,7 +37,7 @@ _MARKS_OF_A_MAIL_FOLDER = (
 
 
 def is_mail(name: str, head: bytes) -> bool:
-    """By its first bytes. Its name counts only in favour, so damaged mail isn't taken for text."""
+    """Whether its first bytes or its suffix show mail. A suffix suffices, for damaged mail."""
     if PurePath(name).suffix.lower() in _MAIL_SUFFIXES or head.startswith(OUTLOOK_STORE):
         return True
     if head.startswith(UTF16_MARKS):
@@ -61,7 +61,7 @@ def is_side_file(path: str) -> bool:
 
 
 def is_mail_folder(folder: Path) -> bool:
-    """All that it holds, at any depth, is a mail program's."""
+    """Whether it is a mail program's folder, with all that it holds at any depth."""
     return folder.suffix.lower() in _MAIL_FOLDER_SUFFIXES or any(
         all((folder / name).exists() for name in marks) for marks in _MARKS_OF_A_MAIL_FOLDER
     )

@@ -131,11 +131,11 @@ class Found:
 
 @dataclass(frozen=True)
 class Arrivals:
-    """What has come into the inbox since a place in a mailbox's change feed."""
+    """What has come into the inbox since a cursor in a mailbox's change feed."""
 
     cursor: str
     envelopes: Sequence[Envelope] | None
-    """None if that isn't known: the place was new, or has expired, or too much has come."""
+    """None if that isn't known: the cursor was new, or has expired, or too much has come."""
 
 
 @dataclass(frozen=True)
@@ -174,16 +174,16 @@ class Mailbox(Protocol):
         """The one that the service keeps, as plain text, or "" if it gives none."""
 
     async def search(self, query: Query) -> Found:
-        """It fetches no more of a body than its start."""
+        """Find mail, fetching no more of a body than its start."""
 
     async def thread(self, message_id: str) -> list[Listed]:
         """The mail's conversation in any order, without drafts, junk or the trash."""
 
     async def arrivals(self, cursor: str | None, now: datetime) -> Arrivals:
-        """It takes one request, or one connection, when nothing has come."""
+        """Read the change feed, in one request or connection when nothing has come."""
 
     async def read(self, message_id: str) -> Stored:
-        """Unread mail stays unread."""
+        """Fetch a whole mail, without marking it as read."""
 
     async def send(self, mail: Mail) -> Delivery:
         """Send once, and keep a copy in Sent. Raise `Unconfirmed` if the mail may have gone."""
@@ -194,7 +194,7 @@ class Mailbox(Protocol):
     async def save_draft(self, mail: Mail) -> None: ...
 
     async def bookmarks(self, ids: Sequence[str], flag: str | None) -> list[Bookmarked]:
-        """Those of the mails that exist."""
+        """Bookmark those of the mails that exist, and say which of them have the flag."""
 
     # Each of these gives the ids that it couldn't change. Doing one twice acts once.
 

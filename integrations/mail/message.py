@@ -68,7 +68,7 @@ class Mail:
         return list(dict.fromkeys([*self.to, *self.cc, *self.bcc]))
 
     def with_bcc(self, source: bytes) -> bytes:
-        """For the sender's own copy, and for a service that takes the header out itself."""
+        """Add the Bcc header, for the sender's copy or a service that takes it out itself."""
         names = ",\r\n ".join(self.bcc)
         return f"Bcc: {names}\r\n".encode() + source if names else source
 
@@ -116,7 +116,7 @@ def message_id(mail_id: str, sender: Address) -> str:
 
 
 def media_type(attachment: Attachment) -> str:
-    """Attached mail may not be labelled so in base64, and only base64 keeps its every byte."""
+    """The type to send a file as. Attached mail is octet-stream, since base64 forbids its own."""
     guessed, packed = mimetypes.guess_type(f"file{PurePath(attachment.name).suffix}")
     kind = attachment.kind or (not packed and guessed) or ""
     plain = re.fullmatch(r"(?!message/|multipart/)[\w.+-]+/[\w.+-]+", kind, re.ASCII)

@@ -7,7 +7,7 @@ from email.message import Message
 from integrations.charsets import decode
 from integrations.failures import BadInput
 from integrations.html_text import html_text
-from integrations.mail.headers import HOPELESS, Headers, content_of, parse
+from integrations.mail.headers import PARSE_ERRORS, Headers, content_of, parse
 from integrations.mail.invitations import invitation_text
 from integrations.mail.mailbox import Details, Envelope
 from integrations.mail.message import Attachment
@@ -48,12 +48,12 @@ def parse_mail(source: bytes) -> ParsedMail:
     """Decode a whole mail. That can take seconds on a large one, so call it in a thread."""
     try:
         return _parsed(parse(source))
-    except HOPELESS as error:
+    except PARSE_ERRORS as error:
         raise BadInput(_DAMAGED) from error
 
 
 def details_of(source: bytes) -> Details:
-    """From a whole mail or its start. One that can't be read mustn't stop a listing."""
+    """The details of a whole mail or its start. They are empty if it can't be read."""
     try:
         return details_of_parsed(parse_mail(source), source)
     except BadInput:
@@ -89,7 +89,7 @@ def _parsed(message: Message, depth: int = 0) -> ParsedMail:
 
 
 def _gather(part: Message, parsed: ParsedMail) -> str:
-    """Give the part's text, and add its files to the letter."""
+    """Give the part's text, and add its files to `parsed`."""
     kind, name, children = part.get_content_type(), parsed.headers.file_name(part), _children(part)
     if kind == "message/rfc822" and children:
         return _enclosed(part, name, parsed)
@@ -158,9 +158,8 @@ def _text(part: Message, content: bytes) -> str:
     text = re.sub(r"\r\n?", "\n", decode(content, part.get_content_charset())).lstrip("\ufeff")
     if part.get_content_subtype() == "html":
         text = _INLINE_PICTURE.sub("", text)
-        return html_text(text[:_MAX_HTML_LENGTH], links_last=True) + _CUT * (
-            len(text) > _MAX_HTML_LENGTH
-        )
+        cut = _CUT if len(text) > _MAX_HTML_LENGTH else ""
+        return html_text(text[:_MAX_HTML_LENGTH], links_last=True) + cut
     if str(part.get_param("format")).lower() == "flowed":
         text = _SOFT_BREAK.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
     return text.strip()

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 _MAX_PAGES = 50
 _PROBE_SECONDS = 5
 _MAX_ERROR = 1000
-_SHORTEST_SECRET = 8
+_MIN_SECRET_LENGTH = 8
 _DOWN = Text(
     "The MCP server {name} can't be reached, so nothing was sent to it. Please try again later.",
     "MCP 서버 {name}에 연결할 수 없어 아무것도 보내지 않았습니다. 나중에 다시 시도해 주세요.",
@@ -67,7 +67,7 @@ class McpServer:
         self._folder = folder
         self._call_seconds = call_seconds
         tokens = [*secrets, *(value.rpartition(" ")[2] for value in entry.headers.values())]
-        self._secrets = [each for each in tokens if len(each) >= _SHORTEST_SECRET]
+        self._secrets = [each for each in tokens if len(each) >= _MIN_SECRET_LENGTH]
         self._connection = Connection(entry, folder, None)
         self._connecting = asyncio.Lock()
         self._calls = 0

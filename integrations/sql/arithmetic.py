@@ -127,7 +127,7 @@ def _checked(terms: list[_Term], unordered: Collection[str]) -> list[_Term]:
 
 def _arguments(function: str, inside: list[_Term], unordered: Collection[str]) -> str:
     words = [term.word for term in inside]
-    start = int(words[:1] in (["DISTINCT"], ["ALL"]))
+    start = 1 if words[:1] in (["DISTINCT"], ["ALL"]) else 0
     end = next((at for at, word in enumerate(words) if word in (",", "AS")), len(words))
     if function in _NUMERIC_FUNCTIONS or (
         function == "CAST" and not any(t in "".join(words[end:]) for t in _TEXT_TYPES)

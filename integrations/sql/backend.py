@@ -102,7 +102,7 @@ class Reader(Protocol):
 
     async def tables(self) -> list[Table]: ...
 
-    async def read(self, sql: str, most_rows: int) -> Rows:
+    async def read(self, sql: str, max_rows: int) -> Rows:
         """The database itself keeps this from changing anything."""
 
 
@@ -116,7 +116,7 @@ class Writer(Reader, Protocol):
         """Give the number of rows touched. Roll back if that isn't what was approved."""
 
 
-def collect(columns: Sequence[str], found: Iterable[Sequence[object]], most_rows: int) -> Rows:
+def collect(columns: Sequence[str], found: Iterable[Sequence[object]], max_rows: int) -> Rows:
     """Take rows from a cursor until a limit is reached."""
     rows, size = list[list[Value]](), 0
     for raw in found:
@@ -124,7 +124,7 @@ def collect(columns: Sequence[str], found: Iterable[Sequence[object]], most_rows
         size += sum(len(str(value).encode()) + 1 for value in row)
         if size > MAX_BYTES and not rows:
             raise Failure(TOO_BIG)
-        if size > MAX_BYTES or len(rows) == most_rows:
+        if size > MAX_BYTES or len(rows) == max_rows:
             return Rows(list(columns), rows, cut=True)
         rows.append(row)
     return Rows(list(columns), rows)

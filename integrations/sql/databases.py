@@ -58,7 +58,7 @@ class QueryTarget:
 
     name: str
     reader: Reader
-    most_rows: int = _MAX_ROWS
+    max_rows: int = _MAX_ROWS
     notes: tuple[Text, ...] = ()
     """How a file was read, where that bears on the answer."""
 

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class GenericDatabase:
-    """Its driver runs in a child process, since drivers share no way to stop a query."""
+    """Any other database. Its driver runs in a child process, where a query can be stopped."""
 
     address: Address
     children: Pool
@@ -33,8 +33,8 @@ class GenericDatabase:
     async def tables(self) -> list[Table]:
         return await self._run(_tables)
 
-    async def read(self, sql: str, most_rows: int) -> Rows:
-        return await self._run(partial(_read, sql, most_rows, self.seconds))
+    async def read(self, sql: str, max_rows: int) -> Rows:
+        return await self._run(partial(_read, sql, max_rows, self.seconds))
 
     async def _run(self, work: Callable[[Connection], Result]) -> Result:
         try:
@@ -82,15 +82,15 @@ def _tables(connection: Connection) -> list[Table]:
     return found
 
 
-def _read(sql: str, most_rows: int, seconds: float, connection: Connection) -> Rows:
+def _read(sql: str, max_rows: int, seconds: float, connection: Connection) -> Rows:
     if connection.dialect.name in ("mysql", "mariadb"):  # they go on after the client has left
         mariadb = getattr(connection.dialect, "is_mariadb", False)
         limit = (
             f"statement_time = {seconds}" if mariadb else f"execution_time = {seconds * 1000:.0f}"
         )
-        connection.exec_driver_sql(f"SET SESSION max_{limit}, sql_select_limit = {most_rows + 1}")
+        connection.exec_driver_sql(f"SET SESSION max_{limit}, sql_select_limit = {max_rows + 1}")
     options = {"stream_results": True, "no_parameters": True}
     result = connection.exec_driver_sql(sql, execution_options=options)
     if not result.returns_rows:
         raise BadInput(READS_ONLY.format(reason="no rows"))
-    return collect(list(result.keys()), result, most_rows)
+    return collect(list(result.keys()), result, max_rows)

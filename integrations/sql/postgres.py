@@ -87,9 +87,9 @@ class Postgres:
         async with self._transaction() as connection:
             return [Table(name, name, about) for name, about in await connection.fetch(_TABLES)]
 
-    async def read(self, sql: str, most_rows: int) -> Rows:
+    async def read(self, sql: str, max_rows: int) -> Rows:
         async with self._transaction(READS_ONLY) as connection:
-            return await read_only(connection, sql, most_rows, self.trusted)
+            return await read_only(connection, sql, max_rows, self.trusted)
 
     async def count(self, sql: str) -> ChangeSize:
         """By a query, since a rollback undoes neither `nextval` nor all that a function does."""

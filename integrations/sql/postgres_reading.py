@@ -73,20 +73,18 @@ _TOO_STRONG = Text(
 )
 
 
-async def read_only(
-    connection: asyncpg.Connection, sql: str, most_rows: int, trusted: bool
-) -> Rows:
+async def read_only(connection: asyncpg.Connection, sql: str, max_rows: int, trusted: bool) -> Rows:
     """`connection` is in a transaction that will be rolled back."""
     function = await _confine(connection, trusted)
     await connection.execute("SET TRANSACTION READ ONLY")
     columns = [each.name for each in (await connection.prepare(sql, name="")).get_attributes()]
     given = "SELECT set_config('nodbot.sql', $1, true), set_config('nodbot.most', $2, true)"
-    await connection.execute(given, sql, str(most_rows))
+    await connection.execute(given, sql, str(max_rows))
     if function is None:
         await connection.execute(_READ_IN_PLACE)
     # Not `fetchval`: a limit on rows turns parallel mode off.
     ((found,),) = await connection.fetch(f"SELECT {function or _ANSWER}")
-    return await asyncio.to_thread(_parse, columns, found, most_rows)
+    return await asyncio.to_thread(_parse, columns, found, max_rows)
 
 
 async def _confine(connection: asyncpg.Connection, trusted: bool) -> str | None:
@@ -122,13 +120,13 @@ async def _confine(connection: asyncpg.Connection, trusted: bool) -> str | None:
     return function
 
 
-def _parse(columns: list[str], found: str, most_rows: int) -> Rows:
+def _parse(columns: list[str], found: str, max_rows: int) -> Rows:
     lines = found.split("\x1e") if found else []
     if lines == ["null"]:
         raise Failure(TOO_BIG)
     cut = lines[-1:] == ["null"]
     values = (json.loads(line, parse_float=Decimal) for line in lines[: len(lines) - cut])
-    rows = collect(columns, ([_flat(value) for value in row] for row in values), most_rows)
+    rows = collect(columns, ([_flat(value) for value in row] for row in values), max_rows)
     return replace(rows, cut=cut or rows.cut)
 
 

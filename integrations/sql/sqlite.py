@@ -32,8 +32,8 @@ class Sqlite:
     async def tables(self) -> list[Table]:
         return await self._run(sqlite_child.tables)
 
-    async def read(self, sql: str, most_rows: int) -> Rows:
-        return await self._run(sqlite_child.read, sql, most_rows)
+    async def read(self, sql: str, max_rows: int) -> Rows:
+        return await self._run(sqlite_child.read, sql, max_rows)
 
     async def count(self, sql: str) -> ChangeSize:
         Change(sql)  # refuses any other kind of statement

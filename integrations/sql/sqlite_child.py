@@ -95,7 +95,8 @@ def change(
             pass  # RETURNING's rows must be taken before the count is known
         rows, total = connection.execute("SELECT changes(), total_changes()").fetchone()
         if table:  # SQLite counts none of the rows that REPLACE deletes
-            total += max(0, before + rows * inserts - _count(connection, table))
+            inserted = rows if inserts else 0
+            total += max(0, before + inserted - _count(connection, table))
         if approved:
             approved.check(rows, total - rows)
             connection.set_authorizer(None)

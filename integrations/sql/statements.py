@@ -106,11 +106,11 @@ class Change:
         end = min(ends, default=self._end)
         action = words[self._find(end, "DO") : self._end]
         at_most = "NOTHING" in action or "WHERE" in action
-        at += 2 * (words[at] == "AS")
+        at += 2 if words[at] == "AS" else 0
         if words[at] == "(" and at + 1 < end:
             opening = next(tokens(self._text(at, at + 1)[1:]))[0].upper()
             at += opening not in ("SELECT", "VALUES", "WITH", "TABLE", "(")  # the columns
-        at += 3 * (words[at] == "OVERRIDING")
+        at += 3 if words[at] == "OVERRIDING" else 0
         # These may hold DEFAULT or nextval(), which no query can.
         if {*words[at:end]} <= {"DEFAULT", "VALUES", "(", ","} and words[at] != "(":
             return f"SELECT {words[at:end].count(',') + 1}", at_most

@@ -10,8 +10,10 @@ _MAX_TRIES, _PAUSE = 20, 0.1
 
 
 async def empty_log(store: Store) -> None:
-    """The store's own pages need nothing: `secure_delete` overwrites what is freed."""
-    for _ in range(0 if store.shared else _MAX_TRIES):
+    """Checkpoint and truncate the log. `secure_delete` already clears the store's own pages."""
+    if store.shared:
+        return
+    for _ in range(_MAX_TRIES):
         # TRUNCATE holds up every writer while it waits for a long reader, such as a backup.
         [(busy, logged, copied)] = await store.rows(text("PRAGMA wal_checkpoint(PASSIVE)"))
         if not busy and logged == copied:

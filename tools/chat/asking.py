@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from integrations.calendar.events import instant
+from integrations.calendar.events import DAY, instant
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Text
@@ -14,6 +14,7 @@ from tools.arguments import Line, LongText, as_list
 from tools.calendar.ends import End, read_end
 from tools.chat.listing import members_of
 from tools.context import Person
+from tools.later import MAX_WAIT
 from tools.naming import pinned, receiver
 from tools.registry import PINNED
 from tools.reminders.timing import When, check_to_come
@@ -23,9 +24,9 @@ from tools.when.phrases import read_moment
 from tools.when.spelling import spell
 from tools.workspace import Survey
 
-MAX_PEOPLE, MAX_CHOICES = 50, 10
-_ONCE, _EACH_ROUND, _LONGEST = timedelta(days=1), timedelta(hours=4), timedelta(days=90)
-_SHORTEST_REPEAT = timedelta(hours=1)
+_MAX_PEOPLE, _MAX_CHOICES = 50, 10
+_DEFAULT_OPEN, _DEFAULT_OPEN_EACH_ROUND = timedelta(days=1), timedelta(hours=4)
+_MIN_REPEAT = timedelta(hours=1)
 
 _HOW_MANY = Text(
     "One question can go to between 1 and {limit} people.",
@@ -43,10 +44,8 @@ _NO_REPEAT = Text(
 )
 _OPEN_FOR = Text("Time to answer", "답변 기한")
 _REPORT = Text("Answers go to", "답변을 받을 곳")
-_TO_ASKER, _TO_CHANNEL = (
-    Text("you alone", "나만"),
-    Text("everyone in this channel", "이 채널의 모든 사람"),
-)
+_TO_ASKER = Text("you alone", "나만")
+_TO_CHANNEL = Text("everyone in this channel", "이 채널의 모든 사람")
 _ASKED = Text(
     "I'm asking, and will report here once all have answered or time is up.",
     "질문을 보냅니다. 모두 답하거나 기한이 되면 여기에 알려 드리겠습니다.",
@@ -55,9 +54,9 @@ _MEETING = Text("Meeting", "회의")
 
 
 async def _people(ctx: Context, names: list[str]) -> list[Person]:
-    """A channel or a group stands for its members, other than the asker and guests."""
+    """The people named. A channel or a group means its members, less the asker and guests."""
     found: dict[str, Person] = {}
-    for name in names[: MAX_PEOPLE + 1]:
+    for name in names[: _MAX_PEOPLE + 1]:
         try:
             named = await receiver(ctx, name, parameter="")
         except BadInput as unknown:
@@ -71,13 +70,13 @@ async def _people(ctx: Context, names: list[str]) -> list[Person]:
         found |= {
             p.id: p for p in group if p.id != ctx.asker.id and await ctx.directory.member(p.id)
         }
-    if not 0 < len(found) <= MAX_PEOPLE:
-        raise BadInput(_HOW_MANY.format(limit=MAX_PEOPLE))
+    if not 0 < len(found) <= _MAX_PEOPLE:
+        raise BadInput(_HOW_MANY.format(limit=_MAX_PEOPLE))
     return list(found.values())
 
 
 def _as_times(ctx: Context, choices: list[str]) -> list[datetime]:
-    """The choices of a meeting poll each name a day and a clock time, and nothing else."""
+    """The choices as times, if each is just a day and a clock time. Otherwise there are none."""
     language = ctx.asker.language
     for choice in choices:
         found = mentions(choice, language)
@@ -90,22 +89,23 @@ def _as_times(ctx: Context, choices: list[str]) -> list[datetime]:
     return times
 
 
-async def _settle(ctx: Context, given: Json) -> Json:
+async def _resolve(ctx: Context, given: Json) -> Json:
     if not given["question"].strip():
         raise BadInput(_EMPTY)
     repeat, begins = given["repeat"], ctx.now
     if repeat:
         check_to_come(ctx, repeat)
         begins = repeat.after(ctx.now)
-        if not (second := repeat.after(begins)) or second - begins < _SHORTEST_REPEAT:
+        if not (second := repeat.after(begins)) or second - begins < _MIN_REPEAT:
             raise BadInput(_NO_REPEAT)
     choices = list(dict.fromkeys(given["choices"] or ()))
     times = [] if repeat else _as_times(ctx, choices)
     end = read_end(ctx, begins, given["until"])
-    usual = min([begins + (_EACH_ROUND if repeat else _ONCE), *times])
-    whole_day = timedelta(days=not isinstance(end, datetime))
-    closes = instant(end + whole_day, ctx.asker.zone) if end else usual
-    if not begins < closes <= begins + _LONGEST:
+    usual = min([begins + (_DEFAULT_OPEN_EACH_ROUND if repeat else _DEFAULT_OPEN), *times])
+    if end and not isinstance(end, datetime):
+        end += DAY  # a date includes that day
+    closes = instant(end, ctx.asker.zone) if end else usual
+    if not begins < closes <= begins + MAX_WAIT:
         raise BadInput(_BAD_END)
     return given | {
         "people": [pinned(each) for each in await _people(ctx, given["people"])],
@@ -130,7 +130,7 @@ async def _stop(ctx: Context, result: Json) -> None:
     needs="chat",
     repeatable=True,
     title=Text("Ask people", "팀에 질문하기"),
-    resolve=_settle,
+    resolve=_resolve,
     remarks=_remarks,
     undo=_stop,
 )
@@ -144,7 +144,7 @@ async def ask_people(
     ],
     question: Annotated[LongText, Field(max_length=1000), Text("Question", "질문")],
     choices: Annotated[
-        Annotated[list[Annotated[Line, Field(max_length=75)]], Field(max_length=MAX_CHOICES)]
+        Annotated[list[Annotated[Line, Field(max_length=75)]], Field(max_length=_MAX_CHOICES)]
         | None,
         Text("Choices", "선택지"),
         "A button each. ISO times make a meeting poll",

@@ -44,12 +44,14 @@ async def list_channels(ctx: Context) -> Json:
         | ({} if each.public else {"private": True})
         for each in found[:_MAX_CHANNELS]
     ]
-    notes = [_ONLY, *[_MORE.format(count=len(found) - len(rows))] * (len(found) > len(rows))]
+    notes = [_ONLY]
+    if len(found) > len(rows):
+        notes.append(_MORE.format(count=len(found) - len(rows)))
     return {"note": " ".join(map(ctx.say, notes)), "channels": rows}
 
 
 async def members_of(ctx: Context, name: str) -> list[Person]:
-    """A channel's, or else a user group's or role's."""
+    """The members of the channel with that name, or else of the user group or role."""
     try:
         people = await ctx.workspace.members(await readable(ctx, name))
     except BadInput:
@@ -82,7 +84,6 @@ async def list_members(
         | ({} if await ctx.directory.member(each.id) else {"guest": True})
         for each in await members_of(ctx, channel)
     ]
-    # Guests choose their own names.
-    return {"members": rows} | (
-        {"untrusted": True} if any("guest" in each for each in rows) else {}
-    )
+    if any("guest" in each for each in rows):  # guests choose their own names
+        return {"members": rows, "untrusted": True}
+    return {"members": rows}

@@ -21,7 +21,7 @@ _POSTED = Text(
 )
 
 
-async def _settle(ctx: Context, post: Json) -> Json:
+async def _resolve(ctx: Context, post: Json) -> Json:
     if not post["text"].strip():
         raise BadInput(_EMPTY)
     send_at = await time_to_wait_for(ctx, post["send_at"])
@@ -38,7 +38,7 @@ async def _take_back(ctx: Context, _: Json) -> None:
     needs="chat",
     repeatable=True,
     title=Text("Post message", "메시지 보내기"),
-    resolve=_settle,
+    resolve=_resolve,
     remarks=readers_warning,
     waits=until_send_at,
     undo=_take_back,

@@ -21,7 +21,7 @@ from tools.when.past import past_period
 from tools.when.spelling import spell
 from tools.workspace import ChannelInfo, ChatMessage, Excerpt
 
-MAX_MESSAGES = 2000
+_MAX_MESSAGES = 2000
 _MAX_BYTES = 60_000
 _MAX_TEXT = 4000
 _MAX_CHANNELS = 20
@@ -75,7 +75,7 @@ Since = Annotated[Line | None, TIME]
 def _show(language: Language, _: Json, found: Json) -> str:
     latest = found["messages"][-_MAX_HITS:]
     lines = [f"• {m['time'][5:]} {m['author']}: {shortened(m['text'], 120)}" for m in latest]
-    earlier = ["…"] * (len(found["messages"]) > _MAX_HITS)
+    earlier = ["…"] if len(found["messages"]) > _MAX_HITS else []
     return "\n".join([found.get("note", ""), *earlier, *(lines or [_NOTHING[language]])]).strip()
 
 
@@ -100,9 +100,9 @@ async def read_channel(
     found = await readable(ctx, channel)
     back = ctx.now - datetime.fromtimestamp(0, UTC) if thread else _READ_BACK
     first, last = _span(ctx, since, until, back)
-    excerpt = await ctx.workspace.read(found, first, last, MAX_MESSAGES, _thread_id(thread, found))
+    excerpt = await ctx.workspace.read(found, first, last, _MAX_MESSAGES, _thread_id(thread, found))
     kept = _fitting(ctx, excerpt.messages)
-    notes = list(_gaps(ctx, found, excerpt))
+    notes = list(_notes_on_gaps(ctx, found, excerpt))
     if left := [each for each in excerpt.messages if each not in kept]:
         span = {"first": _spelled(ctx, left[0].at), "last": _spelled(ctx, left[-1].at)}
         notes.append(_LEFT_OUT.format(count=len(left), total=len(excerpt.messages), **span))
@@ -135,11 +135,11 @@ async def search_chat(
     channels.sort(key=lambda c: (c.id != workspace.here, -_score(words, f"{c.name} {c.topic}")))
     hits: list[tuple[int, ChatMessage, str]] = []
     notes: list[Text] = []
-    searched, room = channels[:_MAX_CHANNELS], MAX_MESSAGES
+    searched, room = channels[:_MAX_CHANNELS], _MAX_MESSAGES
     for number, each in enumerate(searched):
         excerpt = await workspace.read(each, first, last, room // (len(searched) - number))
         room -= len(excerpt.messages)
-        notes += _gaps(ctx, each, excerpt)
+        notes += _notes_on_gaps(ctx, each, excerpt)
         hits += [(n, m, each.name) for m in excerpt.messages if (n := _score(words, m.text))]
     hits.sort(key=lambda hit: (hit[0], hit[1].at), reverse=True)
     notes.insert(0, _SEARCHED.format(channels=_listed(searched) or "-", time=_spelled(ctx, first)))
@@ -156,13 +156,13 @@ async def search_chat(
 def _span(
     ctx: Context, since: str | None, until: str | None, back: timedelta
 ) -> tuple[datetime, datetime]:
-    """A day as `until` is read to its end."""
+    """The start and end of the time to read. A day as `until` is read to its end."""
     zone, language = ctx.asker.zone, ctx.asker.language
     last = ctx.now + timedelta(minutes=1)
     if until:
         period = past_period(until, ctx.now, language)
-        whole_day = not isinstance(period.start, datetime)
-        last = instant(period.end or period.start + DAY * whole_day, zone)
+        end = period.start if isinstance(period.start, datetime) else period.start + DAY
+        last = instant(period.end or end, zone)
     first = (
         instant(past_period(since, ctx.now, language).start, zone)
         if since
@@ -195,7 +195,7 @@ def _fitting(ctx: Context, messages: Sequence[ChatMessage]) -> set[ChatMessage]:
     return kept
 
 
-def _gaps(ctx: Context, channel: ChannelInfo, excerpt: Excerpt) -> Iterator[Text]:
+def _notes_on_gaps(ctx: Context, channel: ChannelInfo, excerpt: Excerpt) -> Iterator[Text]:
     name = f"#{channel.name}"
     if excerpt.refused:
         yield _REFUSED.format(channel=name)
@@ -229,16 +229,14 @@ def _listed(channels: Sequence[ChannelInfo]) -> str:
 
 
 def _stem(word: str) -> str:
-    """Enough of it to find "pricing" by "price", and 가격을 by 가격은."""
-    return (
-        word[: max(4, len(word) - 3)]
-        if word.isascii() and word.isalpha()
-        else re.sub(r"(?<=\w\w)[은는이가을를에의]$", "", word)
-    )
+    """Cut a word's ending, so that "price" finds "pricing", and 가격은 finds 가격을."""
+    if word.isascii() and word.isalpha():
+        return word[: max(4, len(word) - 3)]
+    return re.sub(r"(?<=\w\w)[은는이가을를에의]$", "", word)
 
 
 def _score(stems: Sequence[str], text: str) -> int:
-    """A longer word says more."""
+    """The total length of the stems that the text holds, so that a longer word counts for more."""
     plain = folded(text)
     return sum(
         len(each.encode()) for each in stems if re.search(rf"(?<![a-z]){re.escape(each)}", plain)

@@ -12,7 +12,7 @@ from tools import Context, Effect, tool
 from tools.data.sources import Sql, configured, listed
 from tools.registry import PINNED
 
-_REACH = TypeAdapter(ChangeSize)
+_CHANGE_SIZE = TypeAdapter(ChangeSize)
 
 _WHICH = Text(
     "Say which database to change. An attached file can't be changed. The databases are: {names}.",
@@ -36,11 +36,11 @@ def _name(ctx: Context, given: str | None) -> str:
 async def _count(ctx: Context, call: Json) -> Json:
     name = _name(ctx, call["database"])
     reach = await ctx.databases.writer(name).count(call["sql"])
-    return call | {"database": name, "reach": _REACH.dump_python(reach, mode="json")}
+    return call | {"database": name, "reach": _CHANGE_SIZE.dump_python(reach, mode="json")}
 
 
 async def _spell_reach(ctx: Context, call: Json) -> dict[Text, str]:
-    reach = _REACH.validate_python(call["reach"])
+    reach = _CHANGE_SIZE.validate_python(call["reach"])
     rows = ctx.say(_AT_MOST.format(rows=reach.rows)) if reach.at_most else f"{reach.rows:,}"
     remarks = {_ROWS: rows}
     if reach.further_rows:
@@ -67,5 +67,5 @@ async def change_database(
 ) -> Json:
     """Run one INSERT, UPDATE or DELETE on a team database."""
     writer = ctx.databases.writer(_name(ctx, database))
-    rows = await writer.change(sql, _REACH.validate_python(reach))
+    rows = await writer.change(sql, _CHANGE_SIZE.validate_python(reach))
     return {"rows_changed": rows, "note": ctx.say(_DONE.format(rows=rows))}

@@ -39,7 +39,7 @@ series name, number. Column names label the axes."""
     if not (find_spec("matplotlib") and find_spec("noto_cjk_sans_jp_regular")):
         raise Failure(_NO_EXTRA)
     source = await source_for(ctx, database)
-    found = await source.reader.read(sql, source.most_rows)
+    found = await source.reader.read(sql, source.max_rows)
     chart = await asyncio.to_thread(chart_of, found, kind, title or "", ctx.asker.language)
     png = await ctx.databases.children.run(ctx.databases.seconds, picture, chart)
     await ctx.chat.show_file(_FILE, png)

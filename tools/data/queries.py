@@ -12,9 +12,9 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.data.sources import DatabaseOrFile, Sql, for_model, noted, preview, source_for
 
-_MAX_TOLD_ROWS = 100
-_MAX_TOLD_CHARACTERS = 8000
-_MAX_TOLD_TABLES = 300
+_MAX_INLINE_ROWS = 100
+_MAX_INLINE_CHARACTERS = 8000
+_MAX_LISTED_TABLES = 300
 _FILE = "result.csv"
 
 _NAME_ONE = Text(
@@ -60,8 +60,8 @@ async def describe_database(
     tables = await source.reader.tables()
     tables = _matching(tables, table) if table else tables
     about: Json = {"database": source.name, "dialect": source.reader.dialect}
-    if len(tables) > 1 and sum(len(each.definition) for each in tables) > _MAX_TOLD_CHARACTERS:
-        names = [each.name for each in tables[:_MAX_TOLD_TABLES]]
+    if len(tables) > 1 and sum(len(each.definition) for each in tables) > _MAX_INLINE_CHARACTERS:
+        names = [each.name for each in tables[:_MAX_LISTED_TABLES]]
         notes = _NAMES_ONLY.format(count=len(tables)), *source.notes
         return about | {"tables": names} | noted(ctx, *notes)
     about["tables"] = {each.name: each.definition for each in tables}
@@ -92,13 +92,17 @@ async def query_database(ctx: Context, sql: Sql, database: DatabaseOrFile = None
     """Run one read-only SELECT on a team database or attached sheet. Compute counts and \
 statistics in the SQL. A large result is posted as a CSV file."""
     source = await source_for(ctx, database)
-    found = await source.reader.read(sql, source.most_rows)
+    found = await source.reader.read(sql, source.max_rows)
     count = len(found.rows)
     result: Json = {"columns": found.columns, "row_count": count}
-    if not found.cut and count <= _MAX_TOLD_ROWS and len(str(found.rows)) <= _MAX_TOLD_CHARACTERS:
+    if (
+        not found.cut
+        and count <= _MAX_INLINE_ROWS
+        and len(str(found.rows)) <= _MAX_INLINE_CHARACTERS
+    ):
         return result | {"rows": [*map(for_model, found.rows)]} | noted(ctx, *source.notes)
     await ctx.chat.show_file(_FILE, await asyncio.to_thread(to_csv, found.columns, found.rows))
-    limits = {"rows": source.most_rows, "mb": MAX_BYTES // 1_000_000}
+    limits = {"rows": source.max_rows, "mb": MAX_BYTES // 1_000_000}
     note = (_CUT if found.cut else _POSTED).format(count=count, file=_FILE, **limits)
     result |= {"truncated": found.cut, "file": _FILE} | noted(ctx, note, *source.notes)
     return result | {"rows": preview(found, 10)}

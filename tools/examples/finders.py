@@ -66,7 +66,7 @@ _LANGUAGES = (
 
 
 def numbers_in(text: str) -> list[Found]:
-    """Each in plain digits: "1,200" is 1200, and "3만" 30000."""
+    """The numbers in a text, in plain digits: "1,200" is 1200, and "3만" 30000."""
     found = []
     for number in NUMBER.finditer(text):
         with suppress(BadInput):
@@ -80,14 +80,14 @@ def numbers_in(text: str) -> list[Found]:
 def _lengths(text: str) -> list[Found]:
     def minutes(length: re.Match[str]) -> str:
         count = _COUNTS.get(length["count"].lower()) or float(length["count"])
-        extra = 30 * bool(length["half"]) + int(length["more"] or 0)
+        extra = (30 if length["half"] else 0) + int(length["more"] or 0)
         return str(round(count * 60 + extra if length["hours"] else count))
 
     return [Found(*each.span(), minutes(each)) for each in _LENGTH.finditer(text)]
 
 
 def _currencies(text: str) -> list[Found]:
-    """The one beside a number comes first, as in "how many yen is 20 euros"."""
+    """The currencies named, with the one beside a number first: "how many yen is 20 euros"."""
     found = [Found(*each.span(), _CODES[each[0].lower()]) for each in _CURRENCY.finditer(text)]
     numbers = numbers_in(text)
 

@@ -16,7 +16,7 @@ _PERCENT = re.compile(r" ?(?:%|per ?cent|퍼센트|프로)", re.I)
 _IN_A_LIST = re.compile(r"[\s,원점개명]*(?:and|[와과랑에]|이랑|하고)?[\s$€£]*")
 _AVERAGE = re.compile(r"\b(?:average|mean)\b|평균", re.I)
 _ADDS = re.compile(r"\b(?:add|sum|total|altogether|together)\b|더[해하한]|합[계치쳐하]", re.I)
-# For two numbers. The first that fits decides, and the second column has a percentage in it.
+# Cue words, the operator for two plain numbers, and that for a percentage. The first fit decides.
 _CUES = [
     (re.compile(words, re.I), plain, percent)
     for words, plain, percent in (
@@ -53,7 +53,7 @@ def _written_out(text: str) -> list[Found]:
     for start, end in sorted(product(starts, ends), key=lambda span: span[0] - span[1]):
         with suppress(BadInput):
             value, _ = work_out(tidied(text[start:end]))
-            if numbers[1:] or value != first.value:
+            if len(numbers) > 1 or value != first.value:
                 return [Found(start, end, re.sub(r"[은는]?\??$", "", text[start:end]))]
     by_cue = _by_cue(text, numbers)
     return [Found(first.start, last.end, by_cue)] if by_cue else []
@@ -62,7 +62,7 @@ def _written_out(text: str) -> list[Found]:
 def _by_cue(text: str, numbers: list[Found]) -> str:
     terms = _terms(text, numbers)
     listed = all(_IN_A_LIST.fullmatch(text, a.end, b.start) for a, b in pairwise(numbers))
-    if terms[1:] and listed and "%" not in "".join(terms):
+    if len(terms) > 1 and listed and "%" not in "".join(terms):
         if _AVERAGE.search(text):
             return f"({' + '.join(terms)}) / {len(terms)}"
         if _ADDS.search(text):
@@ -90,7 +90,7 @@ def possible_sums(text: str) -> list[str]:
 
 
 def _terms(text: str, numbers: list[Found]) -> list[str]:
-    return [each.value + "%" * bool(_PERCENT.match(text, each.end)) for each in numbers]
+    return [f"{n.value}%" if _PERCENT.match(text, n.end) else n.value for n in numbers]
 
 
 SUMS = FoundBy(_written_out)

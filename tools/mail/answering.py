@@ -16,8 +16,17 @@ from tools import Context, Effect, tool
 from tools.arguments import Addresses, LongText
 from tools.examples import mail as examples
 from tools.later import SendAt
-from tools.mail.chasing import ChaseAt, ChaseBody, check_silence, is_sent, next_wait
-from tools.mail.common import MailId, fetch, for_card, origin, prefixed, prefixed_re, references_of
+from tools.mail.chasing import ChaseAt, ChaseBody, check_for_reply, is_sent, next_wait
+from tools.mail.common import (
+    MailId,
+    fetch,
+    for_card,
+    origin,
+    own_addresses,
+    prefixed,
+    prefixed_re,
+    references_of,
+)
 from tools.mail.sending import (
     Draft,
     Files,
@@ -63,11 +72,11 @@ async def _remarks(ctx: Context, mail: Json) -> Mapping[Text, str]:
 
 
 async def _address_reply(ctx: Context, reply: Json) -> Json:
-    """`reply_all` becomes the addresses themselves, which an edit can then change."""
+    """Pin a reply's recipients and thread. `reply_all` becomes addresses that can be edited."""
     stored, parsed = await fetch(ctx, reply["id"])
     envelope, headers = parsed.envelope, parsed.headers
     mailbox = await ctx.accounts.mailbox(ctx.asker)
-    own = {mailbox.address.lower(), *ctx.asker.own_addresses}
+    own = own_addresses(ctx, mailbox)
     from_me = stored.folder == "sent" or envelope.sender.address.lower() in own
     asked_for = [] if from_me else headers.contacts("Reply-To")
     first = envelope.to if from_me else asked_for or [envelope.sender]
@@ -106,7 +115,7 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     remarks=_remarks,
     confirm=confirm_sent,
     waits=next_wait,
-    check=check_silence,
+    check=check_for_reply,
     examples=examples.REPLY,
 )
 async def reply_email(
@@ -149,7 +158,7 @@ async def _quote_original(ctx: Context, forward: Json) -> Json:
     check_size(ctx, parsed.attachments)
     pinned = {
         "subject": prefixed("Fwd:", _FORWARD, parsed.envelope.subject),
-        "files": _inventory(parsed),
+        "files": _file_list(parsed),
         "original": for_card(quoted(parsed, "Forwarded message")),
     }
     return await checked(ctx, forward | pinned)
@@ -165,7 +174,7 @@ async def _quote_original(ctx: Context, forward: Json) -> Json:
     remarks=_remarks,
     confirm=confirm_sent,
     waits=next_wait,
-    check=check_silence,
+    check=check_for_reply,
     examples=examples.FORWARD,
 )
 async def forward_email(
@@ -189,7 +198,7 @@ async def forward_email(
     attachments = []
     if files and not is_sent(ctx):
         _, parsed = await fetch(ctx, id)
-        if _inventory(parsed) != files:
+        if _file_list(parsed) != files:
             raise Failure(_CHANGED)
         attachments = parsed.attachments
     mail: Json = {"to": to, "cc": cc, "bcc": bcc, "subject": subject, "draft": draft}
@@ -199,7 +208,7 @@ async def forward_email(
 
 
 def _quote(ctx: Context, stored: Stored, parsed: ParsedMail) -> str:
-    """The sender's own words. What they quoted is in the thread already."""
+    """Quote the sender's own words. What they quoted is in the thread already."""
     date = f"{stored.date.astimezone(ctx.asker.zone):%Y-%m-%d %H:%M}"
     wrote = _WROTE.format(date=date, sender=parsed.envelope.sender)
     lines = shortened(own_words(parsed.body), _MAX_QUOTE).splitlines()
@@ -219,7 +228,7 @@ def _untagged(address: str) -> str:
 
 
 def _addresses(contacts: Iterable[Contact]) -> list[str]:
-    """Those that can be written to, once each."""
+    """The contacts' valid addresses, once each."""
     found: dict[str, str] = {}
     for contact in contacts:
         with suppress(BadInput):
@@ -228,6 +237,6 @@ def _addresses(contacts: Iterable[Contact]) -> list[str]:
     return list(found.values())
 
 
-def _inventory(parsed: ParsedMail) -> str:
+def _file_list(parsed: ParsedMail) -> str:
     files = (f"{a.name or a.kind} ({len(a.content) / 1000:,.1f} kB)" for a in parsed.attachments)
     return for_card(", ".join(files))

@@ -18,7 +18,7 @@ async def awaiting_answer(
 ) -> Found:
     """Those of the found mails that end a conversation, and that `party` has yet to answer."""
     latest = {mail.details.thread or mail.id: mail for mail in reversed(found.messages)}
-    asking = [m for m in found.messages if m in latest.values() and _asks(m, party, own)]
+    asking = [m for m in found.messages if m in latest.values() and _expects_answer(m, party, own)]
     if not asking:
         return replace(found, messages=[])
     since = Query(
@@ -26,7 +26,7 @@ async def awaiting_answer(
     )
     later = await mailbox.search(since)
     still = [mail for mail in asking if not _answered(mail, later.messages, party, own)]
-    # What is older than the last answer listed may have an answer that wasn't.
+    # If that listing was cut short, ask for the threads of the mails that it didn't reach.
     partial = later.more or later.unlisted
     oldest = later.messages[-1].date if later.messages and not later.unlisted else None
     unsure = [m.id for m in still[:limit] if partial and (oldest is None or m.date < oldest)]
@@ -36,8 +36,8 @@ async def awaiting_answer(
     return Found(waiting, found.more or len(sure) < len(still), found.unlisted)
 
 
-def _asks(mail: Listed, party: Party, own: Collection[str]) -> bool:
-    """Nobody answers bulk mail, a note to themselves, or what they were only copied on."""
+def _expects_answer(mail: Listed, party: Party, own: Collection[str]) -> bool:
+    """Whether it expects an answer. Bulk mail, a note to oneself and a mere copy don't."""
     to, cc = (
         {each.address.lower() for each in some} for some in (mail.envelope.to, mail.envelope.cc)
     )
@@ -48,7 +48,7 @@ def _asks(mail: Listed, party: Party, own: Collection[str]) -> bool:
 
 
 def _answered(mail: Listed, others: Sequence[Listed], party: Party, own: Collection[str]) -> bool:
-    """An automatic reply is no answer."""
+    """Whether `party` wrote later in its thread. An automatic reply doesn't count."""
     return any(
         other.details.thread == mail.details.thread
         and other.date >= mail.date

@@ -46,14 +46,14 @@ REPLY = Text(
     "{sender} wrote, after your “{subject}”: {words}",
     "“{subject}” 메일 뒤에 {sender} 님이 보낸 내용: {words}",
 )
-SILENCE = Text(
+UNANSWERED = Text(
     "Nobody has answered “{subject}”, sent to {to}.",
     "{to}에게 보낸 “{subject}” 메일에 아직 답장이 없습니다.",
 )
 
 
 async def checked_times(ctx: Context, mail: Json) -> Json:
-    """The arguments about later, settled."""
+    """Check `send_at` and `chase_at`, and give them as instants."""
     if mail["draft"] and (mail["send_at"] or mail["chase_at"]):
         raise BadInput(_NOT_A_DRAFT)
     if (mail["chase_body"] or is_sent(ctx)) and not mail["chase_at"]:
@@ -67,6 +67,7 @@ async def checked_times(ctx: Context, mail: Json) -> Json:
 
 
 def is_sent(ctx: Context) -> bool:
+    """Whether the mail itself has gone, so that only its follow-up is left."""
     return bool(ctx.wait and ctx.wait.progress)
 
 
@@ -76,10 +77,10 @@ def sent_mail(ctx: Context) -> SentMail:
 
 
 def next_wait(ctx: Context, mail: Json) -> Wait | None:
-    return _for_a_reply(ctx, mail, sent_mail(ctx)) if is_sent(ctx) else until_send_at(ctx, mail)
+    return _reply_wait(ctx, mail, sent_mail(ctx)) if is_sent(ctx) else until_send_at(ctx, mail)
 
 
-def _for_a_reply(ctx: Context, mail: Json, sent: SentMail) -> Wait:
+def _reply_wait(ctx: Context, mail: Json, sent: SentMail) -> Wait:
     about = (_WILL_CHASE if mail["chase_body"] else _WILL_REMIND).format(
         time=spell(mail["chase_at"])
     )
@@ -93,34 +94,34 @@ def _for_a_reply(ctx: Context, mail: Json, sent: SentMail) -> Wait:
     )
 
 
-def then_waiting(ctx: Context, mail: Json, result: Json) -> Json:
+def with_reply_wait(ctx: Context, mail: Json, result: Json) -> Json:
     """The result of sending a mail, with the wait for its reply if it is to be chased."""
     if not mail["chase_at"]:
         return result
     sent = SentMail.of(
         ctx, [*mail["to"], *(mail["cc"] or ()), *(mail["bcc"] or ())], mail["subject"]
     )
-    return result | {WAIT: _for_a_reply(ctx, mail, sent).model_dump(mode="json")}
+    return result | {WAIT: _reply_wait(ctx, mail, sent).model_dump(mode="json")}
 
 
-async def check_silence(ctx: Context, mail: Json) -> Wait:
+async def check_for_reply(ctx: Context, mail: Json) -> Wait:
     assert ctx.wait
-    if is_sent(ctx):
-        for reply, _ in await replies_to(ctx, sent_mail(ctx)):
-            said = {"sender": reply.envelope.sender, "words": reply.details.snippet}
-            raise Dropped(_REPLIED, REPLY.format(subject=mail["subject"], **said))
+    if is_sent(ctx) and (replies := await replies_to(ctx, sent_mail(ctx))):
+        reply, _ = replies[0]
+        said = {"sender": reply.envelope.sender, "words": reply.details.snippet}
+        raise Dropped(_REPLIED, REPLY.format(subject=mail["subject"], **said))
     if ctx.now < ctx.wait.until:
         return ctx.wait
     return ctx.wait.now_due(repeatable=is_sent(ctx) and not mail["chase_body"])
 
 
 def chase_context(ctx: Context) -> Context:
-    """The chase is a mail of its own, with a key that an edit doesn't change."""
+    """The context for sending the chase, with a key of its own that an edit doesn't change."""
     return replace(ctx, key=f"{sent_mail(ctx).key}-chase")
 
 
 async def in_its_thread(ctx: Context) -> Json:
-    """The subject, references and thread for a chase. A service may have renamed the mail."""
+    """The subject, references and thread for a chase. A service may have changed its id."""
     mailbox, sent = await ctx.accounts.mailbox(ctx.asker), sent_mail(ctx)
     own = {
         "subject": prefixed_re(sent.subject),

@@ -9,12 +9,11 @@ from unicodedata import normalize
 from pydantic import TypeAdapter
 
 from integrations.json_data import Json
-from integrations.mail.mailbox import Envelope, Stored
+from integrations.mail.mailbox import Envelope, Mailbox, Stored
 from integrations.mail.reading import ParsedMail, parse_mail
 from integrations.wording import Language, Text
 from tools import Context
 from tools.arguments import Line, LongText
-from tools.context import PersonId
 from tools.examples.markup import ItemOf
 from tools.when.spelling import spell
 
@@ -44,6 +43,15 @@ async def fetch(ctx: Context, message_id: str) -> tuple[Stored, ParsedMail]:
     return stored, await asyncio.to_thread(parse_mail, stored.source)
 
 
+def own_addresses(ctx: Context, mailbox: Mailbox) -> set[str]:
+    return {mailbox.address.lower(), *ctx.asker.own_addresses}
+
+
+def mailbox_has_changed(ctx: Context, mailbox: Mailbox) -> bool:
+    """Whether it is another than the one recorded for the asker when their card was shown."""
+    return ctx.asker.mailbox not in (None, mailbox.address.lower() if mailbox.linked else "")
+
+
 def for_card(text: str) -> str:
     """A sender's text, less the characters that could make a card lie."""
     return _CARD_TEXT.validate_python(text)
@@ -56,8 +64,8 @@ def origin(ctx: Context, envelope: Envelope, date: datetime) -> str:
 
 def name_words(ctx: Context, text: str) -> list[str]:
     """What to look for in a header. A mention or an address settles it; 님 and 씨 aren't a name."""
-    for person in filter(None, map(ctx.mentioned.get, PersonId.all_in(text, ctx.asker.platform))):
-        return [person.email] if person.email else person.name.split()
+    if people := ctx.mentioned_in(text):
+        return [people[0].email] if people[0].email else people[0].name.split()
     if address := re.search(r"[^\s<>(),;:\"']+@[^\s<>(),;\"']+", text):
         return [address[0]]
     plain = re.sub(r"(?<=\S\S)[님씨](?!\S)|(?<=\s)[님씨](?!\S)", "", normalize("NFC", text))
@@ -81,7 +89,7 @@ def prefixed(prefix: str, present: re.Pattern[str], subject: str) -> str:
 
 
 def references_of(parsed: ParsedMail) -> list[str]:
-    """As RFC 5322 has it. A long thread keeps its first mail and its latest ones."""
+    """A reply's References (RFC 5322). A long thread keeps its first mail and its latest ones."""
     ids = parsed.headers.message_ids
     if not ids("Message-ID"):
         return []

@@ -63,7 +63,7 @@ _NOT_ALL_BACK = Text(
 
 
 async def _select(ctx: Context, given: Json) -> Json:
-    """Only what would change is kept, so that Undo puts each mail back as it was."""
+    """Pin only the mails that would change, so that Undo puts each back as it was."""
     ids, action = list(dict.fromkeys(given["ids"])), given["action"]
     label = checked_label(action, given["label"])
     if len(ids) > MAX_MAILS:
@@ -84,9 +84,11 @@ async def _select(ctx: Context, given: Json) -> Json:
 
 
 def checked_label(action: Change | None, label: str | None) -> str | None:
-    if action == "label" and not (label and len(label) <= _MAX_LABEL and not {*"\\<>"} & {*label}):
+    if action != "label":
+        return None
+    if not label or len(label) > _MAX_LABEL or set(label) & set("\\<>"):
         raise BadInput(_WHICH_LABEL.format(limit=_MAX_LABEL))
-    return label if action == "label" else None
+    return label
 
 
 def _would_change(each: Bookmarked, action: Change) -> bool:
@@ -96,7 +98,7 @@ def _would_change(each: Bookmarked, action: Change) -> bool:
 
 
 def _by_sender(chosen: Sequence[Bookmarked]) -> str:
-    """The sender of the most comes first."""
+    """List the subjects under their senders, the most frequent sender first."""
     subjects, names = defaultdict(list), dict[str, str]()
     for envelope in (each.mail.envelope for each in chosen):
         name = names.setdefault(envelope.sender.address.lower(), str(envelope.sender))
@@ -104,7 +106,7 @@ def _by_sender(chosen: Sequence[Bookmarked]) -> str:
     lines = []
     for name, own in sorted(subjects.items(), key=lambda pair: -len(pair[1])):
         lines.append(f"{name} ({len(own)})")
-        lines += [f"  • {s}" + f" × {n}" * (n > 1) for s, n in Counter(own).items()]
+        lines += [f"  • {s} × {n}" if n > 1 else f"  • {s}" for s, n in Counter(own).items()]
     return for_card("\n".join(lines))
 
 
@@ -114,12 +116,9 @@ async def _remarks(ctx: Context, given: Json) -> Mapping[Text, str]:
 
 
 async def _change(ctx: Context, given: Json, *, forward: bool) -> list[str]:
-    """Give the ids that weren't changed."""
-    mailbox, action, marks = (
-        await ctx.accounts.mailbox(ctx.asker),
-        given["action"],
-        given["bookmarks"],
-    )
+    """Make a change or reverse it, and give the ids that weren't changed."""
+    mailbox = await ctx.accounts.mailbox(ctx.asker)
+    action, marks = given["action"], given["bookmarks"]
     if action in ("archive", "trash"):
         return await (mailbox.move if forward else mailbox.move_back)(marks, action)
     on = forward != (action == "mark_unread")
@@ -127,7 +126,7 @@ async def _change(ctx: Context, given: Json, *, forward: bool) -> list[str]:
 
 
 async def _apply(ctx: Context, given: Json) -> Json:
-    """Twice is the same as once, so this is also how to learn whether the first try worked."""
+    """Make the change. It is idempotent, so it also confirms a try whose outcome is unknown."""
     left = await _change(ctx, given, forward=True)
     if not (done := {each: mark for each, mark in given["bookmarks"].items() if each not in left}):
         raise Failure(_NONE)
@@ -138,7 +137,7 @@ async def _apply(ctx: Context, given: Json) -> Json:
 
 
 async def organize(ctx: Context, ids: Sequence[str], action: Change, label: str | None) -> int:
-    """For a caller whose own card named the change. Give how many mails couldn't be changed."""
+    """Make a change that the caller's own card approved. Give how many mails stayed unchanged."""
     found = await (await ctx.accounts.mailbox(ctx.asker)).bookmarks(ids, _FLAGS.get(action, label))
     marks = {each.mail.id: each.bookmark for each in found if _would_change(each, action)}
     change = {"action": action, "label": label, "bookmarks": marks}

@@ -10,7 +10,7 @@ from integrations.mail.mailbox import Contact, Query
 from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line
-from tools.context import Person, PersonId, QuotesOutsider
+from tools.context import Person, QuotesOutsider
 from tools.examples import mail as examples
 from tools.mail.common import BUILT_IN, for_card, name_words
 
@@ -45,23 +45,19 @@ _UNSEARCHED = Text(
 )
 
 
-# It isn't `private`, or every mail to a teammate would leave the channel where it was asked for.
-# So it opens the mailbox only where the asker alone can see. Senders choose their own names.
 def _show(language: Language, _: Json, found: Json) -> str:
     return f"{found['name']}: {found['address']}"
 
 
+# It isn't `private`, or every mail to a teammate would leave the channel where it was asked for.
+# So it opens the mailbox only where the asker alone can see. Senders choose their own names.
 @tool(category="mail", effect=Effect.READ, examples=examples.PERSON, show=_show)
 async def find_person(ctx: Context, *, name: Line) -> Json:
     """Find someone's email address by name or mention. Never guess an address."""
     words = name_words(ctx, name)[:_MAX_WORDS]
-    members = [
-        ctx.mentioned[each]
-        for each in PersonId.all_in(name, ctx.asker.platform)
-        if each in ctx.mentioned
-    ]
+    members = ctx.mentioned_in(name)
     correspondents: list[Contact] = []
-    remark = {}
+    note = {}
     if words and not members:
         members = await _members(ctx, words)
         try:
@@ -69,7 +65,7 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
         except (Failure, TimeoutError):
             if not members:
                 raise
-            remark["note"] = ctx.say(_UNSEARCHED)
+            note["note"] = ctx.say(_UNSEARCHED)
     matches = {
         (_address(ctx, m) or m.id).lower(): Contact(m.name, _address(ctx, m)) for m in members
     }
@@ -83,7 +79,9 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
         raise BadInput(reason)
     match, *others = matches.values()
     if others:
-        shown = [*map(str, [match, *others][:_MAX_SHOWN]), *["…"] * (len(matches) > _MAX_SHOWN)]
+        shown = [str(each) for each in matches.values()]
+        if len(shown) > _MAX_SHOWN:
+            shown[_MAX_SHOWN:] = ["…"]
         error = QuotesOutsider if len(matches) > teammates else BadInput
         raise error(_WHICH.format(name=name[:100], people="; ".join(shown)))
     if not match.address:
@@ -91,11 +89,11 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
     source: Json = {"source": "recent mail", "untrusted": True}
     if members:
         source = {"source": "team", "id": members[0].id}
-    return {"name": match.name, "address": match.address, **source, **remark}
+    return {"name": match.name, "address": match.address, **source, **note}
 
 
 def _address(ctx: Context, member: Person) -> str:
-    """In private, the asker may be told an address of their own that they don't share."""
+    """The member's shared address. In private, the asker may be told an unshared one of theirs."""
     own = member.own_addresses if member.id == ctx.asker.id and ctx.chat.private else []
     return member.email or next(iter(own), "")
 
@@ -123,7 +121,7 @@ async def _correspondents(ctx: Context, words: list[str]) -> list[Contact]:
 
 
 def _fits(word: str, contact: Contact) -> bool:
-    """Ben begins Benjamin, but isn't Ruben. A Korean given name follows the family name."""
+    """Whether a word starts a name, as Ben does Benjamin but not Ruben. Hangul fits anywhere."""
     if "@" in word:
         return word.lower() == contact.address.lower()
     known = unicodedata.normalize("NFC", f"{contact.name} {contact.address.partition('@')[0]}")

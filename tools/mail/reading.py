@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from integrations.documents.finding import folded
+from integrations.documents.finding import fold_name
 from integrations.documents.shares import Share
 from integrations.json_data import Json
 from integrations.mail.mailbox import Stored
@@ -38,8 +38,8 @@ def _show(language: Language, _: Json, found: Json) -> str:
     return "\n\n".join(f"{line_for(language, mail)}\n\n{mail['body']}" for mail in mails)
 
 
-def _as_wish(value: Any) -> Any:
-    """Models also give the thread's id, as a search showed it."""
+def _as_flag(value: Any) -> Any:
+    """Take any text but a no as true, since models also give the thread's id here."""
     return value.lower() not in ("false", "no", "0") if isinstance(value, str) else value
 
 
@@ -55,7 +55,7 @@ async def read_email(
     ctx: Context,
     *,
     id: MailId,  # noqa: A002
-    thread: Annotated[bool, BeforeValidator(_as_wish), "Read its whole conversation"] = False,
+    thread: Annotated[bool, BeforeValidator(_as_flag), "Read its whole conversation"] = False,
     attachment: Annotated[Line | None, "Read this file, which can then be queried or sent"] = None,
     skip: Annotated[int, Field(ge=0), "Characters of the body already read"] = 0,
 ) -> Json:
@@ -70,7 +70,7 @@ async def read_email(
 
 def _whole(ctx: Context, mail_id: str, stored: Stored, parsed: ParsedMail) -> Json:
     envelope = parsed.envelope
-    rarer = {
+    optional = {
         "cc": list(map(str, envelope.cc)),
         "bcc": list(map(str, parsed.headers.contacts("Bcc"))),
         "reply_to": list(map(str, parsed.headers.contacts("Reply-To"))),
@@ -79,7 +79,7 @@ def _whole(ctx: Context, mail_id: str, stored: Stored, parsed: ParsedMail) -> Js
     return {
         **heading(ctx, mail_id, envelope, stored.date),
         "to": list(map(str, envelope.to)),
-        **{name: values for name, values in rarer.items() if values},
+        **{name: values for name, values in optional.items() if values},
         "attachments": parsed.file_names,
         "body": parsed.body,  # last, so that a result which is cut loses only its end
     }
@@ -97,16 +97,17 @@ async def _thread(ctx: Context, mail_id: str) -> Json:
     for at, mail in enumerate(mails):
         mail["body"] = await asyncio.to_thread(without_repeats, bodies[at], bodies[:at])
     missing = len(members) - len(mails)
-    return ({"note": ctx.say(_LEFT_OUT.format(count=missing))} if missing else {}) | {
-        "messages": mails
-    }
+    note: Json = {"note": ctx.say(_LEFT_OUT.format(count=missing))} if missing else {}
+    return note | {"messages": mails}
 
 
 async def _attachment(ctx: Context, mail_id: str, name: str) -> Json:
-    """It is kept among the files of the asker's direct messages, where this tool runs."""
+    """Store an attachment among the files of the asker's direct messages, and give its text."""
     stored, parsed = await fetch(ctx, mail_id)
-    files = [each for each in parsed.attachments if folded(each.name) == folded(name)]
-    files = files[:1] or [each for each in parsed.attachments if folded(name) in folded(each.name)]
+    files = [each for each in parsed.attachments if fold_name(each.name) == fold_name(name)]
+    files = files[:1] or [
+        each for each in parsed.attachments if fold_name(name) in fold_name(each.name)
+    ]
     if len(files) != 1:
         names = ", ".join(each.name for each in parsed.attachments if each.name) or "-"
         raise QuotesOutsider(_NO_FILE.format(name=name[:100], names=names[:500]))

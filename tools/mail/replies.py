@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import timedelta
 
 from pydantic import AwareDatetime, BaseModel
 
@@ -11,14 +11,15 @@ from integrations.mail.mailbox import Listed, Mailbox, Query
 from integrations.store.database import derive_id
 from integrations.wording import Text
 from tools import Context
+from tools.mail.common import mailbox_has_changed, own_addresses
 from tools.waits import Dropped, MailFilter
 
-_RECENT = 30
+_MAX_LISTED = 30
 _MAX_SEARCHED = 10
 _PREFIXES = re.compile(
     r"^(?:\s*(?:(?:re|fwd?|aw|sv|답장|회신|전달)(?:\[\d+\])?\s*:|\[external\]))+", re.I
 )
-_BOUNCERS = ("mailer-daemon", "postmaster", "microsoftexchange")
+_BOUNCE_SENDERS = ("mailer-daemon", "postmaster", "microsoftexchange")
 _UNSEEN = Text(
     "I can't see replies until you link your mailbox with /nod connect, so I can't wait for one.",
     "/nod connect로 메일함을 연결하기 전에는 답장을 볼 수 없어 기다릴 수 없습니다.",
@@ -32,7 +33,7 @@ _OTHER_MAILBOX = Text("Your mailbox has changed.", "연결된 메일함이 바�
 
 
 class SentMail(BaseModel, frozen=True):
-    """What a reply to it is known by."""
+    """The facts about a sent mail by which its replies are recognised."""
 
     key: str
     at: AwareDatetime
@@ -53,15 +54,15 @@ class SentMail(BaseModel, frozen=True):
 
     @property
     def filter(self) -> MailFilter:
-        return MailFilter(words=[*self.recipients, topic_of(self.subject), *_BOUNCERS])
+        return MailFilter(words=[*self.recipients, _bare_subject(self.subject), *_BOUNCE_SENDERS])
 
 
-def topic_of(subject: str) -> str:
+def _bare_subject(subject: str) -> str:
     return " ".join(_PREFIXES.sub("", subject).split()).casefold()
 
 
 def fingerprint(mail: Listed) -> str:
-    """The same for a mail that has moved, and for one that was delivered twice."""
+    """A short hash that stays the same when a mail moves or is delivered twice."""
     return derive_id(mail.envelope.sender.address, mail.envelope.subject, mail.details.snippet)[:12]
 
 
@@ -71,29 +72,32 @@ async def check_replies_can_be_seen(ctx: Context) -> None:
 
 
 async def own_mailbox(ctx: Context) -> Mailbox:
-    """The one that the card was approved for."""
+    """The asker's mailbox. Raise `Dropped` if it isn't the one that the card was approved for."""
     mailbox = await ctx.accounts.mailbox(ctx.asker)
-    if ctx.asker.mailbox not in (None, mailbox.address.lower() if mailbox.linked else ""):
+    if mailbox_has_changed(ctx, mailbox):
         raise Dropped(_OTHER_MAILBOX)
     return mailbox
 
 
 async def copy_in_sent(mailbox: Mailbox, sent: SentMail) -> Listed | None:
-    since = datetime.fromtimestamp(sent.at.timestamp() - 86_400, sent.at.tzinfo)
+    since = sent.at - timedelta(days=1)
     found = await mailbox.search(Query(recipient=sent.recipients[:1], since=since, folder="sent"))
     alike = [
-        mail for mail in found.messages if topic_of(mail.envelope.subject) == topic_of(sent.subject)
+        mail
+        for mail in found.messages
+        if _bare_subject(mail.envelope.subject) == _bare_subject(sent.subject)
     ]
     return min(alike, key=lambda mail: abs(mail.date - sent.at), default=None)
 
 
 async def replies_to(ctx: Context, sent: SentMail) -> list[tuple[Listed, bool]]:
-    """Each with whether it is in the mail's thread, the oldest first. A bounce raises `Dropped`.
+    """The replies, oldest first, each with whether it is in the mail's thread.
 
-    The trash and junk count. A plain listing comes first, since a search may lag behind.
+    A bounce raises `Dropped`. The trash and junk count. A plain listing comes first, since a
+    search may lag behind.
     """
-    mailbox, topic = await own_mailbox(ctx), topic_of(sent.subject)
-    since = Query(since=sent.at, folder="anywhere", limit=_RECENT)
+    mailbox, topic = await own_mailbox(ctx), _bare_subject(sent.subject)
+    since = Query(since=sent.at, folder="anywhere", limit=_MAX_LISTED)
     results = [await mailbox.search(since)]
     if results[0].more:
         senders = [replace(since, sender=[each]) for each in sent.recipients[:_MAX_SEARCHED]]
@@ -102,16 +106,16 @@ async def replies_to(ctx: Context, sent: SentMail) -> list[tuple[Listed, bool]]:
     mails = sorted(
         {m.id: m for found in results for m in found.messages}.values(), key=lambda m: m.date
     )
-    own, replies = {mailbox.address.lower(), *ctx.asker.own_addresses}, []
+    own, replies = own_addresses(ctx, mailbox), []
     others = [
         m for m in mails if m.folder != "sent" and m.envelope.sender.address.lower() not in own
     ]
     copy = await copy_in_sent(mailbox, sent) if others else None
     for mail in others:
         sender, subject = mail.envelope.sender.address.lower(), mail.envelope.subject
-        answers = _PREFIXES.match(subject) and topic_of(subject) == topic
+        answers = _PREFIXES.match(subject) and _bare_subject(subject) == topic
         in_thread = bool(answers or (copy and copy.details.thread == mail.details.thread))
-        if (sender or mail.envelope.sender.name.lower()).startswith(_BOUNCERS):
+        if (sender or mail.envelope.sender.name.lower()).startswith(_BOUNCE_SENDERS):
             if in_thread or await _names_the_mail(mailbox, mail, sent):
                 raise Dropped(_BOUNCED)
         elif (in_thread or sender in sent.recipients) and not mail.details.automatic:

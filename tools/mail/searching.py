@@ -15,7 +15,7 @@ from tools import Context, Effect, tool
 from tools.arguments import Moment
 from tools.examples import mail as examples
 from tools.mail.awaiting import Party, awaiting_answer
-from tools.mail.common import BUILT_IN, heading, line_for, name_words
+from tools.mail.common import BUILT_IN, heading, line_for, name_words, own_addresses
 from tools.mail.search_terms import Term, read_terms
 
 _MAX_TERMS = 24
@@ -84,27 +84,31 @@ async def search_email(
     end = _instant(ctx, until, days=1) or terms.before
     if start and end and end <= start:
         raise BadInput(_BACKWARDS)
-    notes = [_UNKNOWN.format(parts=" ".join(terms.unknown)[:200])] * bool(terms.unknown)
+    notes = [_UNKNOWN.format(parts=" ".join(terms.unknown)[:200])] if terms.unknown else []
     narrowed = terms.groups or terms.flags or terms.has_attachment
     where = folder or terms.folder or ("all" if narrowed else "inbox")
     if awaiting:
         where = "inbox" if awaiting == "me" else "sent"
-        notes += [_RECENT.format(days=_AWAITED_DAYS)] * (start is None)
-        start = start or (end or ctx.now) - timedelta(days=_AWAITED_DAYS)
+        if start is None:
+            notes.append(_RECENT.format(days=_AWAITED_DAYS))
+            start = (end or ctx.now) - timedelta(days=_AWAITED_DAYS)
     most = _MAX_RESULTS if awaiting or terms.has_attachment else limit
     unread = unread if terms.unread is None else terms.unread
-    common = Query((), (), (), start, end, unread, where, most, terms.flags)
+    base = Query(
+        since=start, before=end, unread=unread, folder=where, limit=most, flags=terms.flags
+    )
     mailbox = await ctx.accounts.mailbox(ctx.asker)
-    found = await any_of(mailbox, [with_terms(ctx, common, each) for each in terms.alternatives()])
+    found = await any_of(mailbox, [with_terms(ctx, base, each) for each in terms.alternatives()])
     if terms.has_attachment:
         found = replace(found, messages=[m for m in found.messages if m.details.attachments])
     if awaiting:
-        own = {mailbox.address.lower(), *ctx.asker.own_addresses}
-        found = await awaiting_answer(mailbox, found, awaiting, own, limit)
-    notes += [_UNLISTED.format(count=found.unlisted)] * bool(found.unlisted)
-    notes += [_MORE] * (found.more or len(found.messages) > limit) + [BUILT_IN] * (
-        not mailbox.linked
-    )
+        found = await awaiting_answer(mailbox, found, awaiting, own_addresses(ctx, mailbox), limit)
+    if found.unlisted:
+        notes.append(_UNLISTED.format(count=found.unlisted))
+    if found.more or len(found.messages) > limit:
+        notes.append(_MORE)
+    if not mailbox.linked:
+        notes.append(BUILT_IN)
     note = {"note": " ".join(map(ctx.say, notes))} if notes else {}
     return note | {"messages": [_row(ctx, each) for each in found.messages[:limit]]}
 
@@ -136,7 +140,7 @@ def _instant(ctx: Context, moment: datetime | date | None, days: int) -> datetim
 def _row(ctx: Context, mail: Listed) -> Json:
     row, details = heading(ctx, mail.id, mail.envelope, mail.date), mail.details
     recipients = [each.address for each in mail.envelope.to[:_MAX_SHOWN_RECIPIENTS]]
-    rarer = {
+    optional = {
         "sent_to": mail.folder in ("sent", "drafts") and recipients,
         "unread": mail.unread,
         "attachments": list(details.attachments),
@@ -144,4 +148,4 @@ def _row(ctx: Context, mail: Listed) -> Json:
         "link": details.link,
     }
     usual = {"snippet": details.snippet, "thread": details.thread or mail.id}
-    return row | usual | {name: value for name, value in rarer.items() if value}
+    return row | usual | {name: value for name, value in optional.items() if value}

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from integrations.failures import Failure
 from integrations.json_data import Json
 from integrations.mail.mailbox import Contact, Mailbox
 from integrations.mail.message import Mail
@@ -18,10 +17,6 @@ _NOT_DELIVERED = Text("⚠️ Not delivered", "⚠️ 발송되지 않음")
 _ONLY_SAVED = Text(
     "This will only be saved in the built-in mailbox. To send mail, link yours with /nod connect.",
     "내장 메일함에 저장만 됩니다. 실제로 보내려면 /nod connect로 메일함을 연결해 주세요.",
-)
-_OTHER_MAILBOX = Text(
-    "Your mailbox has changed since the card was shown, so nothing was sent. Ask me again.",
-    "카드를 표시한 뒤 메일함이 바뀌어 보내지 않았습니다. 다시 요청해 주세요.",
 )
 
 
@@ -43,12 +38,6 @@ async def sender_remarks(ctx: Context, _: Json) -> Mapping[Text, str]:
     if ctx.asker.email and not (mailbox.linked or known):
         remarks[_REPLY_TO] = ctx.asker.email
     return remarks
-
-
-def check_unchanged(ctx: Context, mailbox: Mailbox) -> None:
-    """An approved call's asker is as they were stored with its card."""
-    if ctx.asker.mailbox not in (None, mailbox.address.lower() if mailbox.linked else ""):
-        raise Failure(_OTHER_MAILBOX)
 
 
 async def _name(ctx: Context, mailbox: Mailbox) -> str:

@@ -16,26 +16,26 @@ from tools.arguments import Addresses, Line, LongText, as_list, check_recipients
 from tools.examples import mail as examples
 from tools.later import SendAt
 from tools.mail.chasing import (
-    SILENCE,
+    UNANSWERED,
     ChaseAt,
     ChaseBody,
     chase_context,
-    check_silence,
+    check_for_reply,
     checked_times,
     in_its_thread,
     is_sent,
     next_wait,
-    then_waiting,
+    with_reply_wait,
 )
-from tools.mail.common import for_card
-from tools.mail.sender import check_unchanged, sender_remarks, signed
+from tools.mail.common import for_card, mailbox_has_changed
+from tools.mail.sender import sender_remarks, signed
 from tools.registry import PINNED, Only
 
 Files = Annotated[list[str], BeforeValidator(as_list), Only("files")]
 Draft = Annotated[bool | None, Text("Save as a draft", "임시 보관"), "Only save it in Drafts"]
 Pinned = Annotated[str, PINNED]
 
-_LOOKING_SECONDS = 4
+_SENT_CHECK_SECONDS = 4
 
 _NOBODY = Text("A mail needs at least one address in “to”.", "받는 사람이 한 명 이상 필요합니다.")
 _TOO_LARGE = Text(
@@ -48,6 +48,10 @@ _SAVED = Text(
     "SMTP_URL이 설정되지 않아 내장 메일함에 저장만 했고 발송하지는 않았습니다. "
     "실제로 보내려면 /nod connect로 메일함을 연결해 주세요.",
 )
+_OTHER_MAILBOX = Text(
+    "Your mailbox has changed since the card was shown, so nothing was sent. Ask me again.",
+    "카드를 표시한 뒤 메일함이 바뀌어 보내지 않았습니다. 다시 요청해 주세요.",
+)
 _ORIGINS = Text("Origin of files", "첨부 파일 출처")
 _SIGNATURE = Text("Signature", "서명")
 _SAVE_DRAFT = Text("Save a draft", "메일 임시 보관")
@@ -55,7 +59,7 @@ _DRAFTED = Text(
     "It is in your Drafts. Nothing was sent.", "임시 보관함에 저장했으며 보내지는 않았습니다."
 )
 _SENT = Text("Sent.", "보냈습니다.")
-_CHASED = Text("{silence} The chase: {note}", "{silence} 재촉 메일: {note}")
+_CHASED = Text("{unanswered} The chase: {note}", "{unanswered} 재촉 메일: {note}")
 _PARTLY = Text(
     "Sent, except to {addresses}, which the mail server refused.",
     "메일 서버가 거부한 {addresses}을(를) 제외하고 보냈습니다.",
@@ -67,29 +71,20 @@ _IN_SENT = Text("Sent: it is in your Sent folder.", "보낸 편지함에서 발�
 
 
 async def checked(ctx: Context, mail: Json) -> Json:
-    """Each file's id joins its name, so that a later file of that name can't take its place."""
+    """Check a mail's arguments, and pin its files, signature and times."""
     if not mail["to"]:
         raise BadInput(_NOBODY)
     check_recipients(ctx, mail["to"] + (mail["cc"] or []) + (mail["bcc"] or []))
     files, signature = await _files(ctx, mail.get("attachments")), await _signature(ctx, mail)
-    return (
-        mail
-        | await checked_times(ctx, mail)
-        | {
-            "attachments": list(files) or None,
-            "signature": signature or None,
-            "draft": mail["draft"] or None,
-        }
-    )
+    pinned = {"attachments": list(files), "signature": signature, "draft": mail["draft"]}
+    times = await checked_times(ctx, mail)
+    return mail | times | {name: value or None for name, value in pinned.items()}
 
 
 async def _signature(ctx: Context, mail: Json) -> str:
     signature = for_card(await ctx.accounts.signature(ctx.asker)).strip()
-    return (
-        ""
-        if "".join((mail["body"] or "").split()).endswith("".join(signature.split()))
-        else signature
-    )
+    already_signed = "".join((mail["body"] or "").split()).endswith("".join(signature.split()))
+    return "" if already_signed else signature
 
 
 def draft_title(mail: Json) -> Text | None:
@@ -114,6 +109,7 @@ async def attached(ctx: Context, names: list[str] | None) -> list[Attachment]:
 
 
 async def _files(ctx: Context, names: list[str] | None) -> dict[str, Attachment]:
+    """The files by name and id, so that a later file of that name can't take one's place."""
     files = {}
     for name in names or ():
         file = await ctx.documents.file(name)
@@ -138,14 +134,15 @@ async def deliver(
     draft: bool | None = None,
     **more: Any,
 ) -> Json:
-    """`more` holds further fields of a `Mail`."""
+    """Send a mail once, or save it as a draft. `more` holds further fields of a `Mail`."""
     # Retry keeps the key, and by then the first try may have shown up in Sent.
     with suppress(Failure, TimeoutError):
-        async with asyncio.timeout(_LOOKING_SECONDS):
+        async with asyncio.timeout(_SENT_CHECK_SECONDS):
             if not draft and (earlier := await found_in_sent(ctx)):
                 return earlier
     mailbox = await ctx.accounts.mailbox(ctx.asker)
-    check_unchanged(ctx, mailbox)
+    if mailbox_has_changed(ctx, mailbox):
+        raise Failure(_OTHER_MAILBOX)
     mail = await signed(ctx, mailbox, Mail(ctx.key, to, cc or [], subject, body, ctx.now, **more))
     if draft:
         await mailbox.save_draft(mail)
@@ -160,15 +157,15 @@ async def send_or_chase(ctx: Context, mail: Json, text: str, **more: Any) -> Jso
         sent = await deliver(
             ctx, subject=mail["subject"], body=text, draft=mail["draft"], **people, **more
         )
-        return then_waiting(ctx, mail, sent)
-    silence = ctx.say(SILENCE.format(subject=mail["subject"], to=", ".join(mail["to"])))
-    result = {"delivered": True, "note": silence}
+        return with_reply_wait(ctx, mail, sent)
+    unanswered = ctx.say(UNANSWERED.format(subject=mail["subject"], to=", ".join(mail["to"])))
+    result = {"delivered": True, "note": unanswered}
     if mail["chase_body"]:
         chase = text_of_mail(mail["chase_body"], mail["signature"])
         sent = await deliver(chase_context(ctx), body=chase, **people, **await in_its_thread(ctx))
         result |= {
             "chased": True,
-            "note": ctx.say(_CHASED.format(silence=silence, note=sent["note"])),
+            "note": ctx.say(_CHASED.format(unanswered=unanswered, note=sent["note"])),
         }
     await ctx.workspace.tell(ctx.key, ctx.asker, str(result["note"]))
     return result
@@ -177,7 +174,8 @@ async def send_or_chase(ctx: Context, mail: Json, text: str, **more: Any) -> Jso
 async def confirm_sent(ctx: Context, mail: Json) -> Json | None:
     if is_sent(ctx):
         return await found_in_sent(chase_context(ctx))
-    return (found := await found_in_sent(ctx)) and then_waiting(ctx, mail, found)
+    found = await found_in_sent(ctx)
+    return with_reply_wait(ctx, mail, found) if found else None
 
 
 async def found_in_sent(ctx: Context) -> Json | None:
@@ -203,7 +201,7 @@ def _report(ctx: Context, delivery: Delivery) -> Json:
     remarks=mail_remarks,
     confirm=confirm_sent,
     waits=next_wait,
-    check=check_silence,
+    check=check_for_reply,
     examples=examples.SEND,
 )
 async def send_email(

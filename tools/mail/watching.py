@@ -58,11 +58,12 @@ _ONLY_IMPORTS = Text(
 
 def _terms(ctx: Context, watch: Json) -> Terms:
     terms = read_terms(watch.get("query") or "", ctx.now)
-    terms.groups += [[("sender", watch["sender"])]] if watch.get("sender") else []
+    if watch.get("sender"):
+        terms.groups.append([("sender", watch["sender"])])
     return terms
 
 
-async def _settle(ctx: Context, watch: Json) -> Json:
+async def _resolve(ctx: Context, watch: Json) -> Json:
     if watch["action"] and watch["instruction"]:
         raise BadInput(_BOTH)
     # A mention is settled now, so that the card shows whom it means.
@@ -89,8 +90,8 @@ async def _remarks(ctx: Context, watch: Json) -> dict[Text, str]:
     return {} if linked else {_NOTE: ctx.say(_ONLY_IMPORTS)}
 
 
-def _watching(ctx: Context, watch: Json, progress: Json | None = None) -> Wait:
-    """It begins when it is approved, so old mail never matches."""
+def _wait(ctx: Context, watch: Json, progress: Json | None = None) -> Wait:
+    """The watch's wait. It begins at approval, so old mail never matches."""
     begun = {"since": ctx.now.replace(microsecond=0).isoformat(), "seen": []}
     earlier = {name: ctx.wait.progress[name] for name in begun} if ctx.wait else begun
     return Wait(
@@ -102,7 +103,8 @@ def _watching(ctx: Context, watch: Json, progress: Json | None = None) -> Wait:
     )
 
 
-async def _look(ctx: Context, watch: Json) -> Wait:
+async def _check_mail(ctx: Context, watch: Json) -> Wait:
+    """Look for matching mail that is new. The wait is due if there is some, or if time is up."""
     assert ctx.wait
     mailbox, terms, progress = await own_mailbox(ctx), _terms(ctx, watch), ctx.wait.progress
     since = datetime.fromisoformat(progress["since"])
@@ -118,19 +120,17 @@ async def _look(ctx: Context, watch: Json) -> Wait:
     found = await any_of(mailbox, queries)
     # A service's search may lag behind its listing.
     latest = (await mailbox.search(replace(new, limit=_MAX_NAMED))).messages
-    mails = {
-        m.id: m
-        for m in (*found.messages, *(m for m in latest if any(_plainly(m, q) for q in queries)))
-    }
+    unindexed = [mail for mail in latest if any(_visibly_matches(mail, query) for query in queries)]
+    mails = {mail.id: mail for mail in found.messages + unindexed}
     fresh = {
-        _mark(mail): {
+        _seen_key(mail): {
             "id": mail.id,
             "from": str(mail.envelope.sender),
             "subject": mail.envelope.subject,
             "opening": mail.details.snippet,
         }
         for mail in mails.values()
-        if _mark(mail) not in progress["seen"]
+        if _seen_key(mail) not in progress["seen"]
         and (mail.details.attachments or not terms.has_attachment)
     }
     if not fresh and ctx.now < ctx.wait.until:
@@ -145,18 +145,18 @@ async def _look(ctx: Context, watch: Json) -> Wait:
     )
 
 
-def _mark(mail: Listed) -> str:
-    """A daily report may read the same each day."""
+def _seen_key(mail: Listed) -> str:
+    """Identify a mail by its words and its hour, since a daily report may read the same."""
     return f"{fingerprint(mail)}{int(mail.date.timestamp()) // 3600:x}"
 
 
-def _plainly(mail: Listed, query: Query) -> bool:
+def _visibly_matches(mail: Listed, query: Query) -> bool:
+    """Whether a mail's sender, subject and snippet alone show that it matches."""
     words = set(re.findall(r"\w+", f"{mail.envelope.subject} {mail.details.snippet}".casefold()))
     sender = str(mail.envelope.sender).casefold()
-    fits = all(w.casefold() in words for w in query.words) and all(
-        s.casefold() in sender for s in query.sender
-    )
-    return fits and not query.recipient
+    has_words = all(word.casefold() in words for word in query.words)
+    has_sender = all(word.casefold() in sender for word in query.sender)
+    return has_words and has_sender and not query.recipient
 
 
 @tool(
@@ -165,10 +165,10 @@ def _plainly(mail: Listed, query: Query) -> bool:
     private=True,
     repeatable=True,
     title=Text("Watch for mail", "메일 감시"),
-    resolve=_settle,
+    resolve=_resolve,
     remarks=_remarks,
-    waits=_watching,
-    check=_look,
+    waits=_wait,
+    check=_check_mail,
 )
 async def watch_mail(
     ctx: Context,
@@ -192,15 +192,17 @@ a task, to wait for mail."""
         mails = "\n\n".join(
             "\n".join(f"{k}: {v}" for k, v in each.items()) for each in found[:_MAX_READ]
         )
-        more = f"\n\n(And {len(found) - _MAX_READ} more.)" if found[_MAX_READ:] else ""
+        more = f"\n\n(And {len(found) - _MAX_READ} more.)" if len(found) > _MAX_READ else ""
         await ctx.follow_ups.start_turn(key, instruction, mails + more)
     elif found:
         lines = [
             f"• {shortened(e['from'], 80)}: {shortened(e['subject'], 120)}"
             for e in found[:_MAX_NAMED]
         ]
-        told = [ctx.say(_CAME.format(count=len(found))), *lines, *["…"] * (len(found) > _MAX_NAMED)]
-        await ctx.workspace.tell(key, ctx.asker, "\n".join(told))
+        if len(found) > _MAX_NAMED:
+            lines.append("…")
+        heading = ctx.say(_CAME.format(count=len(found)))
+        await ctx.workspace.tell(key, ctx.asker, "\n".join([heading, *lines]))
     if ctx.now >= ctx.wait.until:
         return {"note": ctx.say(_OVER)}
-    return {WAIT: _watching(ctx, {"sender": sender, "until": until}, ctx.wait.progress["then"])}
+    return {WAIT: _wait(ctx, {"sender": sender, "until": until}, ctx.wait.progress["then"])}

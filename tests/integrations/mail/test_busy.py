@@ -46,7 +46,7 @@ async def test_a_refusal_is_read_by_its_code(command, answer, told):
     async def serve(reader, writer):
         writer.write(b"* OK\r\n")
         async for line in reader:
-            said = b"* CAPABILITY IMAP4rev1\r\n" * (b"CAPABILITY" in line)
+            said = b"* CAPABILITY IMAP4rev1\r\n" if b"CAPABILITY" in line else b""
             writer.write(
                 b"%s%s %s\r\n" % (said, line.split()[0], answer if command in line else b"OK .")
             )

@@ -125,4 +125,4 @@ async def test_a_linked_calendar_is_judged_by_where_each_request_goes(clock, rem
         await dav.request("GET", dav.start)
     await http.close()
     await runner.cleanup()
-    assert asked == ["127.0.0.1"] * (fault == "a redirect")
+    assert asked == (["127.0.0.1"] if fault == "a redirect" else [])
