@@ -6,10 +6,9 @@ from bot.commands.buttons import button
 from bot.commands.registry import Request
 from bot.queues.keys import Topic
 from bot.schedule.survey_views import IN_WORDS
+from bot.schedule.surveys import MAX_ANSWER
 from integrations.failures import BadInput, Failure
 from integrations.wording import Text
-
-MAX_ANSWER = 2000
 
 _ANSWER = Text("Your answer", "답변")
 _SEND = Text("Send", "보내기")
@@ -38,7 +37,7 @@ def _checked(words: str) -> str:
 
 
 async def take_as_answer(request: Request, message: Message, replied_to: str) -> bool:
-    """A reply to the question is an answer, and so is the first direct message after it."""
+    """Record a reply to a survey, or the first direct message after it. Return whether it was."""
     services, person = request.services, request.person
     if not message.place.is_direct or message.task is not None or not message.text.strip():
         return False

@@ -31,7 +31,7 @@ async def rewind(store: Store, now: datetime) -> None:
 
 
 async def _reschedule_reminders(tx: Transaction, now: datetime) -> None:
-    """One that came too early comes again at its true time."""
+    """Have each reminder that came too early come again at its true time."""
     early = reminders.c.fired_late_at > now + SKEW, reminders.c.state.in_(["waiting", "fired"])
     for row in await tx.rows(select(reminders).where(*early).with_for_update()):
         due = Schedule.model_validate(row.schedule).after(now)

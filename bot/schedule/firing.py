@@ -20,7 +20,7 @@ from tools.when.schedule import Schedule
 from tools.when.spelling import spell
 
 ON_TIME = timedelta(seconds=60)
-_AT_ONCE = 500
+_MAX_DUE_REMINDERS = 500
 _MAX_COUNTED = 100
 
 _REMINDER = Text("Reminder", "알림")
@@ -82,7 +82,9 @@ class DueReminders:
         due = select(reminders).where(self.waiting, reminders.c.due_at <= now)
         entries, changes = [], []
         for row in await tx.rows(
-            due.order_by(reminders.c.due_at, reminders.c.id).limit(_AT_ONCE).with_for_update()
+            due.order_by(reminders.c.due_at, reminders.c.id)
+            .limit(_MAX_DUE_REMINDERS)
+            .with_for_update()
         ):
             schedule, place = Schedule.model_validate(row.schedule), Place.model_validate(row.place)
             firing = Firing(row.id, int(row.due_at.timestamp()) + row.rewinds)

@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, delete, select, update
 from bot.chat.events import Nudge
 from bot.chat.places import Place
 from bot.queues.inbox import Inbox
+from bot.schedule.scheduler import MAX_DUE_ROWS
 from integrations.store.database import Store, Transaction
 from integrations.store.tables import nudges
 
-_AT_ONCE = 200
 _IF_LOST = timedelta(hours=1)
 
 
@@ -48,7 +48,7 @@ class Nudges:
         tx.notify(nudges)
 
     async def fire(self, tx: Transaction, now: datetime) -> None:
-        due = select(nudges).where(self.waiting, nudges.c.due_at <= now).limit(_AT_ONCE)
+        due = select(nudges).where(self.waiting, nudges.c.due_at <= now).limit(MAX_DUE_ROWS)
         for row in await tx.rows(due.with_for_update()):
             lane, place = f"nudge/{row.owner}/{row.topic}", Place.direct(row.owner)
             nudge = Nudge(

@@ -169,7 +169,7 @@ class ReminderStore:
         return Place.of(to or self.person) if to or task else self.place.persistent
 
     def _timing(self, schedule: Schedule, *, follows: bool) -> dict[str, object]:
-        """One whose time passed while its card waited is due at once, and comes marked late."""
+        """A schedule's columns. One whose time passed while its card waited is due at once."""
         return {
             "schedule": schedule.model_dump(mode="json"),
             "due_at": schedule.after(self.now) or schedule.start,

@@ -17,6 +17,7 @@ from integrations.store.database import Store, Transaction
 
 log = logging.getLogger(__name__)
 
+MAX_DUE_ROWS = 200  # in one transaction
 _POLL_SECONDS = 2  # for rows that another process wrote into a SQLite file
 _SHARED_POLL_SECONDS = 10  # PostgreSQL notifies
 _PAUSE_SECONDS = 1
@@ -30,6 +31,7 @@ class DueRows(Protocol):
     table: Table
     due_at: Column[datetime]
     waiting: ColumnElement[bool]
+    """Selects the rows that this process is to fire, now or later."""
 
     async def fire(self, tx: Transaction, now: datetime) -> None:
         """Act on some or all of the rows that are due."""
@@ -45,11 +47,11 @@ class Scheduler:
             (rows, select(rows.due_at).where(rows.waiting).order_by(rows.due_at).limit(_LIMIT))
             for rows in timed
         ]
-        self._rung = asyncio.Event()
+        self._woken = asyncio.Event()
         self._last_tick = time.monotonic()
         self._last_look = clock()
         for rows in timed:
-            store.listen(rows.table, self._rung.set)
+            store.listen(rows.table, self._woken.set)
 
     @property
     def ticking(self) -> bool:
@@ -70,24 +72,24 @@ class Scheduler:
 
     @asynccontextmanager
     async def running(self, *hourly: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
-        """The poll and the hourly work go by elapsed time, which no jump of the clock delays."""
+        """Run until exit. Polls and hourly work go by elapsed time, which ignores clock jumps."""
         from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
         # By default APScheduler drops a job that is a second late.
         defaults = {"misfire_grace_time": None, "max_instances": 10}
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=defaults)
 
-        async def ring() -> None:
-            self._rung.set()
+        async def wake() -> None:
+            self._woken.set()
 
         async def watch() -> None:
             while True:
-                self._rung.clear()
+                self._woken.clear()
                 self._last_tick = time.monotonic()
                 try:
                     if due := await self.fire_due():
                         when = datetime.now(UTC) + (due - self._clock())
-                        scheduler.add_job(ring, run_date=when, id="next", replace_existing=True)
+                        scheduler.add_job(wake, run_date=when, id="next", replace_existing=True)
                 except StoreDown as error:
                     log.warning("Couldn't fire what is due (%s).", error)
                     await asyncio.sleep(_PAUSE_SECONDS)
@@ -96,7 +98,7 @@ class Scheduler:
                     log.exception("Couldn't fire what is due")
                 with suppress(TimeoutError):
                     async with asyncio.timeout(poll):
-                        await self._rung.wait()
+                        await self._woken.wait()
 
         poll = _SHARED_POLL_SECONDS if self._store.shared else _POLL_SECONDS
         await rewind(self._store, self._clock())

@@ -84,8 +84,11 @@ class Round:
         how = _HOW.format(readers=readers, time=self._deadline(person))
         lines = [_ASKS.format(name=self.asker.name, question=content.question)[person.language]]
         lines += [f"• {spell(t.astimezone(person.zone))[person.language]}" for t in content.times]
-        ending = [_CLOSED] if closed else [*[_EVERY_TIME] * bool(content.times), how]
-        ending += [_YOURS.format(answer=self._answer(respondent, person))] * respondent.answered
+        ending = [_CLOSED if closed else how]
+        if content.times and not closed:
+            ending.insert(0, _EVERY_TIME)
+        if respondent.answered:
+            ending.append(_YOURS.format(answer=self._answer(respondent, person)))
         text = "\n".join([*lines, *(each[person.language] for each in ending)])
         return Notice(text=text, buttons=self._buttons(respondent, closed=closed))
 
@@ -97,15 +100,17 @@ class Round:
         asker, lines = self.asker, []
         for number, label in enumerate(self._labels(asker)):
             names = [r.person.name for r in respondents if number in (r.picked or ())]
-            lines.append(f"• {label}: {len(names)}" + f" ({', '.join(names)})" * bool(names))
+            count = f"{len(names)} ({', '.join(names)})" if names else "0"
+            lines.append(f"• {label}: {count}")
         for each in respondents:
             if said := each.words or (_NONE_SUITS[asker.language] if each.picked == [] else ""):
                 lines.append(f"• {each.person.name}: " + said.replace("\n", "\n   "))
         if silent := [each.person.name for each in respondents if not each.answered]:
             lines.append(_SILENT.format(names=", ".join(silent))[asker.language])
         heading = _REPORT.format(question=self.content.question)[asker.language]
-        stop = [Button(label=_STOP[asker.language], verb="stop_survey", target=str(self))]
-        return Notice(text="\n".join([heading, *lines]), untrusted=True, buttons=stop * goes_on)
+        stop = Button(label=_STOP[asker.language], verb="stop_survey", target=str(self))
+        buttons = [stop] if goes_on else []
+        return Notice(text="\n".join([heading, *lines]), untrusted=True, buttons=buttons)
 
     def bookings(self, respondents: Sequence[Respondent]) -> dict[str, Json]:
         """The arguments of `create_event` for the times that suit the most, by label."""
@@ -131,16 +136,17 @@ class Round:
         return "; ".join(filter(None, [*picked, respondent.words])) or _NONE_SUITS[reader.language]
 
     def _buttons(self, respondent: Respondent, *, closed: bool) -> list[Button]:
-        person = respondent.person
-        picks = [(label, "pick", f".{n}") for n, label in enumerate(self._labels(person))]
-        others = [(_ANY_SUITS, "pick", ".all"), (_NONE_SUITS, "pick", ".none")] * bool(
-            self.content.times
-        )
-        others = [] if closed else [*others, (IN_WORDS, "answer", "")]
-        others += [(_LEAVE, "leave_survey", "")] * bool(self.content.repeat)
-        rows = [] if closed else [(*each, n // 5) for n, each in enumerate(picks)]
-        rows += [(label[person.language], verb, detail, 2) for label, verb, detail in others]
-        return [
-            Button(label=label, verb=verb, target=f"{self}{detail}", row=row)
-            for label, verb, detail, row in rows
-        ]
+        def button(label: str, verb: str, detail: str = "", row: int = 2) -> Button:
+            return Button(label=label, verb=verb, target=f"{self}{detail}", row=row)
+
+        language, buttons = respondent.person.language, []
+        if not closed:
+            labels = enumerate(self._labels(respondent.person))
+            buttons += [button(label, "pick", f".{n}", row=n // 5) for n, label in labels]
+            if self.content.times:
+                buttons.append(button(_ANY_SUITS[language], "pick", ".all"))
+                buttons.append(button(_NONE_SUITS[language], "pick", ".none"))
+            buttons.append(button(IN_WORDS[language], "answer"))
+        if self.content.repeat:
+            buttons.append(button(_LEAVE[language], "leave_survey"))
+        return buttons

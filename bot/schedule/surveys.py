@@ -25,9 +25,10 @@ from tools.context import Person
 from tools.workspace import Survey
 
 MAX_OPEN = 100
+MAX_ANSWER = 2000
 OPEN = ("remind", "report")
 """The phases in which answers are taken."""
-_SECOND_THOUGHTS = timedelta(minutes=1)
+_GRACE_PERIOD = timedelta(minutes=1)
 """How long the report waits after a last answer that was typed, and may have been none."""
 
 _TOO_MANY = Text(
@@ -38,7 +39,7 @@ _OVER = Text("That question is closed.", "이미 마감된 질문입니다.")
 _BOOK = Text("Book the time that suits the most:", "가장 많은 분이 가능한 시간으로 예약하기:")
 
 
-class Offers(Protocol):
+class ChoicePoster(Protocol):
     """Posts buttons that each stand for a tool call."""
 
     async def put_in(
@@ -64,17 +65,16 @@ class Surveys:
         store: Store,
         clock: Clock,
         outbox: Outbox,
-        offers: Offers,
+        choices: ChoicePoster,
         platforms: Collection[str],
     ) -> None:
         self._store, self._clock, self._outbox = store, clock, outbox
-        self._offers = offers
-        self.waiting: ColumnElement[bool] = surveys.c.phase.in_(
-            ["ask", *OPEN]
-        ) & surveys.c.platform.in_(platforms)
+        self._choices = choices
+        unfinished = surveys.c.phase.in_(["ask", *OPEN])
+        self.waiting: ColumnElement[bool] = unfinished & surveys.c.platform.in_(platforms)
 
     async def add(self, key: str, asker: Person, place: Place, channel: str, survey: Survey) -> int:
-        """`channel` is what those who are asked are told of the place, unless it is private."""
+        """Store a survey and return its id. `channel` names where a public report will go."""
         content = Content.model_validate(vars(survey) | {"channel": channel})
         now = self._clock()
         first = (survey.repeat and survey.repeat.after(now)) or now
@@ -141,9 +141,7 @@ class Surveys:
         this = replace(last, number=last.number + 1, closes_at=closes_at)
         for each in await _respondents(tx, this):
             self._show(tx, this, each)
-            # An answer that is only typed belongs to the latest question.
-            theirs = update(respondents).where(respondents.c.person_id == each.person.id)
-            await tx.execute(theirs.values(listening=respondents.c.survey == this.survey))
+            await _listen(tx, this, each.person.id)
         halfway = now + (closes_at - now) / 2
         await self._change(
             tx, this.survey, round=this.number, phase="remind", due_at=halfway, closes_at=closes_at
@@ -153,9 +151,7 @@ class Surveys:
         for person in (r.person for r in await _respondents(tx, this) if not r.answered):
             key, place = Topic.SURVEY.key(this, person.id, "again"), Place.direct(person.id)
             self._outbox.put(tx, key, this.asker.id, place, this.reminder_for(person))
-            await tx.execute(
-                update(respondents).where(*_one(this, person.id)).values(listening=True)
-            )
+            await _listen(tx, this, person.id)
         await self._change(tx, this.survey, phase="report", due_at=this.closes_at)
 
     async def _report(self, tx: Transaction, this: Round, now: datetime) -> None:
@@ -166,7 +162,7 @@ class Surveys:
         key = Topic.SURVEY_REPORT.key(this)
         self._outbox.put(tx, key, asker.id, this.place, this.report(asked, goes_on=bool(following)))
         if bookings := this.bookings(asked):
-            await self._offers.put_in(
+            await self._choices.put_in(
                 tx, key, asker.id, this.place, _BOOK[asker.language], "create_event", bookings
             )
         await self._change(
@@ -174,7 +170,7 @@ class Surveys:
         )
 
     async def _close(self, tx: Transaction, this: Round) -> list[Respondent]:
-        """Return the round's answers, which are then kept no longer."""
+        """Close a round, and return its answers, which are then kept no longer."""
         asked = await _respondents(tx, this)
         for each in asked:
             self._show(tx, this, each, closed=True)
@@ -185,18 +181,18 @@ class Surveys:
         return asked
 
     async def pick(self, target: str, person_id: str) -> None:
-        """A poll's times add up, until "none" clears them. Any other choice stands alone."""
+        """Record a button's answer. A poll's times add up; any other choice replaces the last."""
         async with self._answering(target, person_id) as (tx, this, before):
             choice, times = target.rpartition(".")[2], range(len(this.content.times))
             if choice in ("all", "none"):
                 picked = list(times) if choice == "all" else []
+            elif times:
+                picked = sorted({*(before.picked or ()), int(choice)})
             else:
-                picked = (
-                    sorted({*(before.picked or ())} | {int(choice)}) if times else [int(choice)]
-                )
+                picked = [int(choice)]
             await tx.execute(
                 update(respondents)
-                .where(*_one(this, person_id))
+                .where(*_is_respondent(this, person_id))
                 .values(picked=picked, listening=False)
             )
 
@@ -206,10 +202,13 @@ class Surveys:
         """Give an answer in words. None takes it back."""
         async with self._answering(target, person_id, wait=bool(message_key)) as (tx, this, _):
             said = {"words": words, "message_key": message_key, "listening": False}
-            await tx.execute(update(respondents).where(*_one(this, person_id)).values(said))
+            await tx.execute(
+                update(respondents).where(*_is_respondent(this, person_id)).values(said)
+            )
 
     async def revise(self, message_key: str, words: str | None) -> None:
         """Follow an edit or deletion of a message that was taken as an answer."""
+        words = words and words[:MAX_ANSWER]
         for row in await self._open(respondents.c.message_key == message_key):
             await self.say(f"{row.id}.{row.round}", row.person_id, words, message_key)
 
@@ -226,7 +225,7 @@ class Surveys:
                 .where(surveys.c.id == int(target.partition(".")[0]))
                 .with_for_update()
             ):
-                await tx.execute(delete(respondents).where(*_one(_round(row), person_id)))
+                await tx.execute(delete(respondents).where(*_is_respondent(_round(row), person_id)))
                 if row.phase in OPEN:
                     await self._report_if_complete(tx, _round(row), wait=False)
 
@@ -256,7 +255,7 @@ class Surveys:
         self, tx: Transaction, this: Round, *, wait: bool, phase: str = ""
     ) -> None:
         if all(each.answered for each in await _respondents(tx, this)):
-            due = self._clock() + _SECOND_THOUGHTS * wait
+            due = self._clock() + _GRACE_PERIOD if wait else self._clock()
             await self._change(tx, this.survey, phase="report", due_at=min(due, this.closes_at))
         elif phase == "report":  # an answer may have been taken back
             await self._change(tx, this.survey, due_at=this.closes_at)
@@ -277,8 +276,14 @@ def _round(row: Record) -> Round:
     )
 
 
-def _one(this: Round, person_id: str) -> tuple[ColumnElement[bool], ...]:
+def _is_respondent(this: Round, person_id: str) -> tuple[ColumnElement[bool], ...]:
     return respondents.c.survey == this.survey, respondents.c.person_id == person_id
+
+
+async def _listen(tx: Transaction, this: Round, person_id: str) -> None:
+    """Take the person's next direct message as an answer to this question, and to no other."""
+    theirs = update(respondents).where(respondents.c.person_id == person_id)
+    await tx.execute(theirs.values(listening=respondents.c.survey == this.survey))
 
 
 async def _respondents(

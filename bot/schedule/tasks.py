@@ -14,7 +14,7 @@ from integrations.store.database import Record, Store, Transaction
 from integrations.store.tables import inbox, reminders
 from integrations.wording import Text
 
-_STRIKES = 3
+_MAX_FAILURES = 3
 NOTHING = "NOTHING_TO_SAY"
 QUIETLY = f"If there is nothing to tell me, answer only {NOTHING}."
 INTRODUCTION = f"(This is a task that I scheduled earlier. Do it now. {QUIETLY})\n"
@@ -34,7 +34,7 @@ class TaskRuns:
     outbox: Outbox
 
     async def start(self, tx: Transaction, task: Record, key: str) -> None:
-        """A run that is still in the queue stands for this one too."""
+        """Queue a run, unless the last one is still in the queue."""
         queued = select(inbox.c.id).where(inbox.c.key == task.last_run, inbox.c.state == "waiting")
         if await tx.rows(queued):
             return
@@ -46,11 +46,11 @@ class TaskRuns:
         await tx.execute(update(reminders).where(reminders.c.id == task.id).values(last_run=key))
 
     async def count(self, tx: Transaction, task_id: int, key: str, *, failed: bool) -> None:
-        """Call it in the transaction that finishes the run's event, so that it counts once."""
+        """Count a run's success or failure, in the transaction that finishes its event."""
         this = update(reminders).where(reminders.c.id == task_id)
         failures = reminders.c.failures + 1 if failed else 0
         for task in await tx.rows(this.values(failures=failures).returning(reminders)):
-            if task.failures >= _STRIKES and task.state == "waiting":
+            if task.failures >= _MAX_FAILURES and task.state == "waiting":
                 await tx.execute(this.values(state="paused"))
                 language = task.reader["language"]
                 text = _PAUSED.format(id=task.id, count=task.failures, text=task.text)

@@ -111,3 +111,25 @@ async def test_orders_in_an_answer_need_a_card(team, ask, model):
     await team.dm("ana", "what did they say?")
     assert "Ana owes Ben" in model.prompt
     assert "Approve" in team.dms("ana")[-1].buttons
+
+
+async def test_a_typed_answer_goes_to_the_question_last_reminded_of(team, model):
+    for question, until in ("Lunch?", "in 4 hours"), ("Dinner?", "in 6 hours"):
+        model.will(uses("ask_people", people=["Ben"], question=question, until=until), "Asked.")
+        await team.dm("ana", "ask Ben")
+        await team.click("ana", team.dms("ana")[-1], "Approve")
+    for _ in range(3):
+        await team.wait(hours=1)
+    assert team.dms("ben")[-1].text.endswith("Dinner?")
+    await team.dm("ben", "At seven")
+    await team.wait(minutes=1)
+    assert [each.text for each in reports(team)] == ["Answers to “Dinner?”\n• Ben: At seven"]
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)  # Discord has the same limit itself
+async def test_an_edited_answer_keeps_to_the_limit(team, ask):
+    await ask(people=["Ben"])
+    await team.dm("ben", "Yes")
+    await team.edit("Yes", "No" + "!" * 2500)
+    await team.wait(minutes=1)
+    assert "".join(each.text for each in team.dms("ana")).count("!") == 1998
