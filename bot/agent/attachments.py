@@ -15,13 +15,13 @@ from integrations.pictures import is_picture, scaled
 from integrations.wording import Text
 
 _MAX_FILES = 10  # as many as the platforms allow in a message
-_MAX_SAID = 20_000
+_MAX_TRANSCRIPT = 20_000
 
 _BAD_PICTURE = Text(
     "I couldn't open “{name}” as a picture. Send it again as a PNG or JPEG under 50 megapixels.",
     "“{name}”을(를) 그림으로 열지 못했습니다. 5천만 화소 이하의 PNG나 JPEG로 다시 보내 주세요.",
 )
-_NO_EARS = Text(
+_NO_TRANSCRIPTION = Text(
     "I can't listen to voice clips until NODBOT_TRANSCRIPTION_MODEL is set, so please type it.",
     "NODBOT_TRANSCRIPTION_MODEL이 설정되지 않아 음성을 들을 수 없으니 글로 보내 주세요.",
 )
@@ -36,7 +36,7 @@ _NO_ACCESS = Text(
 
 
 @dataclass
-class Taken:
+class StoredFiles:
     """What came of a message's files."""
 
     own: str = ""
@@ -47,15 +47,15 @@ class Taken:
     """What the sender should know."""
 
 
-async def take_in(
+async def store_files(
     platform: Platform,
     library: Library,
     files: Sequence[Attachment],
     at: datetime,
     share: Share,
     transcribe: Transcribe | None,
-) -> Taken:
-    taken = Taken()
+) -> StoredFiles:
+    stored = StoredFiles()
     for file in files[:_MAX_FILES]:
         try:
             if file.size > library.largest:
@@ -65,18 +65,17 @@ async def take_in(
             if is_picture(added.name):
                 if not await asyncio.to_thread(scaled, content):
                     raise Failure(_BAD_PICTURE.format(name=added.name))
-                taken.outside += f"\n(Attached picture: {added.name} [{added.id}])"
+                stored.outside += f"\n(Attached picture: {added.name} [{added.id}])"
             elif file.voice and not transcribe:
-                raise Failure(_NO_EARS)
+                raise Failure(_NO_TRANSCRIPTION)
             elif file.voice and transcribe:
-                taken.own += (
-                    f"\n(In a voice clip:) {(await transcribe(file.name, content))[:_MAX_SAID]}"
-                )
+                transcript = await transcribe(file.name, content)
+                stored.own += f"\n(In a voice clip:) {transcript[:_MAX_TRANSCRIPT]}"
             else:
                 why = f" It can be mailed, but: {added.unreadable.en}" if added.unreadable else ""
-                taken.own += f"\n(Attached file: {added.name}{why})"
+                stored.own += f"\n(Attached file: {added.name}{why})"
         except (Undeliverable, Failure) as error:
             refused = _NO_ACCESS.format(name=file.name, reason=str(error))
-            taken.problems.append(error.text if isinstance(error, Failure) else refused)
-            taken.own += f"\n({taken.problems[-1].en})"
-    return taken
+            stored.problems.append(error.text if isinstance(error, Failure) else refused)
+            stored.own += f"\n({stored.problems[-1].en})"
+    return stored

@@ -29,7 +29,7 @@ class Cancellation:
         self._scopes: dict[str, asyncio.Timeout] = {}
         self._checks: set[asyncio.Task[None]] = set()
         if store.shared:
-            store.listen(turns, self._heard_of_a_stop)
+            store.listen(turns, self._on_remote_stop)
 
     async def stop(self, person_id: str, turn_id: str | None = None) -> bool:
         """Stop one of the person's turns, or all. Return whether there was any to stop."""
@@ -44,7 +44,7 @@ class Cancellation:
 
     @contextmanager
     def watching(self, turn_id: str) -> Iterator[None]:
-        """Begin before the turn is read, so that a stop is either in its row or heard here."""
+        """Listen for a stop. Enter this before the turn is read, so that none is missed."""
         self._watched.append(turn_id)
         try:
             yield
@@ -75,8 +75,8 @@ class Cancellation:
             if (scope := self._scopes.get(row.id)) and not scope.expired():
                 scope.reschedule(0)
 
-    def _heard_of_a_stop(self) -> None:
-        """Another process took the click, and the turn may be running here."""
+    def _on_remote_stop(self) -> None:
+        """Cut short the turns running here that another process has marked as stopped."""
 
         async def check() -> None:
             with suppress(StoreDown):

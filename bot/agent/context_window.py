@@ -13,16 +13,16 @@ from integrations.llm.messages import AssistantMessage, ModelMessage, ToolResult
 # Vendors count differently. Three bytes a token is cautious for English and about right for Korean.
 _BYTES_A_TOKEN = 3
 _OVERHEAD = 30  # bytes for a message's role, or a call's id
-_LEAST_RESULT = 300
+_MIN_RESULT = 300
 _RECENT_RESULTS = (7000, 2000)
 """The bytes that the latest turns with large results keep. A follow-up is mostly about those."""
 
 
-def lean(earlier: Sequence[list[ModelMessage]]) -> list[list[ModelMessage]]:
+def with_short_results(earlier: Sequence[list[ModelMessage]]) -> list[list[ModelMessage]]:
     """Turns that are over, with their results shortened to what a follow-up needs."""
     allowances, turns = chain(_RECENT_RESULTS, repeat(0)), []
     for turn in reversed(earlier):
-        large = any(isinstance(m, ToolResult) and _size(m) > 2 * _LEAST_RESULT for m in turn)
+        large = any(isinstance(m, ToolResult) and _size(m) > 2 * _MIN_RESULT for m in turn)
         turns.append(_with_results_within(turn, next(allowances)) if large else turn)
     return turns[::-1]
 
@@ -52,13 +52,13 @@ def _within(turn: list[ModelMessage], room: int) -> list[ModelMessage]:
 
 
 def _with_results_within(turn: list[ModelMessage], room: int) -> list[ModelMessage]:
-    """Results share the room: small ones stay whole, and large ones get equal parts."""
+    """Share the room among the results: small ones stay whole, and large ones get equal parts."""
     sizes = sorted(_size(message) for message in turn if isinstance(message, ToolResult))
     while sizes and sizes[0] <= room // len(sizes):
         room -= sizes.pop(0)
     if not sizes:
         return turn
-    share = max(room // len(sizes) - _OVERHEAD, _LEAST_RESULT)
+    share = max(room // len(sizes) - _OVERHEAD, _MIN_RESULT)
     return [
         replace(m, value=shortened_result(m.value, share)) if isinstance(m, ToolResult) else m
         for m in turn

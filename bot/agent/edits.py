@@ -103,7 +103,7 @@ class Edits:
 
 
 def _blank(step: Step) -> Step:
-    """It keeps which tools were called and how each ended, so that nothing is done again."""
+    """A step without its content. Its tools and their states stay, so that none runs again."""
     calls = [ToolCall(call.name, {}, id=call.id) for call, _ in step.calls]
     outcomes = [
         Outcome(o.tool, {}, o.status, {"removed": _REMOVED}, ms=o.ms) for o in step.outcomes

@@ -63,15 +63,18 @@ _OTHERS = _with_steps(
     ~_THIS,
 )
 _WRITERS = select(turns.c.person_id).where(_BEGUN_HERE).distinct()
-_LATELY = select(func.count()).where(
+_RECENT_REQUESTS = select(func.count()).where(
     turns.c.person_id == bindparam("who"),
     _ASKED,
     turns.c.asked_at > bindparam("since"),
     turns.c.asked_at <= bindparam("until"),
 )
 _HAS_ASKED = exists().where(turns.c.person_id == bindparam("who"), _ASKED)
-_STANDING = select(
-    exists().where(_THIS), exists().where(_BEGUN_HERE), _HAS_ASKED, _LATELY.scalar_subquery()
+_COUNTS = select(
+    exists().where(_THIS),
+    exists().where(_BEGUN_HERE),
+    _HAS_ASKED,
+    _RECENT_REQUESTS.scalar_subquery(),
 )
 _CHANGE = update(turns).where(_THIS)
 
@@ -230,7 +233,7 @@ class History:
     ) -> TurnCounts:
         minute = {"since": at - timedelta(minutes=1), "until": at}
         (row,) = await self._store.rows(
-            _STANDING, turn=turn_id, here=conversation, who=person_id, **minute
+            _COUNTS, turn=turn_id, here=conversation, who=person_id, **minute
         )
         return TurnCounts(*row)
 

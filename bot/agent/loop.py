@@ -54,7 +54,7 @@ _SO_FAR = Text(
 )
 _DONE = Text("Done.", "완료했습니다.")
 _NOT_KEPT = {"removed": "Chat messages aren't kept. Read again if you need them."}
-_BLIND = Text("(This model can't see pictures.)", "(이 모델은 그림을 볼 수 없습니다.)")
+_NO_VISION = Text("(This model can't see pictures.)", "(이 모델은 그림을 볼 수 없습니다.)")
 _SHARE = Text("Share", "채널에 공유")
 _OUTSIDERS_READ = Text(
     "⚠️ People outside the team can read that channel.", "⚠️ 그 채널은 팀 외부인도 볼 수 있습니다."
@@ -88,7 +88,7 @@ class Agent:
         async with preview.running():
             while (turn := await self._settled(turn)).state is TurnState.RUNNING:
                 try:
-                    turn, readers = await self._where_it_may_go_on(turn, preview)
+                    turn, readers = await self._moved_if_needed(turn, preview)
                     context = await self.requests.context(turn, readers, context)
                     preview.follow(turn, self._reply_key(turn), context.taint.untrusted)
                     turn = await self._take_step(context, preview)
@@ -110,7 +110,7 @@ class Agent:
             await self._drop_transient_results(turn)
 
     async def _drop_transient_results(self, turn: Turn) -> None:
-        """What was read from the chat is not kept, so there is no archive of it."""
+        """Remove what was read from the chat, so that history is no archive of it."""
         tools, changed = self.toolbox.tools, dict[int, Step]()
         for number, step in enumerate(turn.steps):
             outcomes = [
@@ -119,11 +119,8 @@ class Agent:
                 else o
                 for o in step.outcomes
             ]
-            changed |= (
-                {number: replace(step, outcomes=outcomes)}
-                if outcomes != list(step.outcomes)
-                else {}
-            )
+            if outcomes != list(step.outcomes):
+                changed[number] = replace(step, outcomes=outcomes)
         if changed:
             await self.history.rewrite(turn, changed)
 
@@ -132,7 +129,7 @@ class Agent:
         async with self.store.write() as tx:
             self.outbox.withdraw(tx, self._reply_key(turn))
 
-    async def _where_it_may_go_on(self, turn: Turn, preview: Preview) -> tuple[Turn, Audience]:
+    async def _moved_if_needed(self, turn: Turn, preview: Preview) -> tuple[Turn, Audience]:
         """The turn and its readers. It moves if an outsider has come since its last step."""
         readers = await self.gate.readers_of(turn.place)
         if all(step.audience.covers(readers) for step in turn.steps):
@@ -140,10 +137,10 @@ class Agent:
         moved = replace(turn, place=Place.direct(turn.person.id, via=turn.place))
         async with preview.settling(), self.store.write() as tx:
             self.history.save(tx, moved)
-            self._point_away(tx, turn)
+            self._say_it_moved(tx, turn)
         return moved, Audience(turn.person.id)
 
-    def _point_away(self, tx: Transaction, turn: Turn) -> None:
+    def _say_it_moved(self, tx: Transaction, turn: Turn) -> None:
         pointer = Notice(text=_MOVED[turn.person.language])
         self.outbox.put(tx, self._reply_key(turn), turn.person.id, turn.place, pointer)
 
@@ -158,7 +155,7 @@ class Agent:
         return ended
 
     def _explained(self, turn: Turn, failure: Failure) -> tuple[Text, TurnState]:
-        """Once something has been done, "try again" would have it done twice."""
+        """The words and state that end a failed turn. After a change, they don't invite a retry."""
         if not (isinstance(failure, ModelFailure) and (changes := self._changes(turn))):
             return failure.text, TurnState.FAILED
         tools, language = self.toolbox.tools, turn.person.language
@@ -230,14 +227,14 @@ class Agent:
         if completion.cut_off and not completion.message.calls:
             text += f"\n\n{_CUT_OFF[turn.person.language]}"
         if completion.missed_pictures and not screened and PICTURE.search(turn.request.text):
-            text += f"\n\n{_BLIND[turn.person.language]}"
+            text += f"\n\n{_NO_VISION[turn.person.language]}"
         person, state = turn.person, TurnState.RUNNING if screened else TurnState.DONE
-        leaves_a_mark = bool(text or held) or turn.place != began.place
+        visible = bool(text or held) or turn.place != began.place
         reply = Reply(markdown=text) if screened else await self._answer(turn, text)
-        async with preview.settling(), self.store.write(synced=leaves_a_mark) as tx:
+        async with preview.settling(), self.store.write(synced=visible) as tx:
             stored = self.history.extend(tx, turn, step, state, held)
             if turn.place != began.place:
-                self._point_away(tx, began)
+                self._say_it_moved(tx, began)
             if text:
                 self.outbox.put(tx, key, person.id, turn.place, reply)
             elif held or self._acts(completion.message):
@@ -267,7 +264,7 @@ class Agent:
         )
 
     async def _answer(self, turn: Turn, text: str) -> Reply:
-        """The answer to a question that was asked in a channel can be shared there."""
+        """A turn's final reply, with Stop for a task, or Share if it moved out of a channel."""
         via, language = turn.place.via, turn.person.language
         if turn.task and via is None:
             stop = Button(label=STOP[language], verb="mute", target=str(Firing(turn.task, 0)))
@@ -275,7 +272,7 @@ class Agent:
             return Reply(markdown=text, status=status, buttons=[stop])
         if via is None or via.ephemeral:
             return Reply(markdown=text)
-        target = f"{turn.id}.{self._shown(turn)}"
+        target = f"{turn.id}.{self._steps_shown(turn)}"
         outsiders = (await self.gate.readers_of(via)).outsiders
         return Reply(
             markdown=text,
@@ -284,10 +281,10 @@ class Agent:
         )
 
     def _reply_key(self, turn: Turn) -> str:
-        return turn.reply_key(self._shown(turn))
+        return turn.reply_key(self._steps_shown(turn))
 
-    def _shown(self, turn: Turn) -> int:
-        """Steps that show nothing share one message with the next, and so one preview."""
+    def _steps_shown(self, turn: Turn) -> int:
+        """How many steps have shown something. The others share the next one's message."""
         return sum(
             bool(s.message.text) or self._acts(s.message) or any(o.gated for o in s.outcomes)
             for s in turn.steps

@@ -19,7 +19,7 @@ _RECENT_TURNS = 6
 
 
 async def pictures_of(turns: Sequence[Turn], library: Library) -> dict[str, Picture]:
-    """By file id. The library gives only what was shared in this place, and not deleted since."""
+    """The latest pictures by file id, if they were shared in this place and not deleted since."""
     texts = (each.request.text_from(Source.OUTSIDE) for each in turns[-_RECENT_TURNS:])
     found = {}
     for file_id in [each for text in texts for each in PICTURE.findall(text)][-MAX_PICTURES:]:
@@ -36,6 +36,4 @@ def with_pictures(
         named = PICTURE.findall(message.text)
         return replace(message, pictures=[pictures[each] for each in named if each in pictures])
 
-    return (
-        [shown(m) if isinstance(m, UserMessage) else m for m in messages] if pictures else messages
-    )
+    return [shown(m) if pictures and isinstance(m, UserMessage) else m for m in messages]

@@ -18,9 +18,9 @@ _THINKING = Text("Thinking…", "생각하는 중…")
 _WRITING = Text("Writing…", "작성하는 중…")
 _USING = Text("Using {tools}…", "{tools} 사용 중…")
 _USUALLY = Text("{status} It usually takes {seconds} s.", "{status} 보통 {seconds}초 걸립니다.")
-_LONG_WORK = 3
-QUIET_TICKS = 4
-"""For so many of the platform's intervals between edits, its own sign of work has to do."""
+_SLOW_TOOL_SECONDS = 3
+_QUIET_TICKS = 4
+"""How many of the platform's intervals between edits pass before a preview is shown."""
 _STOP = Text("Stop", "중지")
 
 
@@ -92,7 +92,7 @@ class Preview(Progress):
 
     @asynccontextmanager
     async def settling(self) -> AsyncIterator[None]:
-        """While a step is stored, and afterwards, no preview may overwrite its text."""
+        """Stop previews while a step is stored, so that none overwrites its text."""
         async with self._lock:
             self._turn = None
             yield
@@ -107,8 +107,10 @@ class Preview(Progress):
                 showing.cancel()
 
     async def _keep_showing(self) -> None:
-        await asyncio.sleep(self._rate_limit.seconds * (QUIET_TICKS - 1) if self._rate_limit else 0)
-        while self._rate_limit:
+        if self._rate_limit is None:
+            return
+        await asyncio.sleep(self._rate_limit.seconds * (_QUIET_TICKS - 1))
+        while True:
             await asyncio.sleep(self._rate_limit.seconds)
             async with self._lock:
                 turn = self._turn
@@ -122,7 +124,7 @@ class Preview(Progress):
     def _view(self, turn: Turn) -> Reply:
         language, tools = turn.person.language, ", ".join(dict.fromkeys(self._tools))[:60]
         status = _USING.format(tools=tools) if tools else _WRITING if self.written else self._reason
-        if tools and self._expected >= _LONG_WORK:
+        if tools and self._expected >= _SLOW_TOOL_SECONDS:
             status = _USUALLY.format(status=status, seconds=round(self._expected))
         return Reply(
             markdown=well_formed(self.written),

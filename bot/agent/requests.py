@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from bot.agent.context_window import fit, lean, tokens_in
+from bot.agent.context_window import fit, tokens_in, with_short_results
 from bot.agent.guided.guide import Guide
 from bot.agent.history import EarlierTurns, History
 from bot.agent.pictures import pictures_of, with_pictures
@@ -74,7 +74,7 @@ class RequestBuilder:
     toolbox: Toolbox
 
     async def context(self, turn: Turn, readers: Audience, last: StepContext | None) -> StepContext:
-        """`last` is that of the step before. If it only read, what was recalled still holds."""
+        """Gather a step's context. After a step that only read, `last` is partly reused."""
         toolset = self.toolset
         if last and last.turn.place == turn.place and self._only_read(turn.steps[-1]):
             past, earlier, notes, available = last.past, last.earlier, last.notes, last.available
@@ -92,7 +92,7 @@ class RequestBuilder:
         done = [
             outcome for step in steps for outcome in step.outcomes if outcome.status is State.DONE
         ]
-        specialist = self.config.specialists.get(_speaking(done))
+        specialist = self.config.specialists.get(_current_specialist(done))
         channel = self.config.channel(turn.place) or ChannelEntry()
         own = specialist.tools if specialist else None
         several = len(self.router.models) > 1
@@ -121,11 +121,7 @@ class RequestBuilder:
     async def ask(
         self, context: StepContext, progress: Progress, on_call: Callable[[int, ToolCall], None]
     ) -> tuple[Completion, str]:
-        turn, specialist, toolset = (
-            context.turn,
-            context.specialist,
-            self.toolset,
-        )
+        turn, specialist, toolset = context.turn, context.specialist, self.toolset
         readers, tools = context.readers, toolset.tools
         guide = partial(
             self.guide.step, turn, context.past.turns, readers, context.allowed, progress
@@ -165,7 +161,9 @@ class RequestBuilder:
         self, past: EarlierTurns, readers: Audience, vendor: str
     ) -> list[list[ModelMessage]]:
         tools = self.toolset.tools
-        return lean([messages_of(each, readers, vendor, tools) for each in past.turns])
+        return with_short_results(
+            [messages_of(each, readers, vendor, tools) for each in past.turns]
+        )
 
     def _only_read(self, step: Step) -> bool:
         tools = self.toolset.tools
@@ -184,7 +182,7 @@ class RequestBuilder:
         return "tools"
 
 
-def _speaking(done: Sequence[Outcome]) -> str:
+def _current_specialist(done: Sequence[Outcome]) -> str:
     """The specialist who has the conversation, if one does."""
     handoffs = [each for each in done if each.tool in (HAND_OFF, HAND_BACK)]
     return handoffs[-1].arguments.get("to", "") if handoffs else ""

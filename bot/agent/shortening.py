@@ -5,34 +5,36 @@ from typing import Any
 
 from pydantic_core import to_json
 
-_LEAST_TEXT = 80
+_MIN_TEXT = 80
 _MAIN_FIELDS = 4
 _NOTE = "shortened"
 _CUT = "… [shortened: {shown} of {whole} characters shown]"
 
 
 def size_of(value: object) -> int:
-    """In bytes, with the spaces that `json.dumps` puts after separators."""
+    """Its size in bytes as JSON, with the spaces that `json.dumps` puts after separators."""
     encoded = to_json(value)
     return len(encoded) + encoded.count(b'":') + encoded.count(b',"')
 
 
 def shortened_result(value: Any, size: int) -> Any:
-    """Long texts give way first, then the minor fields of a list's items, then its last items."""
+    """Fit a result into `size` bytes: cut long texts, then items' minor fields, then items."""
     whole = size_of(value)
     if whole <= size:
         return value
-    if size_of(brief := _texts_cut(value, _LEAST_TEXT)) <= size:
-        return _most(lambda most: _texts_cut(value, most), _LEAST_TEXT, whole, size)
+    if size_of(brief := _texts_cut(value, _MIN_TEXT)) <= size:
+        return _largest_fitting(lambda most: _texts_cut(value, most), _MIN_TEXT, whole, size)
     brief = brief if isinstance(brief, dict) else {"result": brief}
     noted = _main_fields(brief) | {_NOTE: "Call again for all of it."}
-    fewest = _most(lambda most: _lists_cut(noted, most), 0, whole, size)
+    fewest = _largest_fitting(lambda most: _lists_cut(noted, most), 0, whole, size)
     if size_of(fewest) <= max(size, 1000):
         return fewest
-    return _most(lambda most: _fields_cut(fewest, most), 1, whole, size) | {_NOTE: noted[_NOTE]}
+    return _largest_fitting(lambda most: _fields_cut(fewest, most), 1, whole, size) | {
+        _NOTE: noted[_NOTE]
+    }
 
 
-def _most(make: Callable[[int], Any], low: int, high: int, size: int) -> Any:
+def _largest_fitting(make: Callable[[int], Any], low: int, high: int, size: int) -> Any:
     """What the largest number that fits makes, or else what the lowest does."""
     while low < high:
         middle = (low + high + 1) // 2
@@ -66,11 +68,11 @@ def _lists_cut(value: Any, most: int) -> Any:
         return value
     # An item's own short list, such as a table's row, stays whole.
     kept = [each if size_of(each) < 1000 else _lists_cut(each, most) for each in value[:most]]
-    return kept + [f"… {len(value) - most} more left out"] * (len(value) > most)
+    return [*kept, f"… {len(value) - most} more left out"] if len(value) > most else kept
 
 
 def _fields_cut(value: Any, most: int) -> Any:
-    """For a result that is one large mapping, with no list to shorten."""
+    """Keep the first fields of a result that is one large mapping, with no list to shorten."""
     if not isinstance(value, dict):
         return value
     return {name: _fields_cut(each, most) for name, each in list(value.items())[:most]}

@@ -39,7 +39,7 @@ class ShownLog:
     people: People
 
     async def add(self, key: str, owner: str, place: Place, view: View, at: datetime) -> None:
-        """What stands in a channel itself is read from there, once a thread starts under it."""
+        """Keep a view shown in private or in a thread. A channel's own are read from the chat."""
         if not (any(topic.owns(key) for topic in _REMEMBERED) and (place.reader or place.thread)):
             return
         person = await self.people.get(place.platform, place.reader or owner)

@@ -35,7 +35,7 @@ class Summariser:
     tools: Mapping[str, Tool]
 
     async def summarise(self, turn: Turn, context: StepContext) -> None:
-        """Only what every reader of the conversation may see goes in."""
+        """Summarise a long conversation's older half, from what all its readers may see."""
         if turn.place.conversation != turn.origin:
             return  # its readers are not those of the conversation that it left
         readers = context.readers

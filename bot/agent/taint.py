@@ -56,7 +56,7 @@ def _given(outcome: Outcome, tools: Mapping[str, Tool]) -> list[object]:
 
 
 def _confidential(tool: Tool | None) -> bool:
-    """A team's documents and data are worth stealing too, unlike what the open web gave."""
+    """Whether a tool gives a person's or the team's data, rather than the open web's."""
     return tool is None or tool.private or (tool.effect is Effect.READ and not tool.public)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.agent.attachments import take_in
+from bot.agent.attachments import store_files
 from bot.agent.history import History
 from bot.agent.turns import BOT, Step, Turn, TurnState, posted_in, turn_id
 from bot.approvals.policy import Policy
@@ -62,7 +62,7 @@ class TurnStarter:
     transcribe: Transcribe | None
 
     async def wants_answer(self, message: Message) -> bool:
-        """A follow-up counts while one person alone talks in the thread, and not to another."""
+        """Whether it is addressed to Nodbot, or comes from a thread's only human writer."""
         if message.addressed:
             return True
         writers = await self.history.writers(message.place.conversation)
@@ -90,10 +90,10 @@ class TurnStarter:
         files = [
             f.model_copy(update={"voice": f.voice and not message.forwarded}) for f in message.files
         ]
-        taken = await take_in(platform, library, files, at, share, self.transcribe)
+        stored = await store_files(platform, library, files, at, share, self.transcribe)
         bare = "" if message.files or message.forwarded else _ONLY_A_MENTION
-        typed, problems = (message.text.strip() or bare) + taken.own, taken.problems
-        shown = (message.forwarded + taken.outside).strip()
+        typed, problems = (message.text.strip() or bare) + stored.own, stored.problems
+        shown = (message.forwarded + stored.outside).strip()
         said = await self._step(message.place, typed, shown, served=True)
         turns.append(_turn(message, message.key, person, said, at, TurnState.RUNNING))
         async with self.store.write(synced=bool(problems)) as tx:
@@ -135,10 +135,12 @@ class TurnStarter:
             name = f"{earlier.bot_name} (a bot)"
             person = Person(id=BOT, name=name, zone=settings.tz, language="en")
         share = Share(person.id, person.name, near.place.conversation, earlier.key)
-        taken = await take_in(platform, library, earlier.files, earlier.at, share, self.transcribe)
-        forwarded = (earlier.forwarded[: settings.max_message_chars] + taken.outside).strip()
+        stored = await store_files(
+            platform, library, earlier.files, earlier.at, share, self.transcribe
+        )
+        forwarded = (earlier.forwarded[: settings.max_message_chars] + stored.outside).strip()
         said = await self._step(
-            near.place, text + taken.own, forwarded, served=await self._serves(person)
+            near.place, text + stored.own, forwarded, served=await self._serves(person)
         )
         return _turn(near, earlier.key, person, said, earlier.at, TurnState.OVERHEARD)
 
@@ -148,10 +150,8 @@ class TurnStarter:
         text = _DELETED if change.text is None else change.text.strip()[:limit]
         silent = turn.state is TurnState.OVERHEARD or change.files or change.forwarded
         text = text or ("" if silent else _ONLY_A_MENTION)
-        served, was = (
-            bool(turn.request.text_from(Source.MEMBER) or not turn.request.text),
-            turn.request.text,
-        )
+        was = turn.request.text
+        served = bool(turn.request.text_from(Source.MEMBER)) or not was
         words = (await self._step(turn.place, text, "", served=served)).message.text
         # Lines about files and forwards follow the words, and an edit can't add either.
         if was == words or ((change.files or change.forwarded) and was.startswith(f"{words}\n(")):
@@ -163,10 +163,10 @@ class TurnStarter:
     async def _step(self, place: Place, text: str, forwarded: str, *, served: bool) -> Step:
         """A message as history keeps it. `served` says whether Nodbot works for its writer."""
         text = await self.people.spell_mentions(place.platform, text, for_tools=True)
-        parts = [
-            TextPart(text + "\n" * bool(forwarded), Source.MEMBER if served else Source.OUTSIDE)
-        ]
-        parts += [TextPart(f"{_FORWARDED}\n{forwarded}", Source.OUTSIDE)] if forwarded else []
+        source = Source.MEMBER if served else Source.OUTSIDE
+        parts = [TextPart(f"{text}\n" if forwarded else text, source)]
+        if forwarded:
+            parts.append(TextPart(f"{_FORWARDED}\n{forwarded}", Source.OUTSIDE))
         return Step(UserMessage(parts), posted_in(place))
 
     async def _serves(self, person: Person) -> bool:
@@ -185,6 +185,6 @@ def _turn(
 
 
 def _with_few_files(messages: list[ThreadMessage]) -> list[ThreadMessage]:
-    """Of a long thread's files, only the latest are fetched."""
+    """Leave out all but the latest of a long thread's files."""
     latest = [each for each in messages if each.files][-_MAX_WITH_FILES:]
     return [each if each in latest else replace(each, files=()) for each in messages]

@@ -129,25 +129,23 @@ class Action:
         return replace(Outcome.from_json(stored), gated=self.gated)
 
     def can_change(self, parameter: str) -> bool:
-        """What a follow-up has done already can't be edited."""
+        """Whether it can be edited. What a follow-up has done already can't."""
         return not (self.wait and self.wait.progress) or parameter in self.wait.changeable
 
     def ended(self, outcome: Outcome, now: datetime) -> Self:
-        """After a run, which may have left more to wait for."""
+        """The action after a run, which may have left more to wait for."""
         given = outcome.result if isinstance(outcome.result, dict) else {}
         if outcome.status is State.DONE and WAIT in given:
             so_far = {name: value for name, value in given.items() if name != WAIT}
             return replace(
                 self.waiting(Wait.model_validate(given[WAIT]), now), result=so_far or self.result
             )
-        result, undoable = (
-            outcome.result_as_json(),
-            self.undoable and given.get(FOR_UNDO, ()) is not None,
-        )
+        result = outcome.result_as_json()
+        undoable = self.undoable and given.get(FOR_UNDO, ()) is not None
         return replace(self, state=outcome.status, result=result, ms=outcome.ms, undoable=undoable)
 
     def waiting(self, wait: Wait, now: datetime) -> Self:
-        """It isn't late for a time that had passed when it began to wait."""
+        """The action as it waits. A time that has passed counts as now, so it isn't late."""
         wait = wait.model_copy(update={"until": max(wait.until, now)})
         return replace(
             self,

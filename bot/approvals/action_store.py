@@ -69,7 +69,7 @@ class ActionStore:
         return await _latest(self._store, batches)
 
     async def waiting_for(self, person_id: str) -> list[Action]:
-        """Those that need a nod, and then the follow-ups."""
+        """A person's actions that need approval, and then their follow-ups."""
         theirs = actions.c.state.in_(OPEN), actions.c.asker == person_id
         order = actions.c["state", "expires_at", "position"]
         soonest = select(actions).where(*theirs).order_by(*order).limit(_MAX_LISTED)
@@ -140,7 +140,7 @@ class ActionStore:
         if not rows:
             return None
         await self._record(tx, old.state, moved := _from_row(rows[0]), actor)
-        await self._follow_up(tx, old, moved)
+        await self._update_follow_up(tx, old, moved)
         waited = (old.gated or old.depends_on) and (old.state in UNSTARTED or not old.wait)
         if waited and old.turn_id and new.state not in (*UNSETTLED, State.UNDONE):
             await self._wake_turn(tx, old, old.turn_id)
@@ -153,11 +153,11 @@ class ActionStore:
         self._inbox.add(tx, wake, lane=f"wake/{action_id}")
 
     def tell(self, tx: Transaction, action: Action, text: str) -> None:
-        """A card that changes notifies nobody."""
+        """Send the asker a direct message, since a card that changes notifies nobody."""
         asker, notice = action.person.id, Notice(text=f"{action.title}: {text}", untrusted=True)
         self._outbox.put(tx, Topic.TOLD.key(action.id), asker, Place.direct(asker), notice)
 
-    async def _follow_up(self, tx: Transaction, old: Action, new: Action) -> None:
+    async def _update_follow_up(self, tx: Transaction, old: Action, new: Action) -> None:
         asker = new.person.id
         if new.wait and new.state in ENDED_EARLY:
             self.wake(tx, new.id, asker, new.state)  # to free what it held

@@ -68,7 +68,7 @@ class CallPlan:
         return await asyncio.gather(*self._later)
 
     def seconds_for(self, calls: Sequence[ToolCall]) -> float:
-        """The longest chain of them, by how long each has been taking."""
+        """How long the calls should take: their longest chain, by their usual times."""
         dependencies, usual = dependencies_of(calls, self._tools), self._usual_ms
 
         @cache

@@ -9,14 +9,14 @@ from integrations.wording import Text
 from tools.context import Person
 from tools.when.spelling import spell
 
-_APPROVED = Text("⏳ Approved by {nodded}.", "⏳ {nodded} 님이 승인했습니다.")
+_APPROVED = Text("⏳ Approved by {approvers}.", "⏳ {approvers} 님이 승인했습니다.")
 _STATUS = {
     State.PENDING: Text(
         "Waiting for {name} until {expiry}.", "{name} 님의 승인 대기 중. {expiry}까지."
     ),
     State.APPROVED: _APPROVED,
     State.WAITING: Text(
-        "🕒 Approved by {nodded}. {detail}", "🕒 {nodded} 님이 승인했습니다. {detail}"
+        "🕒 Approved by {approvers}. {detail}", "🕒 {approvers} 님이 승인했습니다. {detail}"
     ),
     State.CANCELLED: Text(
         "🚫 Cancelled by {name}. Nothing more will happen.",
@@ -53,8 +53,8 @@ TIME_PASSED = Text(
     "⌛ 카드를 보여 드린 뒤 예정 시각이 지나 실행하지 않았습니다.",
 )
 _WITH_OTHERS = Text(
-    "Approved by {nodded}. Policy needs more, so I have asked {awaited}, until {expiry}.",
-    "{nodded} 님이 승인했습니다. 정책에 따라 {awaited} 님의 승인을 기다립니다. {expiry}까지.",
+    "Approved by {approvers}. Policy needs more, so I have asked {awaited}, until {expiry}.",
+    "{approvers} 님이 승인했습니다. 정책에 따라 {awaited} 님의 승인을 기다립니다. {expiry}까지.",
 )
 _REST_NOT_DONE = Text(
     "⏹ Ended, as this wasn't approved. What was done before stays done.",
@@ -89,8 +89,8 @@ _CHOICES_AT_ONCE = 10  # two items to a row of buttons
 _GIVE_A_REMINDER = ("set_reminder", "schedule_task", "update_reminder")
 
 
-def edition_of(items: Sequence[Action]) -> str:
-    """Changes with every edit, so that a stale button can't approve new content."""
+def version_of(items: Sequence[Action]) -> str:
+    """A card's version. Every edit changes it, so that a stale button can't approve new content."""
     return str(sum(action.revision for action in items))
 
 
@@ -129,7 +129,7 @@ def _proposal_card(items: Sequence[Action]) -> Card:
         fields += action.fields
     alike = len({action.title for action in items}) == 1
     title = _SEVERAL.format(count=len(items))[person.language]
-    target = f"{first.card}.{edition_of(items)}"
+    target = f"{first.card}.{version_of(items)}"
     return Card(
         id=first.card,
         title=f"{first.title} × {len(items)}" if alike else title,
@@ -198,7 +198,7 @@ def status_of(action: Action, reader: Person) -> str:
         text = _REST_NOT_DONE
     status = text.format(
         name=action.denier or asker,
-        nodded=", ".join(action.approvals.values()) or asker,
+        approvers=", ".join(action.approvals.values()) or asker,
         awaited=", ".join(awaited)[:_MAX_DETAIL],
         expiry=spell(action.expires_at.astimezone(reader.zone).replace(second=0)),
         detail=(reason or action.outcome.note)[:_MAX_DETAIL],
@@ -224,13 +224,18 @@ def _edited(action: Action) -> str:
 
 
 def _verbs(items: Sequence[Action]) -> list[str]:
-    edit = ["items"] if items[0].proposal else ["edit"] * items[0].editable
-    states = {action.state for action in items}
-    if any(map(_awaits_asker, items)):
-        return ["approve", *edit, "deny", "explain"]
-    verbs = edit if states & {*OPEN} else []
-    verbs += ["deny"] * (State.PENDING in states) + ["stop_waiting"] * (State.WAITING in states)
-    if states & {State.FAILED, State.UNKNOWN} and items[0].gated:
-        verbs.append("retry")
+    """The buttons that a card has, in order."""
+    first, states = items[0], {action.state for action in items}
+    undecided, is_open = any(map(_awaits_asker, items)), not states.isdisjoint(OPEN)
     undoable = any(action.state is State.DONE and action.undoable for action in items)
-    return verbs + ["undo"] * (undoable and State.RUNNING not in states)
+    shown = {
+        "approve": undecided,
+        "items": is_open and first.proposal,
+        "edit": is_open and not first.proposal and first.editable,
+        "deny": State.PENDING in states,
+        "explain": undecided,
+        "stop_waiting": not undecided and State.WAITING in states,
+        "retry": not undecided and first.gated and states & {State.FAILED, State.UNKNOWN},
+        "undo": not undecided and undoable and State.RUNNING not in states,
+    }
+    return [verb for verb, applies in shown.items() if applies]

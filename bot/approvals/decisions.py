@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from bot.approvals import forms
 from bot.approvals.action import Action
@@ -12,9 +11,9 @@ from bot.approvals.cards import (
     LABELS,
     REVIEWERS_VERBS,
     TIME_PASSED,
-    edition_of,
     item_choices,
     items_of,
+    version_of,
 )
 from bot.approvals.gate import Draft, Gate
 from bot.approvals.policy import Policy
@@ -66,7 +65,7 @@ class Decisions:
         items = await self._items_of(click)
         if not _decided_by(click, items):
             waiting = [a for a in await self._pending(items) if click.sender not in a.approvals]
-            self._check_edition(click, items)
+            self._check_version(click, items)
             changes = [(action, await self._with_approval(action, click)) for action in waiting]
             await self._move_any(changes, click)
         await self.runner.run(items[0].batch)
@@ -76,26 +75,22 @@ class Decisions:
         return forms.reason_form(await self.runner.context_of(action))
 
     async def deny(self, click: Click, *, leave_out: bool = False) -> None:
-        """An item that is left out of a proposal is denied, in nobody's name."""
+        """Deny what is pending. An item that is left out of a proposal gets no denier's name."""
         items = await self._items_of(click)
         if not _decided_by(click, items):
             reason = " ".join((click.values or {}).get("reason", "").split()) or None
             denier = None if leave_out else _name(click, items[0])
-            denial = partial(replace, state=State.DENIED, reason=reason, denier=denier)
             changes = [
-                (
-                    each,
-                    denial(each)
-                    if each.state is State.PENDING
-                    else replace(each, state=State.CANCELLED),
-                )
+                (each, replace(each, state=State.CANCELLED))
+                if each.state is State.WAITING
+                else (each, replace(each, state=State.DENIED, reason=reason, denier=denier))
                 for each in await self._pending(items, waiting=leave_out)
             ]
             await self._move_any(changes, click)
         await self.runner.run(items[0].batch)
 
     async def cancel(self, click: Click) -> None:
-        """Stop those that are approved, and wait."""
+        """Cancel the card's follow-ups that are waiting."""
         items = await self._items_of(click)
         if not _decided_by(click, items):
             waiting = [each for each in items if each.state is State.WAITING]
@@ -151,13 +146,13 @@ class Decisions:
         return None
 
     async def retry(self, click: Click) -> None:
-        """A retry is a new revision, so the old button can't start a third try.
+        """Run what failed as a new revision, so that the old button can't start a third try.
 
         What may have happened isn't tried again along with what surely didn't.
         """
         items = await self._items_of(click)
         if not _decided_by(click, await self.actions.current([items[0].batch])):
-            self._check_edition(click, items)
+            self._check_version(click, items)
             failed = [a for a in items if a.state is State.FAILED]
             failed = failed or [a for a in items if a.state is State.UNKNOWN]
             timely = [a for a in failed if not (a.ends_at and a.ends_at <= self.clock())]
@@ -173,7 +168,7 @@ class Decisions:
         await self.runner.run(items[0].batch)
 
     async def undo(self, click: Click) -> None:
-        """The last first. One that can't be undone doesn't keep the others from it."""
+        """Undo the card's actions, the last first. One that fails doesn't stop the others."""
         items, failures = await self._items_of(click), []
         done = [each for each in items if each.state is State.DONE and each.undoable]
         if not (done or _decided_by(click, items)):
@@ -200,7 +195,7 @@ class Decisions:
         return (await self.actions.cards([await self._action_of(click)]))[0]
 
     async def _action_of(self, click: Click) -> Action:
-        """Raise unless the clicker may do this to it. A reviewer only approves or denies."""
+        """The clicked action, if the clicker may do this. A reviewer only approves or denies."""
         action = await self.actions.get(click.target.partition(".")[0])
         if action is None:
             raise Failure(_GONE)
@@ -212,18 +207,18 @@ class Decisions:
     async def _items_of(self, click: Click) -> list[Action]:
         """The revision that a button names. A proposal's own buttons name all its items."""
         action = await self._action_of(click)
-        if not _edition_in(click):
+        if not _version_in(click):
             return [action]
         if click.sender != action.person.id:
             raise Failure(_NOT_YOURS.format(name=action.person.name))
         return items_of(action, await self.actions.current([action.batch]))
 
-    def _check_edition(self, click: Click, items: Sequence[Action]) -> None:
-        if _edition_in(click) not in ("", edition_of(items)):
+    def _check_version(self, click: Click, items: Sequence[Action]) -> None:
+        if _version_in(click) not in ("", version_of(items)):
             raise Failure(_CHANGED)
 
     async def _pending(self, items: Sequence[Action], *, waiting: bool = False) -> list[Action]:
-        """Those that can still be decided, with any `waiting`. Raise if there are none."""
+        """The items that can still be decided, with any `waiting`. Raise if there are none."""
         follow_ups = [each for each in items if waiting and each.state is State.WAITING]
         pending = [each for each in items if each.state is State.PENDING]
         if overdue := [each for each in pending if each.expires_at <= self.clock()]:
@@ -232,12 +227,12 @@ class Decisions:
                     await self.actions.move(tx, each, replace(each, state=State.EXPIRED), NODBOT)
         if found := [each for each in pending if each not in overdue] + follow_ups:
             return found
-        for each in overdue or [each for each in items if each.state is State.EXPIRED]:
-            raise Failure(TIME_PASSED if each.ends_at == each.expires_at else _EXPIRED)
+        if expired := overdue or [each for each in items if each.state is State.EXPIRED]:
+            raise Failure(TIME_PASSED if expired[0].ends_at == expired[0].expires_at else _EXPIRED)
         raise Failure(_HANDLED)
 
     async def _move_any(self, changes: Sequence[tuple[Action, Action]], click: Click) -> None:
-        """Raise if someone else has moved them all first."""
+        """Store the changes. Raise if someone else has moved them all first."""
         async with self.store.write() as tx:
             moved = [
                 await self.actions.move(tx, old, replace(new, decision=click.key), click.sender)
@@ -247,7 +242,7 @@ class Decisions:
             raise Failure(_HANDLED)
 
     async def _with_approval(self, action: Action, click: Click) -> Action:
-        """The asker approves first. Only then do any others whom policy wants get the card."""
+        """Add the clicker's approval. After the asker's, any others whom policy wants are asked."""
         asker, tool = action.person, self.toolbox.tools.get(action.tool)
         approvals = {**action.approvals, click.sender: _name(click, action)}
         action = replace(action, approvals=approvals, decision=click.key)
@@ -267,7 +262,7 @@ def _name(click: Click, action: Action) -> str:
     return next(each.name for each in (action.person, *action.reviewers) if each.id == click.sender)
 
 
-def _edition_in(click: Click) -> str:
+def _version_in(click: Click) -> str:
     return click.target.partition(".")[2]
 
 

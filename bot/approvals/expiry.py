@@ -11,14 +11,13 @@ from sqlalchemy import ColumnElement, select
 
 from bot.approvals.action_store import NODBOT, ActionStore, read_actions
 from bot.approvals.runner import interrupted_outcome
+from bot.schedule.scheduler import MAX_DUE_ROWS
 from bot.toolbox.outcome import UNSETTLED, State
 from integrations.json_data import Json
 from integrations.store.database import Transaction
 from integrations.store.tables import actions
 from tools.registry import EXCLUSIVE, Tool
 from tools.when.schedule import Schedule
-
-_AT_ONCE = 200
 
 
 def end_of(tool: Tool, shown: Json, now: datetime) -> datetime | None:
@@ -58,7 +57,7 @@ class Expiry:
         )
 
     async def fire(self, tx: Transaction, now: datetime) -> None:
-        due = select(actions).where(self.waiting, actions.c.expires_at <= now).limit(_AT_ONCE)
+        due = select(actions).where(self.waiting, actions.c.expires_at <= now).limit(MAX_DUE_ROWS)
         # In one order, so that two processes can't each hold a batch that the other wants.
         for action in sorted(
             await read_actions(tx, due), key=lambda each: (each.batch, each.position)

@@ -95,9 +95,8 @@ def fields_for(
         Field(label=ctx.say(label), value=text, long="\n" in text)
         for label, text in remarks.items()
     ]
-    if flagged := _outsiders(
-        ctx, {n: arguments[n] for n in arguments if n not in tool.pinned}, domains
-    ):
+    given = {name: value for name, value in arguments.items() if name not in tool.pinned}
+    if flagged := _outsiders(ctx, given, domains):
         fields.append(Field(label=ctx.say(_OUTSIDE), value=", ".join(flagged)))
     shown_plainly = [
         each.model_copy(update={"value": each.value.translate(_VISIBLE)}) for each in fields
@@ -122,7 +121,7 @@ def label_of(tool: Tool, name: str) -> Text:
 
 
 def _outsiders(ctx: Context, arguments: Json, domains: Collection[str]) -> list[str]:
-    """With no domain configured or known, nobody is flagged."""
+    """The addresses outside the team's domains, or none if no domain is known."""
     mine = ctx.asker.own_addresses
     own = {(ctx.asker.email or next(iter(mine), "")).rpartition("@")[2].lower()}
     team = {*domains, *own} - _PUBLIC_DOMAINS - {""}

@@ -1,7 +1,6 @@
 """Wakes an approved action that waits, checks its condition, and runs or ends it."""
 
 import asyncio
-import logging
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from bot.approvals.action_store import NODBOT, ActionStore, read_actions
 from bot.approvals.gate import Gate
 from bot.approvals.runner import Runner
 from bot.chat.platform import Unavailable
+from bot.schedule.scheduler import MAX_DUE_ROWS
 from bot.toolbox.executor import Toolbox
 from bot.toolbox.outcome import ENDED_EARLY, State
 from integrations.clock import Clock
@@ -24,12 +24,9 @@ from integrations.wording import Text
 from tools import Context
 from tools.waits import Dropped, Wait
 
-log = logging.getLogger(__name__)
-
 _LATE = timedelta(hours=1)
 _LOOK_AGAIN_AFTER = timedelta(minutes=10)
 _RETRY_SECONDS = 60
-_AT_ONCE = 200
 _TOO_LATE = Text(
     "It is over an hour late, as Nodbot was away, so its card asks again. /nod pending shows it.",
     "Nodbot이 멈춰 있어 한 시간 넘게 늦었으므로 /nod pending에서 다시 승인해 주세요.",
@@ -53,8 +50,12 @@ class DueFollowUps:
         ) & actions.c.platform.in_(platforms)
 
     async def fire(self, tx: Transaction, now: datetime) -> None:
-        """One that is still waiting a while later is woken again."""
-        due = select(actions.c.id).where(self.waiting, actions.c.expires_at <= now).limit(_AT_ONCE)
+        """Wake those that are due. One that is still waiting a while later is woken again."""
+        due = (
+            select(actions.c.id)
+            .where(self.waiting, actions.c.expires_at <= now)
+            .limit(MAX_DUE_ROWS)
+        )
         put_off = update(actions).where(actions.c.id.in_(due.with_for_update()), self.waiting)
         for row in await tx.rows(
             put_off.values(expires_at=now + _LOOK_AGAIN_AFTER).returning(*actions.c["id", "asker"])
@@ -74,17 +75,17 @@ class FollowUpRunner:
     toolbox: Toolbox
 
     async def wake(self, action_id: str) -> None:
-        """Looking again does no harm. After a crash, it finishes what was running."""
-        action = await self.actions.get(action_id)
-        if action and action.state is State.RUNNING:
+        """Check a follow-up, or finish one that a crash cut short. It is safe to repeat."""
+        if (action := await self.actions.get(action_id)) is None:
+            return
+        if action.state is State.RUNNING:
             await self.runner.run(action.batch)
-        if action:
-            async with self.runner.lock(action.batch):
-                action = await self.actions.get(action_id)
-                if action and action.wait and action.state is State.WAITING:
-                    await self._look(action, action.wait)
-                elif action and action.state in ENDED_EARLY:
-                    await self._release(action)
+        async with self.runner.lock(action.batch):
+            action = await self.actions.get(action_id)
+            if action and action.wait and action.state is State.WAITING:
+                await self._run_if_due(action, action.wait)
+            elif action and action.state in ENDED_EARLY:
+                await self._release(action)
 
     async def end_all(
         self, person_id: str, reason: Text, purposes: Collection[str] | None = None
@@ -99,7 +100,9 @@ class FollowUpRunner:
         ended = 0
         for action in await read_actions(self.store, theirs):
             tool = self.toolbox.tools.get(action.tool)
-            uses = {tool and tool.category, action.wait and action.wait.mail and "mail"}
+            uses = {tool.category} if tool else set()
+            if action.wait and action.wait.mail:
+                uses.add("mail")
             if purposes is None or uses.intersection(purposes):
                 dropped = replace(
                     action, state=State.DROPPED, reason=reason[action.person.language]
@@ -111,7 +114,7 @@ class FollowUpRunner:
                         await self._release(dropped)
         return ended
 
-    async def _look(self, action: Action, wait: Wait) -> None:
+    async def _run_if_due(self, action: Action, wait: Wait) -> None:
         ctx, now = await self.runner.context_of(action), self.clock()
         try:
             found = await self._checked(ctx, action, wait)

@@ -3,7 +3,7 @@
 import json
 import re
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -15,6 +15,7 @@ from bot.approvals.gate import Draft, Gate
 from bot.chat.platform import Limits
 from bot.chat.splitting import size
 from bot.chat.views import Form, FormError, Input
+from integrations.calendar.events import DAY
 from integrations.failures import Failure
 from integrations.json_data import Json
 from integrations.wording import Text
@@ -25,7 +26,6 @@ from tools.registry import EXCLUSIVE, MULTILINE, Tool
 from tools.reminders.timing import typeable
 from tools.when.schedule import Schedule
 
-_DAY = timedelta(days=1)
 _SAVE = Text("Save", "저장")
 _REASON = Text("Why not?", "거절 사유")
 _LEFT_OUT = Text("To change {labels}, type a correction.", "{labels}: 메시지로 고쳐 주세요.")
@@ -43,7 +43,7 @@ def reason_form(ctx: Context) -> Form:
 
 
 def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -> Form:
-    """A tool lists first what people change most, so where room is short those come first."""
+    """The form for an action. Where room is short, it has the tool's first parameters."""
     required = tool.schema["parameters"].get("required", ())
     texts = {**_texts(ctx, tool, action), **(action.typed or {})}
     moments = {n: v for n, v in _values(ctx, tool, action).items() if isinstance(v, date)}
@@ -66,12 +66,8 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
         shown = [each for each in inputs if size(each.value) <= limits.input_text][: limits.inputs]
     left_out = ", ".join(each.label for each in inputs if each not in shown)
     note = ctx.say(_LEFT_OUT.format(labels=left_out)) if left_out else ""
-    if (
-        limits
-        and len(shown) < limits.inputs
-        and (name := _takes_people(tool))
-        and action.can_change(name)
-    ):
+    name = _takes_people(tool)
+    if limits and len(shown) < limits.inputs and name and action.can_change(name):
         at = next((n for n, each in enumerate(shown, 1) if each.name == name), len(shown))
         shown.insert(
             at, Input(name=_PICKED, label=ctx.say(_ADD_PEOPLE), required=False, people=True)
@@ -82,7 +78,7 @@ def edit_form(ctx: Context, tool: Tool, action: Action, limits: Limits | None) -
 async def read_edit(
     gate: Gate, ctx: Context, tool: Tool, action: Action, typed: dict[str, str]
 ) -> Draft | FormError:
-    """What wasn't touched keeps its stored value, which its text may only approximate."""
+    """Check a submitted form. What wasn't touched keeps its stored, more exact, value."""
     texts, required = _texts(ctx, tool, action), tool.schema["parameters"].get("required", ())
     typed = {name: _as_typed(ctx, text) for name, text in typed.items()}
     if (picked := typed.pop(_PICKED, "")) and (name := _takes_people(tool)):
@@ -101,9 +97,8 @@ async def read_edit(
             if value is None and blamed in required:
                 raise Failure(_EMPTY)
             # A form is on the asker's clock, whatever zone the other arguments name.
-            if isinstance(
-                read := tool.validate(ctx, action.arguments | {blamed: value})[blamed], datetime
-            ):
+            read = tool.validate(ctx, action.arguments | {blamed: value})[blamed]
+            if isinstance(read, datetime):
                 changed[blamed] = read.isoformat()
         changed = _end_following(ctx, tool, action, changed) | changed
         return await gate.draft(ctx, tool, action.arguments | changed)
@@ -114,7 +109,7 @@ async def read_edit(
 
 
 def _end_following(ctx: Context, tool: Tool, action: Action, changed: Json) -> Json:
-    """A start that is moved takes the end with it."""
+    """The end that goes with a moved start, if the start has moved."""
     if not (changed.get("start") and tool.is_marked("end", EXCLUSIVE)):
         return {}
     old = tool.validate(ctx, action.arguments)
@@ -165,12 +160,12 @@ def _text(ctx: Context, value: object, shape: Json) -> str:
 
 
 def _value(text: str, shape: Json, *, exclusive: bool) -> Any:
-    """The tool's own validation reads numbers, times and JSON from text."""
+    """An input's text as an argument. The tool's validation reads numbers, times and JSON."""
     if not text.strip():
         return None
     if exclusive:
         with suppress(ValueError, OverflowError):
-            return str(date.fromisoformat(text.strip()) + _DAY)
+            return str(date.fromisoformat(text.strip()) + DAY)
     if _is_list_of_text(shape):
         return [item.strip() for item in re.split(r"[,;\n]", text) if item.strip()]
     return text

@@ -37,7 +37,7 @@ from tools.registry import Tool
 from tools.waits import Wait
 
 _MAX_CALLS = 32
-_TYPED = Taint()
+_UNTAINTED = Taint()
 _REPLACES = {"type": "string"}  # the instructions explain it once, for all tools
 _ALSO = Text("Also needs", "추가 승인")
 _SEEN_BY = Text("{needs}, who will see this card", "{needs} (이 카드를 보게 됩니다)")
@@ -83,7 +83,7 @@ class Draft:
     ends_at: datetime | None
     """When the time that it is about will have passed."""
     wait: Wait | None
-    """Of the follow-up that it carries on."""
+    """The wait of the follow-up that it carries on."""
     replaces: Action | None = None
     depends_on: Sequence[int] = ()
     companions: Sequence["Draft"] = ()
@@ -175,9 +175,15 @@ class Gate:
         return name in self.toolbox.tools and self.toolbox.tools[name].effect is not Effect.READ
 
     async def draft(
-        self, ctx: Context, tool: Tool, given: Json, taint: Taint = _TYPED, *, stored: bool = True
+        self,
+        ctx: Context,
+        tool: Tool,
+        given: Json,
+        taint: Taint = _UNTAINTED,
+        *,
+        stored: bool = True,
     ) -> Draft:
-        """A read that isn't `stored` needs no fields, unless it turns out to be gated."""
+        """Check a call against its tool and policy. It gets fields if it is `stored` or gated."""
         settings = self.settings
         async with asyncio.timeout(settings.tool_seconds):
             values = await tool.prepare(ctx, given)
@@ -210,7 +216,7 @@ class Gate:
     async def hold(
         self, tx: Transaction, batch: Batch, screened: Sequence[Outcome | Draft]
     ) -> None:
-        """Store the drafts as actions. Those that need a nod share one card."""
+        """Store the drafts as actions. Those that need approval share one card."""
         drafts = {at: each for at, each in enumerate(screened) if isinstance(each, Draft)}
         further = [
             replace(c, depends_on=[at]) for at, each in drafts.items() for c in each.companions
@@ -305,7 +311,7 @@ class Gate:
         return replace(draft, replaces=replaces, depends_on=depends_on)
 
     async def _companions(self, ctx: Context, draft: Draft) -> list[Draft]:
-        """Nobody asked for them, so none is waived, and one that can't be done is dropped."""
+        """Further calls that the tool proposes. None is waived, and any that fails is dropped."""
         tool, found = draft.tool, list[Draft]()
         if tool.companions and not self.yes:
             with suppress(Failure, TimeoutError):

@@ -14,6 +14,7 @@ from bot.chat.views import Notice
 from bot.queues.inbox import Inbox
 from bot.queues.keys import Topic
 from bot.queues.outbox import OutboxEntry
+from bot.schedule.scheduler import MAX_DUE_ROWS
 from bot.toolbox.executor import Toolbox
 from bot.toolbox.outcome import State
 from integrations.accounts.oauth import Revoked
@@ -25,8 +26,6 @@ from tools.context import Person
 from tools.waits import MailFilter
 
 log = logging.getLogger(__name__)
-
-_AT_ONCE = 200
 
 
 class MailFeeds:
@@ -53,8 +52,8 @@ class MailFeeds:
         self.waiting: ColumnElement[bool] = mail_feeds.c.platform.in_(platforms)
 
     async def fire(self, tx: Transaction, now: datetime) -> None:
-        """A poll that is still queued stands for the next one too."""
-        due = select(mail_feeds.c.owner).where(self.waiting, self.due_at <= now).limit(_AT_ONCE)
+        """Queue the polls that are due. One that is still queued stands for the next too."""
+        due = select(mail_feeds.c.owner).where(self.waiting, self.due_at <= now).limit(MAX_DUE_ROWS)
         these = update(mail_feeds).where(mail_feeds.c.owner.in_(due.with_for_update()))
         for row in await tx.rows(
             these.values(due_at=now + self._interval).returning(mail_feeds.c.owner)
@@ -65,7 +64,7 @@ class MailFeeds:
             )
 
     async def poll(self, owner: str) -> None:
-        """The cursor moves with the wake-ups in one transaction, so a crash skips no mail."""
+        """Wake what new mail concerns, and move the cursor with it, so a crash skips no mail."""
         this, listening = mail_feeds.c.owner == owner, _listening(owner)
         first = await self._store.rows(select(actions.c.person).where(listening).limit(1))
         if not first:
@@ -74,44 +73,38 @@ class MailFeeds:
                 await tx.execute(
                     delete(mail_feeds).where(this, ~select(actions.c.id).where(listening).exists())
                 )
-            return None
+            return
+        person = Person.model_validate(first[0].person)
         cursor = await self._store.value(select(mail_feeds.c.cursor).where(this))
         try:
             async with asyncio.timeout(self._toolbox.settings.tool_seconds):
-                mailbox = await self._toolbox.accounts.mailbox(
-                    Person.model_validate(first[0].person)
-                )
+                mailbox = await self._toolbox.accounts.mailbox(person)
                 came = await mailbox.arrivals(cursor, self._clock())
         except (Failure, TimeoutError) as error:  # the next poll starts from the same place
             log.warning("Couldn't poll the mail of %s: %s", owner, error)
-            return await self._tell_if_revoked(error, Person.model_validate(first[0].person))
-        if came.cursor == cursor and came.envelopes == []:
-            return None
-        waits = (
-            []
-            if came.envelopes == []
-            else await self._store.rows(select(*actions.c["id", "wait"]).where(listening))
-        )
+            if isinstance(error, Revoked):
+                await self._tell_revoked(error, person)
+            return
+        no_mail = came.envelopes == []  # None means that the feed can't say what has come
+        if no_mail and came.cursor == cursor:
+            return
+        waits = select(*actions.c["id", "wait"]).where(listening)
+        rows = [] if no_mail else await self._store.rows(waits)
         async with self._store.write(synced=False) as tx:
             await tx.execute(update(mail_feeds).where(this).values(cursor=came.cursor))
-            for row in waits:
+            for row in rows:
                 if came.envelopes is None or any(
                     _admits(row, str(e.sender), e.subject) for e in came.envelopes
                 ):
                     self._actions.wake(tx, row.id, owner, came.cursor)
-        return None
 
-    async def _tell_if_revoked(self, error: Exception, owner: Person) -> None:
-        """Once a day, since a watch would otherwise stay silent for months."""
-        if isinstance(error, Revoked):
-            key, notice = (
-                Topic.TOLD.key("feed", owner.id, self._clock().date()),
-                Notice(text=error.text[owner.language]),
-            )
-            async with self._store.write() as tx:
-                await self._toolbox.outbox.put_new(
-                    tx, [OutboxEntry(key, owner.id, Place.direct(owner.id), notice)]
-                )
+    async def _tell_revoked(self, error: Revoked, owner: Person) -> None:
+        """Tell the owner once a day, since a watch would otherwise stay silent for months."""
+        key = Topic.TOLD.key("feed", owner.id, self._clock().date())
+        notice = Notice(text=error.text[owner.language])
+        entry = OutboxEntry(key, owner.id, Place.direct(owner.id), notice)
+        async with self._store.write() as tx:
+            await self._toolbox.outbox.put_new(tx, [entry])
 
 
 def _listening(owner: str) -> ColumnElement[bool]:

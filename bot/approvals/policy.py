@@ -109,7 +109,7 @@ class Policy:
         return [rule for rule in rules if rule.approvers]
 
     async def approvers(self, asker: Person, rules: Sequence[Rule]) -> list[Person]:
-        """Those to ask. Raise if there are too few."""
+        """The people to ask for approval. Raise if there are too few."""
         asked: dict[str, None] = {}
         for rule in rules:
             members = await self._members(asker.platform, rule.approvers)
@@ -120,19 +120,25 @@ class Policy:
         return [await self._people.get(asker.platform, who) for who in asked]
 
     async def satisfied(self, rules: Sequence[Rule], others: Collection[str]) -> bool:
-        """Whether these people's nods are enough, by the roles that they have now."""
+        """Whether these people's approvals are enough, by the roles that they have now."""
         for rule in rules:
             if sum([await self.has_role(who, rule.approvers) for who in others]) < rule.approvals:
                 return False
         return True
 
     async def check_run(
-        self, asker: Person, tool: Tool, arguments: Json, nods: Collection[str], *, waived: bool
+        self,
+        asker: Person,
+        tool: Tool,
+        arguments: Json,
+        approvals: Collection[str],
+        *,
+        waived: bool,
     ) -> None:
-        """The file or someone's roles may have changed while the action waited."""
+        """Raise unless it may still run. Policy or roles may have changed while it waited."""
         await self.admit(asker, None)
         rules = await self.review(asker, tool, arguments)
-        enough = await self.satisfied(rules, set(nods) - {asker.id})
+        enough = await self.satisfied(rules, set(approvals) - {asker.id})
         if not enough or (waived and not self.waives(tool)):
             raise Failure(_UNAPPROVED)
 
@@ -146,7 +152,7 @@ class Policy:
         return bool(groups and platform and await platform.in_a_group(person_id, groups))
 
     async def _members(self, name: str, roles: Collection[str]) -> list[str]:
-        """Where a platform won't list a group, those whom Nodbot knows are asked about."""
+        """The people with these roles. If a group can't be listed, known senders are checked."""
         platform, wanted = self._people.platforms.get(name), [self._roles[role] for role in roles]
         if platform is None or platform.local:
             return []
@@ -168,7 +174,7 @@ def _groups_of(roles: Sequence[Role]) -> list[str]:
 
 
 def check_policy(settings: Settings, tools: Mapping[str, Tool]) -> None:
-    """A misspelt name would be a rule that silently never applies."""
+    """Raise if the policy has a misspelt name, whose rule would silently never apply."""
     entry, servers = settings.config.policy, tuple(settings.config.mcp)
     for name in entry.waive:
         if name not in tools and not name.startswith(servers):

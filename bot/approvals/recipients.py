@@ -32,7 +32,7 @@ _FLAGS = {
 async def recipient_flags(
     ctx: Context, tool: Tool, arguments: Json, before: Json, taint: Taint
 ) -> list[Field]:
-    """Nobody is flagged who is in the team, takes part already, or has had the asker's mail."""
+    """A card's warnings. Teammates, participants and past recipients are never flagged."""
     taking_part = {name: v for name, v in arguments.items() if tool.is_marked(name, PARTICIPANTS)}
     known = {*ctx.asker.own_addresses, *_addresses(before), *_addresses(taking_part)}
     known |= {(person.email or "").lower() for person in ctx.mentioned.values()}
@@ -53,7 +53,7 @@ async def recipient_flags(
 
 
 def with_flags_kept(fields: Sequence[Field], old: Sequence[Field], arguments: Json) -> list[Field]:
-    """After an edit. What the person typed needs no flag, and what they left keeps its own."""
+    """The fields after an edit, with the flags of the addresses that are still there."""
     labels = {label for text in _FLAGS.values() for label in (text.en, text.ko)}
     present = _addresses(arguments)
     kept = [

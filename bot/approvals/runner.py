@@ -69,7 +69,7 @@ class Runner:
                         return actions  # whoever is running it goes on with the rest
                     await self._run(action)
                 except Exception:
-                    await self._let_go(action)
+                    await self._disown(action)
                     raise
 
     def lock(self, batch: str) -> asyncio.Lock:
@@ -80,7 +80,7 @@ class Runner:
         try:
             await self._run(action, wait)
         except Exception:
-            await self._let_go(action)
+            await self._disown(action)
             raise
 
     async def context_of(self, action: Action, arguments: Json | None = None) -> Context:
@@ -132,12 +132,8 @@ class Runner:
                 await self._actions.move(tx, action, expired, NODBOT)
             return
         refusal = await self._refusal(ctx, tool, action) if tool and not interrupted else None
-        if (
-            tool
-            and action.state is State.APPROVED
-            and not refusal
-            and await self._put_off(ctx, tool, action)
-        ):
+        approved = action.state is State.APPROVED and not refusal
+        if tool and approved and await self._start_waiting(ctx, tool, action):
             return
         if not interrupted:
             expires_at = self._clock() + _GIVEN_UP_AFTER
@@ -149,12 +145,11 @@ class Runner:
             if claimed is None:
                 return
             action, ctx = claimed, replace(ctx, wait=claimed.wait, began=ctx.now)
+        repeatable = tool and (tool.repeatable or (action.wait and action.wait.repeatable))
         check_lease()
         if refusal:
             outcome = Outcome(action.tool, action.arguments, State.FAILED, error=ctx.say(refusal))
-        elif interrupted and not (
-            tool and (tool.repeatable or (action.wait and action.wait.repeatable))
-        ):
+        elif interrupted and not repeatable:
             outcome = interrupted_outcome(action)
         else:
             outcome = await self._toolbox.run(ctx, action.tool, action.arguments)
@@ -162,23 +157,23 @@ class Runner:
             outcome = await self._toolbox.confirmed(ctx, outcome)
         # Nobody else knows the outcome, so it is worth waiting for the store.
         ended = action.ended(outcome, self._clock())
-        await self._insist(lambda tx: self._actions.move(tx, action, ended, NODBOT))
+        await self._write_with_retries(lambda tx: self._actions.move(tx, action, ended, NODBOT))
 
-    async def _put_off(self, ctx: Context, tool: Tool, action: Action) -> bool:
-        """Have it wait, if its tool says so."""
+    async def _start_waiting(self, ctx: Context, tool: Tool, action: Action) -> bool:
+        """Make the action wait if its tool says so, and return whether it does."""
         if wait := tool.waits and tool.waits(ctx, tool.validate(ctx, action.arguments)):
             async with self._store.write() as tx:
                 await self._actions.move(tx, action, action.waiting(wait, self._clock()), NODBOT)
         return bool(wait)
 
-    async def _let_go(self, action: Action) -> None:
-        """Whichever process comes back to this batch must be able to adopt the action."""
+    async def _disown(self, action: Action) -> None:
+        """Give up a running action, so that whichever process comes back can adopt it."""
         if epoch := EPOCH.get():
             rows = tables.actions
             mine = update(rows).where(rows.c.id == action.id, rows.c.holder == epoch)
-            await self._insist(lambda tx: tx.execute(mine.values(holder=None)))
+            await self._write_with_retries(lambda tx: tx.execute(mine.values(holder=None)))
 
-    async def _insist(self, change: Callable[[Transaction], Awaitable[object]]) -> None:
+    async def _write_with_retries(self, change: Callable[[Transaction], Awaitable[object]]) -> None:
         for tries_left in reversed(range(_MAX_TRIES)):
             check_lease()
             try:

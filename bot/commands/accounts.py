@@ -138,5 +138,6 @@ async def disconnect(request: Request, service: str = "") -> list[View]:
     purposes = [purpose for purpose, kind in request.person.linked.items() if only in (None, kind)]
     ended = await request.services.follow_ups.end_all(request.person.id, _UNLINKED, purposes)
     told = await unlink(accounts, request.person.id, only) or [_NOT_LINKED]
-    told += [_ENDED.format(count=ended)] * bool(ended)
+    if ended:
+        told.append(_ENDED.format(count=ended))
     return [Notice(text="\n".join(map(request.say, told)))]

@@ -40,7 +40,7 @@ class ButtonRouter:
     async def form_for(self, request: Request, click: Click) -> Form:
         ask = self.handlers[click.verb].form
         assert ask
-        form, typed = await ask(request, click), self._refused.pop(_slot(click), {})
+        form, typed = await ask(request, click), self._refused.pop(_form_key(click), {})
         inputs = [
             each.model_copy(update={"value": typed.get(each.name, each.value)})
             for each in form.inputs
@@ -48,7 +48,7 @@ class ButtonRouter:
         return form.model_copy(update={"inputs": inputs})
 
     async def form_error(self, request: Request, click: Click) -> FormError | None:
-        """A question with buttons is no objection: it is asked once the form has closed."""
+        """What is wrong with an open form. A question with buttons waits until it has closed."""
         check = self.handlers[click.verb].check if click.verb in self.handlers else None
         try:
             with suppress(Choose, ZoneNeeded):
@@ -84,11 +84,13 @@ class ButtonRouter:
         except Failure as failure:
             if click.values is None or not handler.reopens:
                 raise
-            self._refused[_slot(click)] = {k: v for k, v in click.values.items() if k != PASSWORD}
+            self._refused[_form_key(click)] = {
+                k: v for k, v in click.values.items() if k != PASSWORD
+            }
             return [_reopener(request, click, request.say(failure.text))]
 
 
-def _slot(click: Click) -> tuple[str, str, str]:
+def _form_key(click: Click) -> tuple[str, str, str]:
     return click.sender, click.verb, click.target
 
 

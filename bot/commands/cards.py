@@ -9,7 +9,7 @@ from bot.commands.registry import Request
 
 
 async def _redraw(request: Request, click: Click) -> list[View]:
-    """A card in an ephemeral message changes only in answer to a click on it."""
+    """Update a card in an ephemeral message, which only a click on it can change."""
     if click.source:
         await request.redraw(click, await request.services.decisions.card_of(click))
     return []
@@ -28,7 +28,7 @@ async def list_items(request: Request, click: Click) -> list[View]:
 
 @button("leave_out")
 async def leave_out(request: Request, click: Click) -> list[View]:
-    """The choices stay, less this one, so that another can follow."""
+    """Leave an item out of a proposal, and show the choices that remain."""
     decisions = request.services.decisions
     await decisions.deny(click, leave_out=True)
     if click.source and len(left := await decisions.choices(click)) == 1:

@@ -83,7 +83,7 @@ async def waiting_cards(request: Request) -> list[Card | Notice]:
 
 
 def _overview(request: Request, rest: Sequence[Action]) -> Notice:
-    """Follow-ups may wait for months, so they can be stopped without their cards."""
+    """List the actions whose cards don't fit, with a Cancel button for each follow-up."""
     follow_ups = [each for each in rest if each.state is State.WAITING][:_MAX_NAMED]
     lines, buttons = [request.say(_MORE_PENDING.format(count=len(rest)))], []
     for number, each in enumerate(follow_ups, 1):
@@ -98,7 +98,7 @@ def _overview(request: Request, rest: Sequence[Action]) -> Notice:
 
 @command("pending", Text("Show what waits for you", "대기 중인 요청 보기"))
 async def pending(request: Request) -> list[Card | Notice]:
-    """It also hands over what closed direct messages have held back."""
+    """Show what closed direct messages have held back, or else the waiting cards."""
     outbox = request.services.outbox
     held_back = await outbox.redirect_failed(request.person.id, request.place)
     return [] if held_back else await waiting_cards(request)

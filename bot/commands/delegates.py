@@ -56,11 +56,11 @@ async def delegate(request: Request, person: str = "") -> list[Notice]:
         named = await services.people.spell_mentions(
             owner.platform, _REMOVE.sub("", person), for_tools=True
         )
-        ctx = await services.toolbox.context(
-            owner, request.place, request.now, request.event.key, {}
-        )
-        chosen = await teammate(ctx, named, parameter="")
-        await (_withdraw(request, chosen.id) if _REMOVE.search(person) else _add(request, chosen))
+        chosen = await teammate(await request.context(), named, parameter="")
+        if _REMOVE.search(person):
+            await _withdraw(request, chosen.id)
+        else:
+            await _add(request, chosen)
     return [await _listing(request)]
 
 
@@ -75,10 +75,8 @@ async def _add(request: Request, chosen: Person) -> None:
     if chosen.id == owner.id:
         raise BadInput(_ONESELF)
     async with services.store.write() as tx:
-        if (
-            len(await tx.rows(select(delegates).where(delegates.c.owner == owner.id)))
-            >= _MAX_DELEGATES
-        ):
+        others = delegates.c.owner == owner.id, delegates.c.delegate != chosen.id
+        if len(await tx.rows(select(delegates).where(*others))) >= _MAX_DELEGATES:
             raise BadInput(_TOO_MANY.format(limit=_MAX_DELEGATES))
         if await tx.insert_new(delegates, owner=owner.id, delegate=chosen.id):
             told = Notice(text=_GIVEN.format(name=owner.name)[chosen.language])
@@ -87,7 +85,7 @@ async def _add(request: Request, chosen: Person) -> None:
 
 
 async def _withdraw(request: Request, delegate_id: str) -> None:
-    """Their cards for this calendar end with it."""
+    """Remove a delegate, and deny their open cards for this calendar."""
     services, owner = request.services, request.person.id
     for_owner = actions.c.arguments["owner"].as_string().endswith(f"({owner})", autoescape=True)
     async with services.store.write() as tx:

@@ -24,8 +24,9 @@ _TOO_LONG = Text(
 
 
 async def _form(request: Request, click: Click) -> Form:
-    title, now = request.say(_SIGNATURE), await request.services.accounts.signature(request.person)
-    text = Input(name="text", label=title, value=now[:_MAX_LENGTH], long=True, required=False)
+    title = request.say(_SIGNATURE)
+    current = await request.services.accounts.signature(request.person)
+    text = Input(name="text", label=title, value=current[:_MAX_LENGTH], long=True, required=False)
     return Form(title=title, submit=request.say(_SAVE), inputs=[text])
 
 
@@ -51,6 +52,7 @@ async def signature(request: Request, text: str = "") -> list[Notice]:
         raise BadInput(_TOO_LONG.format(limit=_MAX_LENGTH))
     if text:
         await accounts.choose_signature(person, _WORDS.get(text.lower(), for_card(text)))
-    now = await accounts.signature(person)
+    current = await accounts.signature(person)
     edit = Button(label=request.say(_EDIT), verb="signature", target="-")
-    return [Notice(text=request.say(_IS.format(signature=now) if now else _NONE), buttons=[edit])]
+    shown = _IS.format(signature=current) if current else _NONE
+    return [Notice(text=request.say(shown), buttons=[edit])]

@@ -92,7 +92,7 @@ class WebLinking:
         return app.consent_url(redirect, state, verifier)
 
     async def hold(self, attempt: Attempt) -> str:
-        """Return the secret that takes it back."""
+        """Store an attempt, and return the secret with which `take` finds it."""
         state, now = secrets.token_urlsafe(24), self.clock()
         sealed = self.accounts.vault.seal(attempt.model_dump_json().encode())
         async with self.store.write() as tx:
@@ -107,7 +107,7 @@ class WebLinking:
         return state
 
     async def take(self, state: str, *, use_up: bool = True) -> Attempt:
-        """A look at a form doesn't use it up, since a link's preview would."""
+        """The stored attempt. Showing a form mustn't `use_up` its link, or a preview would."""
         live = consents.c.id == derive_id(state), consents.c.expires_at > self.clock()
         async with self.store.write() as tx:
             used = delete(consents).where(*live).returning(consents.c.sealed)

@@ -52,7 +52,7 @@ _CUT_OFF = Text(
 
 
 def is_small_talk(text: str) -> bool:
-    """A wrong guess costs little: the quick model has the tools too."""
+    """Guess whether a message needs no tool. The quick model has them, in case it does."""
     return len(text) <= _SHORT and not _WORK.search(text)
 
 
@@ -88,20 +88,22 @@ class Router:
         return name in self._cooldowns and self._cooldowns[name].until > self._clock()
 
     async def complete(
-        self, person: Person, task: Purpose, preferred: Sequence[str | None], build: Build
+        self, person: Person, purpose: Purpose, preferred: Sequence[str | None], build: Build
     ) -> tuple[Completion, str]:
         """Return the answer and its vendor. The caller records its `usage` as spending."""
         await retake_slot()
         nearly_spent = await self._spending.check(person)
-        chain = self._chain("budget" if nearly_spent and self._routing.budget else task, preferred)
+        chain = self._chain(
+            "budget" if nearly_spent and self._routing.budget else purpose, preferred
+        )
         failure: ModelFailure | None = None
         tried: list[NamedModel] = []
         while chain:
             tried.append(named := chain.pop(0))
             try:
-                return await self._ask(named, build, last=not self._others(chain, named, tried))
+                return await self._ask(named, build, last=not self._larger(chain, named, tried))
             except ContextOverflow as error:
-                chain, failure = self._others(chain, named, tried), error
+                chain, failure = self._larger(chain, named, tried), error
             except ModelFailure as error:
                 metrics.MODEL_CALLS.labels(named.name, "failed").inc()
                 failure = error
@@ -120,18 +122,18 @@ class Router:
             raise Failure(_CUT_OFF)
         return answer.message.text
 
-    def _chain(self, task: Purpose, preferred: Sequence[str | None]) -> list[NamedModel]:
-        """Without `[routing]`, every model is in it. Those that are resting go to the end."""
+    def _chain(self, purpose: Purpose, preferred: Sequence[str | None]) -> list[NamedModel]:
+        """The models to try, with those cooling down last. Without `[routing]`, it has all."""
         routing, models = self._routing, self.models
-        names = [*preferred, *getattr(routing, task) * (task != "tools"), self.usual.name]
-        names += routing.tools or models
+        special = [] if purpose == "tools" else getattr(routing, purpose)
+        names = [*preferred, *special, self.usual.name, *(routing.tools or models)]
         known = [name for name in dict.fromkeys(names) if name and name in models]
         return [models[name] for name in sorted(known, key=self.is_cooling_down)]
 
-    def _others(
+    def _larger(
         self, chain: list[NamedModel], full: NamedModel, tried: list[NamedModel]
     ) -> list[NamedModel]:
-        """Those worth trying with what was too much for a model."""
+        """The models worth trying with a request that overflowed one's context."""
         long = [self.models[n] for n in self._routing.long if n in self.models]
         larger = [each for each in chain if each.entry.context >= full.entry.context]
         return list({each.name: each for each in (*long, *larger) if each not in tried}.values())

@@ -78,5 +78,5 @@ def _button(person: Person, address: str, verb: str) -> Button:
 
 
 def _target(person: Person, address: str) -> str:
-    """An old button must not give consent for an address that was linked since."""
+    """A button's target. It names the address, so an old button can't share a newer one."""
     return derive_id(person.id, address)[:16]

@@ -40,7 +40,7 @@ _PASSWORD = Text(
 
 
 async def unlink(accounts: LinkedAccounts, owner: str, only: Kind | None = None) -> list[Text]:
-    """Say what became of each. Deleting comes last, so that a crash leaves a token to revoke."""
+    """Unlink accounts, and say how each went. A token is revoked before it is deleted."""
     told = []
     for kind, row in {row.kind: row for row in await accounts.vault.linked(owner)}.items():
         if only in (None, kind):

@@ -31,7 +31,7 @@ from tools.when.spelling import spell_span
 
 log = logging.getLogger(__name__)
 
-_ASTRAY = Text(
+_UNDELIVERED = Text(
     "I couldn't deliver this where it was meant to go:", "원래 보낼 곳에 전달하지 못했습니다:"
 )
 _CLOSED = Text(
@@ -40,7 +40,7 @@ _CLOSED = Text(
     "본인에게만 전할 내용이 있지만 다이렉트 메시지를 보낼 수 없습니다. 다이렉트 메시지를 "
     "허용하시거나 /nod pending으로 확인해 주세요.",
 )
-_QUICK_TO_PART = 2000  # characters
+_MAX_SPLIT_INLINE = 2000  # characters
 _LATE_ARRIVAL = timedelta(minutes=1)
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("row"))
 _UNLESS_CHANGED = _CHANGE.where(outbox.c.version == bindparam("seen"))
@@ -92,7 +92,7 @@ class OutboxSender:
             await self._reroute(row, place, type(error).__name__)
 
     async def _owner_has_left(self, row: Record) -> bool:
-        """If the platform won't say, the reminder goes out."""
+        """Whether they have left the team. If the platform won't say, they haven't."""
         with suppress(Unavailable, Failure):
             return await self.departures.check(row.owner)
         return False
@@ -107,7 +107,7 @@ class OutboxSender:
         # An ephemeral message can't be looked for, and only a click on it can change it.
         if not place.ephemeral:
             if row.attempts:
-                posted += await self._unheard(row, place, parts)
+                posted += await self._find_lost_post(row, place, parts)
                 if row.sending and not (parts or posted) and not row.lane.endswith(LOOK_AGAIN):
                     # A post that was begun may yet arrive. It mustn't hold up the conversation.
                     later = self.clock() + _LATE_ARRIVAL
@@ -148,7 +148,7 @@ class OutboxSender:
         span = spell_span(self.clock() - overdue.due_at)
         return overdue.text.replace(SPAN, span[overdue.language], 1)
 
-    async def _unheard(self, row: Record, place: Place, parts: list[View]) -> list[_Posted]:
+    async def _find_lost_post(self, row: Record, place: Place, parts: list[View]) -> list[_Posted]:
         """The post of an earlier try, if it got through and its answer was lost."""
         number, others = len(row.posted), [each["reference"] for each in row.posted]
         part = parts[number] if number < len(parts) else Notice(text="")
@@ -158,7 +158,7 @@ class OutboxSender:
         return [_posted(found, part)] if found else []
 
     async def _reroute(self, row: Record, place: Place, reason: str) -> None:
-        """What is private goes only to other private places. A channel gets a pointer at most."""
+        """Redirect a row that can't be shown. What is private goes only to private places."""
         log.warning("Outbox row %s can't be shown in %s: %s", row.id, place.conversation, reason)
         metrics.POSTS.labels(row.platform, "refused").inc()
         via = place.via
@@ -169,12 +169,12 @@ class OutboxSender:
             view = row.view
             if view["kind"] == "notice" and not place.ephemeral:
                 person = await self.people.get(row.platform, row.owner)
-                astray, overdue = f"{_ASTRAY[person.language]}\n", view.get("overdue")
-                overdue = overdue and overdue | {"text": astray + overdue["text"]}
-                view = view | {"text": astray + view["text"], "mention": None, "overdue": overdue}
+                preface, overdue = f"{_UNDELIVERED[person.language]}\n", view.get("overdue")
+                overdue = overdue and overdue | {"text": preface + overdue["text"]}
+                view = view | {"text": preface + view["text"], "mention": None, "overdue": overdue}
             elif Topic.POST.owns(row.key):
                 person = await self.people.get(row.platform, row.owner)
-                view = view | {"markdown": f"{_ASTRAY[person.language]}\n\n{view['markdown']}"}
+                view = view | {"markdown": f"{_UNDELIVERED[person.language]}\n\n{view['markdown']}"}
             await self._change(row, error=reason, view=view, **aimed_at(direct))
         elif via and via.ephemeral and via.token:
             await self._change(row, error=reason, **aimed_at(via))
@@ -195,13 +195,13 @@ class OutboxSender:
 
 
 async def _parts(view: View, platform: Platform) -> list[View]:
-    if isinstance(view, Reply) and len(view.markdown) < _QUICK_TO_PART:
+    if isinstance(view, Reply) and len(view.markdown) < _MAX_SPLIT_INLINE:
         return parts_of(view, platform.limits)
     return await asyncio.to_thread(parts_of, view, platform.limits)
 
 
 def _posted(reference: str, part: View) -> _Posted:
-    """A message may predate the latest change, so its digest is left for an edit to set."""
+    """A post's record. A message may predate the latest change, so only a file has a digest."""
     file = isinstance(part, File)
     digest = _digest(part) if file else ""
     return _Posted(reference=reference, digest=digest, file=file, preview=_is_preview(part))

@@ -100,7 +100,7 @@ class Dispatcher:
     _one_suspect: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def handle(self, row: Record) -> None:
-        """Every handler is idempotent, since a crash before `finish` brings the row back."""
+        """Handle a row. Every handler is idempotent, since a crash brings the row back."""
         event, began = EVENT.validate_python(row.event), time.monotonic()
         TURN.set(_turn_of(event))
         overdue = row.attempts > 10 and self.clock() - row.created_at > GIVE_UP_AFTER
@@ -200,11 +200,11 @@ class Dispatcher:
             case Nudge():
                 await send_nudge(request, event)
             case Message():
-                await self._hear(request, event)
+                await self._message(request, event)
             case Resume():
                 await self._take_turn(request, event)
 
-    async def _hear(self, request: Request, message: Message) -> None:
+    async def _message(self, request: Request, message: Message) -> None:
         if message.withheld:
             raise Failure(_WITHHELD)
         if (

@@ -101,7 +101,7 @@ class Inbox:
         tx.notify(inbox, TURNS if needs_model else BACKGROUND if background else QUICK)
 
     def finish(self, tx: Transaction, row: Record) -> None:
-        """The key stays, to recognise a late redelivery. Some notes come too often for that."""
+        """Mark a row done. Its key stays to catch a redelivery, unless its kind is frequent."""
         if row.event["kind"] in ("nudge", "poll", "wake"):
             tx.queue(_DELETE, row=row.id)
         else:
@@ -112,7 +112,7 @@ class Inbox:
         await self._change(row, attempts=row.attempts + 1, not_before=later, strikes=0)
 
     async def suspect_unfinished(self, platforms: Collection[str]) -> None:
-        """The last process may have ended on one of these. A shared store's leases tell which."""
+        """Count a crash against each unfinished row. On a shared store, the leases do that."""
         unfinished = (
             inbox.c.state == "waiting",
             inbox.c.platform.in_(platforms),
@@ -137,7 +137,7 @@ class Inbox:
         return bool(await self._store.rows(select(inbox.c.id).where(self._parked(sender)).limit(1)))
 
     async def unpark(self, sender: str) -> None:
-        """What has waited more than a day is dropped: acting on it would be a surprise."""
+        """Queue a sender's parked events again, and drop those that are over a day old."""
         async with self._store.write() as tx:
             await tx.execute(update(inbox).where(self._parked(sender)).values(state="waiting"))
             stale = update(inbox).where(inbox.c.state == "parked", inbox.c.sender == sender)
@@ -162,7 +162,7 @@ class Inbox:
 
 
 def _lane(event: Event) -> str:
-    """Only what needs the model queues in its conversation, so the rest never waits behind one."""
+    """An event's queue. Only what needs the model waits behind its conversation's turns."""
     match event:
         case Message() | Resume():
             return event.place.conversation

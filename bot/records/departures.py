@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select, union, update
 
-from bot.approvals.action_store import ActionStore
+from bot.approvals.action_store import NODBOT, ActionStore
 from bot.approvals.follow_ups import FollowUpRunner
 from bot.chat.platform import Unavailable
 from bot.people.accounts import LinkedAccounts
@@ -59,7 +59,7 @@ class Departures:
             await tx.execute(delete(respondents).where(respondents.c.person_id == person_id))
             involved = (delegates.c.owner == person_id) | (delegates.c.delegate == person_id)
             await tx.execute(delete(delegates).where(involved))
-            await halt_requests(tx, self.actions, person_id, "nodbot")
+            await halt_requests(tx, self.actions, person_id, NODBOT)
         await unlink(self.accounts, person_id)
         return True
 

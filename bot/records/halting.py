@@ -10,7 +10,7 @@ from integrations.store.tables import actions, turns
 
 
 async def halt_requests(tx: Transaction, rows: ActionStore, person_id: str, actor: str) -> None:
-    """Only a write that has begun goes on, since its outcome belongs in the audit."""
+    """Stop a person's turns and cards. A write that has begun goes on, for the audit."""
     unfinished = (
         turns.c.person_id == person_id,
         turns.c.state.in_([TurnState.RUNNING, TurnState.WAITING]),

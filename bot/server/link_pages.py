@@ -41,12 +41,12 @@ _FOR_WHOM = Text(
 _IT_IS = Text("That is me", "본인입니다")
 
 
-def routes(consent: WebLinking, people: People, seconds: float) -> list[web.RouteDef]:
+def routes(linking: WebLinking, people: People, seconds: float) -> list[web.RouteDef]:
     async def returned(request: web.Request) -> web.Response:
         attempt = None
         try:
             given = await request.post() if request.method == "POST" else request.query
-            attempt = await consent.take(str(given.get("state", "")))
+            attempt = await linking.take(str(given.get("state", "")))
             return _page(await carry_on(attempt, {k: str(v) for k, v in given.items()}))
         except Failure as failure:
             return _failure_page(failure, attempt)
@@ -58,22 +58,22 @@ def routes(consent: WebLinking, people: People, seconds: float) -> list[web.Rout
                 raise refusal(
                     attempt.kind, given.get("error", ""), given.get("error_description", "")
                 )
-            login = await consent.redeem(attempt, code)
+            login = await linking.redeem(attempt, code)
             # Whoever opens a link that a colleague sent them would hand over their mailbox.
             if not await people.is_known_by(person, login.address):
-                state = await consent.hold(attempt.model_copy(update={"login": login}))
+                state = await linking.hold(attempt.model_copy(update={"login": login}))
                 question = _IS_IT_YOU.format(
                     name=person.name, platform=person.platform.title(), address=login.address
                 )
                 form = _FORM.format(state=state, label=_IT_IS[person.language])
                 return f"<p>{escape(question[person.language])}</p>{form}"
-        login = await consent.accounts.link(person, login)
-        return f"<p>{escape((await consent.finish(attempt, login))[person.language])}</p>"
+        login = await linking.accounts.link(person, login)
+        return f"<p>{escape((await linking.finish(attempt, login))[person.language])}</p>"
 
     async def form(request: web.Request) -> web.Response:
         sent, state = request.method == "POST", request.query.get("state", "")
         try:
-            attempt = await consent.take(state, use_up=False)
+            attempt = await linking.take(state, use_up=False)
         except Failure as failure:
             return _failure_page(failure, None)
         person, kind = attempt.person, attempt.kind
@@ -83,11 +83,11 @@ def routes(consent: WebLinking, people: People, seconds: float) -> list[web.Rout
             return _page(_password_form(attempt, {}, ""))
         typed = {name: str(value) for name, value in (await request.post()).items()}
         try:
-            login = await link_server(consent.accounts, person, kind, typed, seconds)
-            await consent.take(state)
+            login = await link_server(linking.accounts, person, kind, typed, seconds)
+            await linking.take(state)
         except Failure as failure:
             return _page(_password_form(attempt, typed, failure.text[person.language]), 400)
-        return _page(f"<p>{escape((await consent.finish(attempt, login))[person.language])}</p>")
+        return _page(f"<p>{escape((await linking.finish(attempt, login))[person.language])}</p>")
 
     returns = [web.get(CALLBACK, returned, allow_head=False), web.post(CALLBACK, returned)]
     return [*returns, web.get(FORM, form), web.post(FORM, form)]
@@ -103,7 +103,7 @@ def _password_form(attempt: Attempt, typed: Mapping[str, str], fault: str) -> st
             name=each.name,
             kind="password" if each.name == PASSWORD else "text",
             value="" if each.name == PASSWORD else escape(typed.get(each.name, each.value)),
-            required=" required" * each.required,
+            required=" required" if each.required else "",
         )
         for each in form.inputs
     )

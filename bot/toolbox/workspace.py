@@ -42,7 +42,7 @@ _SENT_FOR = Text("Sent by Nodbot for {name}", "{name} 님을 대신해 Nodbot이
 
 @dataclass
 class TeamWorkspace:
-    """Lives for one tool call, so that who may read what is always asked afresh."""
+    """The team's chat for one tool call, so that who may read what is always asked afresh."""
 
     store: Store
     settings: Settings
@@ -86,7 +86,7 @@ class TeamWorkspace:
     async def read(
         self, channel: ChannelInfo, since: datetime, until: datetime, limit: int, thread: str = ""
     ) -> Excerpt:
-        """What has been read when time or the rate limit runs out still counts."""
+        """Read a channel or a thread. If time or the rate limit runs out, return what was read."""
         history, excerpt = self._platform.channels, Excerpt()
         found: dict[str, ThreadMessage] = {}
         threads: list[str] = []
@@ -132,7 +132,7 @@ class TeamWorkspace:
         return ChatMessage(author, said.at, text, said.link, said.thread, mentions_asker)
 
     async def _name(self, person_id: str) -> str:
-        """Past the platform's limit, a person's id stands for them."""
+        """A person's name, or their id once the platform's limit is reached."""
         if person_id not in self._names:
             self._names[person_id] = person_id
             with suppress(Unavailable, Failure):
@@ -153,13 +153,11 @@ class TeamWorkspace:
         return await self._people(await self._platform.members_of(ids)) if ids else None
 
     async def _people(self, ids: Sequence[str] | None) -> list[Person] | None:
-        if ids is not None and len(ids) > MAX_MEMBERS:
+        if ids is None:
+            return None
+        if len(ids) > MAX_MEMBERS:
             raise BadInput(_TOO_MANY.format(count=len(ids), limit=MAX_MEMBERS))
-        return (
-            None
-            if ids is None
-            else [await self.people.get(self.place.platform, each) for each in ids]
-        )
+        return [await self.people.get(self.place.platform, each) for each in ids]
 
     async def has_outsiders(self, channel: Channel) -> bool:
         return await self._platform.has_outsiders(channel.id.partition("#")[2], None)

@@ -129,12 +129,12 @@ async def test_a_sum_across_currencies_needs_the_persons_own_rate(team):
 
 async def test_part_of_a_number_is_not_a_number_that_was_given(team, model):
     @tool(category="desk", effect=Effect.READ)
-    async def find_locker(ctx: Context, locker: str):
-        """Find a locker."""
+    async def locker_owner(ctx: Context, locker: str):
+        """Name the owner of a locker."""
         return {"locker": locker}
 
-    await team.restart(find_locker)
+    await team.restart(locker_owner)
     model.says = "1300"
-    assert await calls_for(team, "locker 1300") == [("find_locker", "1300")]
+    assert await calls_for(team, "name the owner of locker 1300") == [("locker_owner", "1300")]
     model.says = "13"
-    assert await calls_for(team, "locker 1300") == []
+    assert await calls_for(team, "name the owner of locker 1300") == []

@@ -77,12 +77,12 @@ def best_matches(
 
 
 def are_alike(items: Sequence[Json]) -> bool:
-    """Occurrences of one event, or mails of one thread. The first listed is then the one meant."""
+    """Whether they share a name, as one event's occurrences or one thread's mails do."""
     return len({_name(each) for each in items}) == 1
 
 
 def is_plainly_named(item: Json, words: Sequence[Word]) -> bool:
-    """More than its verb matches: "call Ana" isn't "call the bank"."""
+    """Whether more than its verb matches: "call Ana" isn't "call the bank"."""
     own = [word.stem for word in words_of(_name(item)) if not word.is_filler]
     if words[1:] and own[1:]:
         own = own[:-1] if language_of(_name(item)) == "ko" else own[1:]
@@ -94,14 +94,13 @@ def _name(item: Json) -> str:
 
 
 def _score(item: Json, words: Sequence[Word]) -> int:
-    """A word in its name counts for more than one among its people."""
+    """How well the words match an item. Its name counts for more than its people."""
     named = {word.stem for word in words_of(_name(item))}
     about = " ".join(str(item.get(key, "")) for key in _ABOUT)
     others = set(map(stem, re.findall(r"[^\W_]+", about))) | {str(item["id"])}
-    return sum(
-        3 if any(_same(w, s) for s in named) else 2 * any(_same(w, s) for s in others)
-        for w in words
-    )
+    in_name = [w for w in words if any(_same(w, s) for s in named)]
+    elsewhere = [w for w in words if w not in in_name and any(_same(w, s) for s in others)]
+    return 3 * len(in_name) + 2 * len(elsewhere)
 
 
 def _same(word: Word, other: str) -> bool:

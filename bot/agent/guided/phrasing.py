@@ -21,7 +21,7 @@ class Phrasing:
 
     @cached_property
     def frame(self) -> frozenset[str]:
-        """The stems that ask for the tool, and so are no part of an argument."""
+        """The stems of the words that ask for the tool, and so are no part of an argument."""
         return frozenset(w.stem for e in self.tool.worked_examples for w in words_of(e.frame))
 
     def found_by(self, finder: FoundBy) -> list[str]:
@@ -50,18 +50,18 @@ class Phrasing:
     @property
     def free(self) -> list[str]:
         """The parameters whose words can be any at all."""
-        return [*self.texts, *self.marked(PEOPLE), *(self.item or ())[:1]]
+        return [*self.texts, *self.marked(PEOPLE), *([self.item[0]] if self.item else [])]
 
     @cached_property
-    def main(self) -> str | None:
-        """The text that takes what is left of the request."""
+    def main_text(self) -> str | None:
+        """The text parameter that takes what is left of the request."""
         bare = [m.name for m in self.marks if not (m.before or m.after) and m.name in self.texts]
         labelled = [m.name for m in self.marks if m.name in self.texts and m.name in self.required]
         names = bare or labelled
         return max(names, key=names.count, default=None)
 
     @cached_property
-    def written(self) -> str | None:
+    def sum_parameter(self) -> str | None:
         """The parameter that the model writes from the request's numbers, if code finds none."""
         sums = (m.name for m in self.marks if m.value and re.search(r"\d", m.value))
         return next((name for name in sums if name in self.required), None)
@@ -69,16 +69,16 @@ class Phrasing:
     def may_fit(self, request: str) -> bool:
         """Whether the request holds what the tool can't do without, such as a link."""
         finders = filter(None, (self.tool.note_on(name, FoundBy) for name in self.required))
-        if self.written and (not re.search(r"\d", request) or Money(request).only_converts):
+        if self.sum_parameter and (not re.search(r"\d", request) or Money(request).only_converts):
             return False
         return all(finder.find(request) for finder in finders if finder.needed)
 
     def is_name(self, name: str) -> bool:
-        """Its values are a word or so, such as a city."""
+        """Whether a parameter's values are a word or so, such as a city."""
         marks = [list(words_of(m.words)) for m in self.marks if m.name == name]
         return sum(not word.is_filler for words in marks for word in words) < 1.3 * len(marks)
 
     def is_sentence(self, name: str) -> bool:
-        """Once introduced, it runs to the request's end."""
-        main = name == self.main and name in self.required and not self.is_name(name)
+        """Whether a parameter's value, once introduced, runs to the request's end."""
+        main = name == self.main_text and name in self.required and not self.is_name(name)
         return main or self.tool.is_marked(name, MULTILINE)

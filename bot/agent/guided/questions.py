@@ -32,7 +32,9 @@ def prefix_for(phrasings: Mapping[str, Phrasing], language: Language) -> list[Mo
         own = [e for e in phrasing.tool.worked_examples if language_of(e.text) == language]
         for number, example in enumerate(own or phrasing.tool.worked_examples):
             arguments = _shown(phrasing, example)
-            written = any(mark.value for mark in example.marks if mark.name == phrasing.written)
+            written = any(
+                mark.value for mark in example.marks if mark.name == phrasing.sum_parameter
+            )
             if number < _EXAMPLES_A_TOOL[language] or written:
                 rounds.append((number, example.text, {"tool": name} | arguments))
         if not phrasing.tool.examples:
@@ -56,7 +58,7 @@ def prefix_for(phrasings: Mapping[str, Phrasing], language: Language) -> list[Mo
 
 def _shown(phrasing: Phrasing, example: Example) -> Json:
     """The arguments that the model may be asked for. Code finds the others."""
-    asked = (phrasing.main, phrasing.written)
+    asked = (phrasing.main_text, phrasing.sum_parameter)
     return {mark.name: mark.value or mark.words for mark in example.marks if mark.name in asked}
 
 
@@ -74,7 +76,7 @@ class Questioner:
         return str(answer["tool"]) if answer.get("tool") in tools else tools[0]
 
     async def fill(self, request: str, tool: str, shapes: Json) -> Json:
-        """A server may ignore the schema, so what isn't among a parameter's choices is dropped."""
+        """Ask for arguments. Any outside their choices are dropped: a server may ignore schemas."""
         answer = await self._ask(request, {"tool": {"type": "string", "enum": [tool]}} | shapes)
         return {
             name: answer[name]

@@ -61,21 +61,23 @@ class Reading:
 
     @property
     def item_words(self) -> list[Word]:
-        """Those that may say which item is meant."""
+        """The words that may say which item is meant."""
         words = words_of(f"{self._about_item} {self._rest}")
         return [word for word in words if not self._is_frame(word)]
 
     @property
     def is_complete(self) -> bool:
-        """It holds something for each argument that the tool needs."""
+        """Whether it holds something for each argument that the tool needs."""
         phrasing, given = self._phrasing, {*self.arguments, *self.names}
         given |= set(phrasing.marked(TIME)) if self.time else set()
-        if phrasing.main and (phrasing.main in given or self.candidates(phrasing.main)):
+        if phrasing.main_text and (
+            phrasing.main_text in given or self.candidates(phrasing.main_text)
+        ):
             given |= set(phrasing.texts)
         if phrasing.tool.effect is Effect.READ:
             given |= set(phrasing.marked(TIME))
-        if phrasing.written and possible_sums(self.request):
-            given.add(phrasing.written)
+        if phrasing.sum_parameter and possible_sums(self.request):
+            given.add(phrasing.sum_parameter)
         if phrasing.item:
             if phrasing.marked(TIME) and not (given or LENGTHS.find(self.request)):
                 return False  # nothing would change
@@ -110,7 +112,7 @@ class Reading:
         return list(dict.fromkeys(texts))[:_MAX_CANDIDATES]
 
     def listed_with(self, value: str) -> list[str]:
-        """In "Oslo, Rome and Bern", all three. Without an "and", a comma only adds a country."""
+        """The names listed with this one: "Oslo, Rome and Bern" has three, "Oslo, Norway" one."""
         name = r"[A-Z]\w+(?: [A-Z]\w+)?|[가-힣]{2,}?(?=이?랑 |[와과,] |하고 | |$)"
         for listed in re.finditer(
             rf"(?:(?:{name}), )*(?:{name})(?:,? and|이?랑|[와과]|하고) (?:{name})", self._rest
@@ -140,7 +142,7 @@ class Reading:
                 self._take(each.start, each.end)
 
     def _take_addresses(self) -> None:
-        """Each goes to the parameter whose label is nearest before it, or else to the first."""
+        """Give each address to the parameter whose label precedes it, or else to the first."""
         people = self._phrasing.marked(PEOPLE)
         lists = [name for name in people if self._tool.parameters[name].get("type") == "array"]
         labels = [(found, m.name) for m, found in self._labels() if m.name in people and m.before]
@@ -152,7 +154,7 @@ class Reading:
                 and all(w.is_filler for w in words_of(self._rest, label.end(), address.start()))
             ]
             value = address["id"] or address[0]
-            if not near and not lists and people[:1] == self._phrasing.required[:1] != []:
+            if not near and not lists and people and people[:1] == self._phrasing.required[:1]:
                 near = [(address, people[0])]
             if name := (near[-1][1] if near else next(iter(lists), None)):
                 listed = [*self.arguments.get(name, ()), value]
@@ -168,7 +170,7 @@ class Reading:
                 self._take(found.start, found.end)
 
     def _take_cues(self) -> None:
-        """Words that stand for a value, such as "decline". The longest goes first."""
+        """Take the words that stand for a value, such as "decline", the longest first."""
         cues = [mark for mark in self._phrasing.marks if mark.value is not None and mark.words]
         for mark in sorted(cues, key=lambda each: -len(each.words)):
             found = re.search(_as_pattern(mark.words), self._rest, re.I)
@@ -189,7 +191,7 @@ class Reading:
         return sorted(found, key=lambda each: (each[1].start(), -each[1].end()))
 
     def _take_labelled(self, *, sentences: bool) -> None:
-        """A sentence after its label is taken first, since anything may stand in it."""
+        """Take the values that have a label. Sentences go first, as they may hold anything."""
         phrasing, labels = self._phrasing, self._labels()
         for number, (mark, label) in enumerate(labels):
             name, later = mark.name, labels[number + 1 :]
@@ -256,7 +258,7 @@ class Reading:
                 self._take(label.start(), kept[-1].end)
 
     def _take_before(self, name: str, label: re.Match[str]) -> None:
-        """Korean puts its label last. The value goes back to what has been taken already."""
+        """Take a value that precedes its label, as in Korean, back to what is taken already."""
         phrasing, shape = self._phrasing, self._tool.parameters[name]
         start = max(self._rest.rfind(each, 0, label.start()) for each in (TAKEN, ". ", ", ")) + 1
         words = list(words_of(self._rest, start, label.start()))
@@ -324,7 +326,8 @@ class Reading:
         given = name in self.names or name in self.arguments
         korean = list(_KOREAN_NAME.finditer(self._rest))
         # Where a mail is meant too, another name may be its sender's.
-        for found in (korean[-1:] * (not given)) if phrasing.item else korean:
+        last = [] if given else korean[-1:]
+        for found in last if phrasing.item else korean:
             self.names.setdefault(name, []).append(found[1])
             self._take(*found.span())
         if not (given or korean) and name in phrasing.required:
@@ -340,7 +343,7 @@ class Reading:
 
 
 def _as_pattern(words: str) -> str:
-    """A Korean word goes on with its ending, and is spaced as people please."""
+    """A pattern for these words. Korean ones may have an ending, and any spacing."""
     pattern = re.escape(words).replace("'", "['’]?")
     if language_of(words) == "ko":
         return r"(?<!\w)" + pattern.replace(r"\ ", " ?") + (r"(?!\w)" if len(words) < 2 else "")

@@ -14,7 +14,6 @@ _PICK = Text("Pick the one that you mean.", "원하시는 것을 골라 주세�
 
 
 def in_words(outcome: Outcome, tool: Tool | None, language: Language) -> str:
-    """As plain text."""
     if outcome.asked:
         return _PICK[language]
     if outcome.status is not State.DONE or tool is None:

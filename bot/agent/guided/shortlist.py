@@ -58,7 +58,7 @@ class Ranker:
         }
 
     def rank(self, request: str) -> dict[str, float]:
-        """The best first. A word that one tool alone has in its examples scores about 4."""
+        """Each choice's score, the best first. A word unique to one tool scores about 4."""
         scores = dict.fromkeys(self._choices, 0.0)
         for feature, value in self._features(abridged(request)).items():
             for name, weight in self._weights.get(feature, {}).items():
@@ -72,7 +72,7 @@ class Ranker:
         return sum(self._weights.get(f, {}).get(name, 0) * value for f, value in words)
 
     def _examples(self, phrasing: Phrasing, language: Language) -> list[dict[str, float]]:
-        """An example's own title or text could have been any other, so it counts for little."""
+        """The features of a tool's examples. Their own titles and texts count for little."""
         tool, free = phrasing.tool, phrasing.free
         own = [each for each in tool.worked_examples if language_of(each.text) == language]
         features = [

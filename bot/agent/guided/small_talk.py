@@ -108,7 +108,7 @@ _FIGURE = re.compile(r"\d+")
 
 
 def checked(reply: str, request: str) -> Text:
-    """A reply may state no figure and no action, since no tool gave one."""
+    """The reply, unless it states a figure or an action, which no tool has given."""
     reply = re.sub(r"(?<=[.!?]) [^.!?]*$|^[^.!?]{45,}$", "", reply)  # what the length limit cut
     made_up = set(_FIGURE.findall(reply)) - set(_FIGURE.findall(request))
     return _UNSURE if made_up or _CLAIM.search(reply) or not reply.strip() else Text(reply, reply)

@@ -21,7 +21,7 @@ _EARLIER = re.compile(r"\b(?:earlier|forward|sooner)\b|당[겨기]|일찍", re.I
 
 
 def times_in(text: str, *, loose: bool = False) -> list[Mention]:
-    """Greetings such as "Morning!" and words such as "soon" are left out."""
+    """The times in a text, without greetings such as "Morning!" or words such as "soon"."""
     found = mentions(text, language_of(text), loose=loose)
     return [
         replace(each, words=each.words.rstrip(".,"))
@@ -52,7 +52,7 @@ def phrase_of(chosen: Sequence[Mention]) -> str:
 
 
 def start_and_end(chosen: Sequence[Mention], now: datetime) -> tuple[str, str | None]:
-    """For something that has both. Words that can't be read go on, and the tool says why."""
+    """An event's start and end. Unreadable words are passed on, and the tool says why."""
     phrase = phrase_of(chosen)
     with suppress(BadInput):
         if any(each.parts.repeats for each in chosen):
@@ -84,7 +84,7 @@ def new_time(text: str, found: Sequence[Mention]) -> list[Mention]:
 
 
 def moved(was: date, text: str, chosen: Sequence[Mention], now: datetime) -> str | None:
-    """What the words leave open stays as it was: the day, or the clock time."""
+    """An item's new time. What the words leave open, the day or the clock time, stays."""
     if not chosen or chosen[0].parts.has("lasting"):
         minutes = next((found.value for found in LENGTHS.find(text)), None)
         if not (minutes and isinstance(was, datetime)):

@@ -54,7 +54,7 @@ class Word:
 
     @property
     def is_filler(self) -> bool:
-        """Any request may hold it."""
+        """Whether it is a word that any request may hold."""
         return self.stem in _FILLER_STEMS or bool(_AUXILIARY.fullmatch(self.text))
 
 
@@ -73,12 +73,12 @@ def stem(word: str) -> str:
 
 
 def without_particle(text: str) -> str:
-    """Only what can hardly be a noun's last syllable is taken for one."""
+    """Drop a final Korean particle, unless it could be a noun's last syllable."""
     return _SURE_PARTICLE.sub("", text)
 
 
 def abridged(request: str) -> str:
-    """English asks at the start and Korean at the end, so the middle of a long one can go."""
+    """Cut a long request's middle. English asks at the start, and Korean at the end."""
     return request if len(request) <= 600 else f"{request[:400]} … {request[-200:]}"
 
 

@@ -1,4 +1,4 @@
-"""Discord's channels and their history. It asks, since only one process has a gateway."""
+"""Discord's channels and their history, read over REST since only one process has a gateway."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ _MAX_ARCHIVED = 100
 
 
 class DiscordChannels(Channels):
-    """Those of the servers that Nodbot serves. A private thread is never read."""
+    """The channels of the servers that Nodbot serves. A private thread is never read."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -81,7 +81,7 @@ class DiscordChannels(Channels):
         return sorted(active, key=last.__getitem__, reverse=True)
 
     async def members(self, channel: str) -> list[str] | None:
-        """Listing needs the app's Server Members intent."""
+        """A channel's readers, or None without the app's Server Members intent."""
         with suppress(Undeliverable), sorted_faults():
             found = await self._client.readers.channel(int(channel))
             if found and (members := await self._client.readers.members(found.guild)) is not None:
@@ -102,7 +102,7 @@ def _reads(channel: discord.abc.GuildChannel, who: discord.Member | discord.Role
 
 
 def _is_public(channel: discord.abc.GuildChannel) -> bool:
-    """Everyone may read it, and no role or person is shut out."""
+    """Whether everyone may read it, and no role or person is shut out."""
     rules = channel.overwrites.values()
     shuts_out = any(False in (rule.view_channel, rule.read_message_history) for rule in rules)
     return _reads(channel, channel.guild.default_role) and not shuts_out

@@ -19,7 +19,7 @@ _OPEN = {"DISCOVERABLE", "MEMBER_VERIFICATION_GATE_ENABLED"}
 
 
 class Readers:
-    """Finds out whether a channel has outsiders. It asks, since only one process has a gateway."""
+    """Finds out whether a channel has outsiders, over REST as only one process has a gateway."""
 
     def __init__(self, client: discord.Client, served: Collection[int], clock: Clock) -> None:
         self._client = client
@@ -59,7 +59,7 @@ class Readers:
             return True
 
     async def channel(self, number: int) -> discord.abc.GuildChannel | None:
-        """With its server's roles. For a thread, its parent, whose readers can be let in."""
+        """A channel with its server's roles. A thread gives its parent, whose readers can join."""
         found = await self._client.fetch_channel(number)
         if isinstance(found, discord.abc.PrivateChannel) or found.guild.id not in self._served:
             return None
@@ -70,7 +70,7 @@ class Readers:
         return None if isinstance(whole, discord.Thread) else whole
 
     async def _read_by_others(self, channel: discord.abc.GuildChannel, users: Users) -> bool:
-        """Without a list of members, any role that can read is taken to have an outsider."""
+        """Whether a non-user can read it. Without a member list, any other role counts as one."""
         guild = channel.guild
         members = await self.members(guild)
         if members is None:

@@ -99,7 +99,7 @@ class CatchingUp:
 async def _within_rate_limit(
     method: Callable[..., Awaitable[AsyncSlackResponse]], **query: Any
 ) -> AsyncSlackResponse:
-    """Waits as long as Slack asks, since starting over would meet the same limit."""
+    """Call a method, waiting out any rate limit, which starting over would meet again."""
     while True:
         try:
             with sorted_faults():

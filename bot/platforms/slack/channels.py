@@ -21,7 +21,7 @@ _OLDER_THREADS = 200
 
 
 class SlackChannels(Channels):
-    """Those that Nodbot has been invited to."""
+    """The Slack channels that Nodbot has been invited to."""
 
     def __init__(
         self, client: AsyncWebClient, me: payloads.Identity, members: Members, readers: Readers
@@ -29,7 +29,7 @@ class SlackChannels(Channels):
         self._client, self._me, self._members, self._readers = client, me, members, readers
 
     async def readable(self, person_id: str) -> list[ChannelInfo]:
-        """A full member can read any public channel. A private one they must be in."""
+        """All the public channels, and the private ones that the person is in."""
         user = user_id(person_id)
         public = await self._joined("public_channel")
         private = await self._joined("private_channel", user=user)
@@ -44,7 +44,7 @@ class SlackChannels(Channels):
         ]
 
     async def _joined(self, kind: str, **whose: str) -> list[Json]:
-        """With a user, Slack gives the private channels that they share with Nodbot."""
+        """Nodbot's channels of one kind, or with a user those that the two share."""
         query: Json = {"types": kind, "exclude_archived": True, "limit": 999, **whose}
         try:
             with sorted_faults():
@@ -59,9 +59,9 @@ class SlackChannels(Channels):
         self, channel: str, thread: str | None, since: datetime, until: datetime
     ) -> AsyncIterator[ThreadMessage]:
         span = {"oldest": f"{since.timestamp():.6f}", "latest": f"{until.timestamp():.6f}"}
-        query: Json = {"channel": channel, "limit": 500, **span} | (
-            {"ts": thread} if thread else {}
-        )
+        query: Json = {"channel": channel, "limit": 500, **span}
+        if thread:
+            query["ts"] = thread
         api = self._client
         method = api.conversations_replies if thread else api.conversations_history
         with sorted_faults():

@@ -20,7 +20,7 @@ def plain(mrkdwn: str) -> str:
 
 
 def of_an_app(said: Json) -> str:
-    """Where an app's message has blocks, its `text` is only for the notification."""
+    """An app's message as text. Where it has blocks, `text` is only for the notification."""
     shown = _joined(map(_block, said.get("blocks") or ())) or plain(said.get("text") or "")
     return _joined([shown, *map(_attachment, said.get("attachments") or ())])
 
@@ -56,7 +56,7 @@ def _attachment(attached: Json) -> str:
 
 
 def _block(node: Json) -> str:
-    """Slack adds kinds of block, so one that is unknown is searched for words."""
+    """A block as text. Slack adds new kinds, so an unknown one is searched for words."""
     match node:
         case {"type": "mrkdwn", "text": str(text)}:
             return plain(text)

@@ -50,7 +50,7 @@ class Members:
         self._cursor: str | None = None
 
     async def everyone(self) -> Mapping[str, Account]:
-        """By Slack's id. A listing that meets the rate limit goes on from there the next time."""
+        """All accounts by id. A listing that meets the rate limit resumes the next time."""
         async with self._listing:
             if self._listed_at and abs(self._clock() - self._listed_at) < _KEPT:
                 return self._listed

@@ -18,7 +18,7 @@ _PROMPTS = (
 
 
 async def suggest_prompts(client: AsyncWebClient, thread: Json) -> None:
-    """In the person's language. Without the scope, the pane simply has none."""
+    """Suggest prompts in the person's language, if the app has the scope for it."""
     with suppress(Unavailable, Undeliverable), sorted_faults():
         async with asyncio.timeout(2):
             about = await client.users_info(user=thread["user_id"], include_locale=True)

@@ -135,7 +135,7 @@ class Screen(Local, Progress):
         return "\n".join(rows)
 
     def introduce(self, form: Form) -> None:
-        keys = ["Alt-Enter breaks a line"] * any(each.long for each in form.inputs)
+        keys = ["Alt-Enter breaks a line"] if any(each.long for each in form.inputs) else []
         hints = filter(None, [form.title, form.note, *keys, "Ctrl-C cancels"])
         self.console.print(Text(_inert(" · ".join(hints)), style="dim"))
 
