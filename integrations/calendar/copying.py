@@ -49,7 +49,7 @@ class FormerCalendar(BuiltinCalendar):
 
         return await asyncio.to_thread(list, islice(filter(None, map(copyable, rows)), limit))
 
-    async def copy(self, event: Event, target: Calendar, note: str, act: Operation) -> None:
+    async def copy(self, event: Event, target: Calendar, note: str, op: Operation) -> None:
         """Copy an event once, whichever action asks. `note` ends the copy's description.
 
         The copy has no guests, as services would invite them.
@@ -58,11 +58,11 @@ class FormerCalendar(BuiltinCalendar):
         assert isinstance(document, Document)
         if _COPIED in document.calendar:
             return
-        act = replace(act, key=derive_id("copy", self._owner, event.id))
-        made = await target.create(replace(_without_guests(event, note), id=""), act)
+        op = replace(op, key=derive_id("copy", self._owner, event.id))
+        made = await target.create(replace(_without_guests(event, note), id=""), op)
         for planned in _exceptions(document):
-            if instant(planned, self._zone) + DAY > act.now:
-                await self._copy_exception(document, planned, made.id, target, note, act)
+            if instant(planned, self._zone) + DAY > op.now:
+                await self._copy_exception(document, planned, made.id, target, note, op)
         document.calendar.add(_COPIED, _mark(made.id))
         if not await self._write(document, silent=True):
             raise Changed
@@ -85,7 +85,7 @@ class FormerCalendar(BuiltinCalendar):
         series: str,
         target: Calendar,
         note: str,
-        act: Operation,
+        op: Operation,
     ) -> None:
         begins = instant(planned, self._zone).astimezone(self._zone)
         there = await target.between(begins, begins + _SECOND, "", MAX_IN_A_DAY)
@@ -98,9 +98,9 @@ class FormerCalendar(BuiltinCalendar):
             if old and wanted:
                 new = replace(_without_guests(wanted, note), zone=old.zone)
                 if old.differences(new):
-                    await target.update(old, new, act)
+                    await target.update(old, new, op)
             elif old:
-                await target.cancel(old, act)
+                await target.cancel(old, op)
 
 
 def _without_guests(event: Event, note: str) -> Event:

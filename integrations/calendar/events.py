@@ -12,7 +12,7 @@ from integrations.mail.message import Delivery
 from integrations.wording import Text, folded
 
 Answer = Literal["accepted", "tentative", "declined"]
-Said = Answer | Literal["none"]
+AnswerStatus = Answer | Literal["none"]
 Role = Literal["optional", "room"]
 Kind = Literal["", "out_of_office", "focus_time", "birthday"]
 Span = tuple[datetime, datetime]
@@ -61,7 +61,7 @@ class Event:
     """False if it is declined, or marked as free time."""
     organizer: str = ""
     """Whose meeting it is, if not the owner's."""
-    answer: Said | None = None
+    answer: AnswerStatus | None = None
     """What the owner has said to it, if they are invited."""
     rrule: str | None = None
     """Only a series has one. Its `start` and `end` are those of its first occurrence."""
@@ -73,7 +73,7 @@ class Event:
     """Where its series would have put an occurrence."""
     roles: Mapping[str, Role] = field(default_factory=dict)
     """Of the attendees who aren't simply guests, by address in lower case."""
-    answers: Mapping[str, Said] = field(default_factory=dict, compare=False)
+    answers: Mapping[str, AnswerStatus] = field(default_factory=dict, compare=False)
     """What the attendees have said, by address."""
     private: bool = False
     kind: Kind = ""
@@ -179,22 +179,22 @@ class Calendar(Protocol):
 
     async def get(self, event_id: str) -> Event | None: ...
 
-    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
+    async def create(self, event: Event, op: Operation, *, with_link: bool = False) -> Event:
         """Add an event. Its id comes from the operation's key, so a repeat gives the same event.
 
         If it has another event's id, it goes into the calendar that holds that one.
         """
 
-    async def update(self, old: Event, new: Event, act: Operation) -> None:
+    async def update(self, old: Event, new: Event, op: Operation) -> None:
         """Change an event. Here and below it comes from `get`. Raise `Changed` if it is stale."""
 
-    async def cancel(self, event: Event, act: Operation) -> str | None:
+    async def cancel(self, event: Event, op: Operation) -> str | None:
         """Cancel an event, and return what `restore` takes, if it can be restored.
 
         Someone else's meeting only leaves this calendar.
         """
 
-    async def restore(self, cancelled: str, act: Operation) -> None:
+    async def restore(self, cancelled: str, op: Operation) -> None:
         """Bring a cancelled event back, and invite its guests again. Twice acts once."""
 
     async def reads_replies(self) -> bool:
@@ -203,9 +203,9 @@ class Calendar(Protocol):
     async def take_reply(self, event_id: str, reply: Reply) -> bool:
         """Record a guest's answer to the event, if that is what it is. Say whether it was news."""
 
-    async def answer(self, event: Event, answer: Answer, act: Operation) -> None: ...
+    async def answer(self, event: Event, answer: Answer, op: Operation) -> None: ...
 
-    async def post(self, act: Operation, send: Send) -> list[NotificationResult] | None:
+    async def post(self, op: Operation, send: Send) -> list[NotificationResult] | None:
         """Mail the news of a write, at most once. None if the service tells people itself."""
 
     async def in_use(self) -> bool:

@@ -117,8 +117,8 @@ class GoogleCalendar(HostedCalendar):
         item = None if answer.status in GONE else answer.read(Item)
         return self._event(item, _prefix(event_id)) if item and item.happens else None
 
-    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
-        event_id, zone, prefix = derive_id(act.key), self._zone_of(event), _prefix(event.id)
+    async def create(self, event: Event, op: Operation, *, with_link: bool = False) -> Event:
+        event_id, zone, prefix = derive_id(op.key), self._zone_of(event), _prefix(event.id)
         body: dict[str, Any] = {name: getattr(event, field) for field, name in _TEXTS.items()}
         body |= {"id": event_id, "start": _time(event.start, zone), "end": _time(event.end, zone)}
         body["attendees"] = _guests(event, ())
@@ -138,7 +138,7 @@ class GoogleCalendar(HostedCalendar):
             return await self._read_back(prefix + event_id, event)
         return self._event(made.read(Item), prefix)
 
-    async def update(self, old: Event, new: Event, act: Operation) -> None:
+    async def update(self, old: Event, new: Event, op: Operation) -> None:
         item, changed = _item_of(old), old.differences(new)
         body = {name: getattr(new, field) for field, name in _TEXTS.items() if field in changed}
         if changed & {"start", "end"}:
@@ -155,23 +155,23 @@ class GoogleCalendar(HostedCalendar):
             body["attendees"] = _guests(new, item.attendees)
         await self._patch(old, body)
 
-    async def cancel(self, event: Event, act: Operation) -> str | None:
+    async def cancel(self, event: Event, op: Operation) -> str | None:
         """A note goes into the description, since Google's cancellation mail shows only that."""
-        if act.note and not event.organizer:
-            noted = {"description": f"{act.note}\n\n{event.description}".strip()}
+        if op.note and not event.organizer:
+            noted = {"description": f"{op.note}\n\n{event.description}".strip()}
             event = self._event(await self._patch(event, noted, tell=False), _prefix(event.id))
         params = {"sendUpdates": "none" if event.organizer else "all"}
         url, etag = await self._url(event.id), _item_of(event).etag
         await self._write_if_current("DELETE", url, etag, params=params)
-        return None if event.organizer or act.note else event.id
+        return None if event.organizer or op.note else event.id
 
-    async def restore(self, cancelled: str, act: Operation) -> None:
+    async def restore(self, cancelled: str, op: Operation) -> None:
         if await self.get(cancelled) is None:
             url, params = await self._url(cancelled), {"sendUpdates": "all"}
             await self._account.request("PATCH", url, params=params, json={"status": "confirmed"})
 
-    async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
-        said = {"responseStatus": answer} | ({"comment": act.note} if act.note else {})
+    async def answer(self, event: Event, answer: Answer, op: Operation) -> None:
+        said = {"responseStatus": answer} | ({"comment": op.note} if op.note else {})
         guests = [
             _as_given(each) | (said if each.self else {}) for each in _item_of(event).attendees
         ]

@@ -122,9 +122,9 @@ class GraphCalendar(HostedCalendar):
         item = None if answer.status in GONE else answer.read(Item)
         return self._event(item) if item and not item.is_cancelled else None
 
-    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
+    async def create(self, event: Event, op: Operation, *, with_link: bool = False) -> Event:
         """Outlook takes no list of days to leave out, so those occurrences are deleted."""
-        made = await self._made(event, act, with_link)
+        made = await self._made(event, op, with_link)
         for planned in event.left_out:
             start, end = replace(event, start=planned, end=planned).span(self._zone)
             there = await self.between(
@@ -132,11 +132,11 @@ class GraphCalendar(HostedCalendar):
             )
             for each in there.events:
                 if each.series == made.id and each.span(self._zone)[0] == start:
-                    await self.cancel(each, act)
+                    await self.cancel(each, op)
         return made
 
-    async def _made(self, event: Event, act: Operation, with_link: bool) -> Event:
-        transaction = derive_id(act.key)
+    async def _made(self, event: Event, op: Operation, with_link: bool) -> Event:
+        transaction = derive_id(op.key)
         body = _body(event, set(event.essentials()), event.zone or self._zone)
         body["transactionId"] = transaction
         body |= {"sensitivity": "private"} if event.private else {}
@@ -157,7 +157,7 @@ class GraphCalendar(HostedCalendar):
                 return await self.get(each.series or each.id) or each
         raise Failure(_REFUSED.format(status=made.status))
 
-    async def update(self, old: Event, new: Event, act: Operation) -> None:
+    async def update(self, old: Event, new: Event, op: Operation) -> None:
         item = _item_of(old)
         body = _body(new, old.differences(new), new.zone or self._zone)
         answer = await self._write_if_current("PATCH", _url(old.id), item.etag, (400,), json=body)
@@ -165,20 +165,20 @@ class GraphCalendar(HostedCalendar):
             crossing = b"ErrorOccurrenceCrossingBoundary" in answer.body
             raise Failure(_CROSSING if crossing else _REFUSED.format(status=answer.status))
 
-    async def cancel(self, event: Event, act: Operation) -> None:
+    async def cancel(self, event: Event, op: Operation) -> None:
         """Deleting one's own meeting sends its cancellation, which can't be taken back."""
-        if act.note and event.attendees and not event.organizer:
+        if op.note and event.attendees and not event.organizer:
             await self._account.request(
-                "POST", f"{_url(event.id)}/cancel", json={"comment": act.note}
+                "POST", f"{_url(event.id)}/cancel", json={"comment": op.note}
             )
         else:
             await self._write_if_current("DELETE", _url(event.id), _item_of(event).etag)
 
-    async def restore(self, cancelled: str, act: Operation) -> None:
+    async def restore(self, cancelled: str, op: Operation) -> None:
         raise Changed
 
-    async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
-        url, note = f"{_url(event.id)}/{_VERBS[answer]}", {"comment": act.note} if act.note else {}
+    async def answer(self, event: Event, answer: Answer, op: Operation) -> None:
+        url, note = f"{_url(event.id)}/{_VERBS[answer]}", {"comment": op.note} if op.note else {}
         await self._account.request("POST", url, json={"sendResponse": True, **note})
 
     async def busy_of(

@@ -33,7 +33,7 @@ class HostedCalendar:
     async def take_reply(self, event_id: str, reply: Reply) -> bool:
         return False
 
-    async def post(self, act: Operation, send: Send) -> None:
+    async def post(self, op: Operation, send: Send) -> None:
         return None
 
     async def _write_if_current(

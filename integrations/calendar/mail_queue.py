@@ -22,50 +22,52 @@ class MailQueue:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def hold(self, act: Operation, drafts: Sequence[Notification]) -> None:
+    async def hold(self, op: Operation, drafts: Sequence[Notification]) -> None:
         """Store these in place of the operation's notifications that still wait."""
-        stale = ((letters.c.act == act.key) & _WAITING) | (letters.c.made_at < act.now - _KEPT_FOR)
+        stale = ((letters.c.act == op.key) & _WAITING) | (letters.c.made_at < op.now - _KEPT_FOR)
         async with self._store.write() as tx:
             await tx.execute(delete(letters).where(stale))
             for each in drafts:
-                letter = each.model_dump(mode="json")
+                notification = each.model_dump(mode="json")
                 await tx.insert_new(
-                    letters, id=each.id, act=act.key, made_at=act.now, letter=letter
+                    letters, id=each.id, act=op.key, made_at=op.now, letter=notification
                 )
 
-    async def post(self, act: Operation, send: Send) -> list[NotificationResult]:
-        held = select(letters).where(letters.c.act == act.key).order_by(letters.c.id)
+    async def post(self, op: Operation, send: Send) -> list[NotificationResult]:
+        held = select(letters).where(letters.c.act == op.key).order_by(letters.c.id)
         outcomes: list[NotificationResult] = []
         for row in await self._store.rows(held):
             if row.letter is None:
                 outcomes += [NotificationResult.model_validate(each) for each in row.posted]
                 continue
-            letter = Notification.model_validate(row.letter)
+            notification = Notification.model_validate(row.letter)
             # Recorded first: whoever finds this after a crash can't know any better.
-            posted = [NotificationResult(letter=letter.id, to=letter.to, outcome="unconfirmed")]
-            if await self._record(letter, posted, first=True):
-                posted = await _sent(letter, send)
-                await self._record(letter, posted, first=False)
+            to = notification.to
+            posted = [NotificationResult(letter=notification.id, to=to, outcome="unconfirmed")]
+            if await self._record(notification, posted, first=True):
+                posted = await _sent(notification, send)
+                await self._record(notification, posted, first=False)
             outcomes += posted
         return outcomes
 
     async def _record(
-        self, letter: Notification, posted: list[NotificationResult], *, first: bool
+        self, notification: Notification, posted: list[NotificationResult], *, first: bool
     ) -> bool:
-        this = update(letters).where(letters.c.id == letter.id, _WAITING if first else ~_WAITING)
+        expected = _WAITING if first else ~_WAITING
+        this = update(letters).where(letters.c.id == notification.id, expected)
         outcomes = [each.model_dump(mode="json") for each in posted]
         async with self._store.write() as tx:
             return await tx.execute(this.values(letter=None, posted=outcomes)) == 1
 
 
-async def _sent(letter: Notification, send: Send) -> list[NotificationResult]:
-    result = partial(NotificationResult, letter=letter.id)
+async def _sent(notification: Notification, send: Send) -> list[NotificationResult]:
+    result = partial(NotificationResult, letter=notification.id)
     try:
-        delivery = await send(letter)
+        delivery = await send(notification)
     except Unconfirmed:
-        return [result(to=letter.to, outcome="unconfirmed")]
+        return [result(to=notification.to, outcome="unconfirmed")]
     except Failure as failure:
-        return [result(to=letter.to, outcome="failed", reason=failure.text)]
-    taken = [address for address in letter.to if address not in delivery.refused]
+        return [result(to=notification.to, outcome="failed", reason=failure.text)]
+    taken = [address for address in notification.to if address not in delivery.refused]
     went = result(to=taken, outcome="sent" if delivery.delivered else "saved")
     return [each for each in (went, result(to=delivery.refused, outcome="refused")) if each.to]

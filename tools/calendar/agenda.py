@@ -85,8 +85,8 @@ async def read_agenda(
     events: list[Event] = []
     for prefix, listing in sources.items():
         # A mailed invitation also lands in their own calendar.
-        known = set(map(_likeness, events))
-        for event in (each for each in listing.events if _likeness(each) not in known):
+        known = set(map(_duplicate_key, events))
+        for event in (each for each in listing.events if _duplicate_key(each) not in known):
             if prefix == INVITED and not person.email_verified:
                 # Anyone can type any address into a server login, so it proves nothing.
                 event = replace(event.times_only(_WITHHELD[person.language]), series=None)
@@ -111,6 +111,6 @@ async def unless_down(reading: Awaitable[T], seconds: float) -> T | None:
         return None
 
 
-def _likeness(event: Event) -> tuple[object, ...]:
+def _duplicate_key(event: Event) -> tuple[object, ...]:
     essentials = event.essentials()
     return " ".join(event.title.split()), essentials["start"], essentials["end"]

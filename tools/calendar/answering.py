@@ -9,7 +9,7 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.calendar.clashes import clashes
-from tools.calendar.common import opened_for
+from tools.calendar.common import open_holding
 from tools.calendar.delegation import Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.existing import (
     GONE,
@@ -18,10 +18,10 @@ from tools.calendar.existing import (
     Note,
     Series,
     Version,
-    as_it_is,
     check_unchanged,
-    meant,
-    stored,
+    current_fields,
+    find_target,
+    stored_event,
 )
 from tools.calendar.invitations import notify, operation_of
 from tools.examples import calendar as examples
@@ -40,23 +40,23 @@ _NOT_INVITED = Text(
 
 @for_owner
 async def _pin_invitation(ctx: Context, call: Json) -> Json:
-    _, event, call = await meant(ctx, call)
+    _, event, call = await find_target(ctx, call)
     if event.answer is None:
         raise BadInput(_NOT_INVITED)
     return call
 
 
 @for_owner
-async def _before_accepting(ctx: Context, call: Json) -> dict[Text, str]:
-    book, event = await opened_for(ctx, call["id"]), await stored(ctx, call)
-    taken = {} if call["answer"] == "declined" else await clashes(ctx, book, event)
+async def _remarks(ctx: Context, call: Json) -> dict[Text, str]:
+    opened, event = await open_holding(ctx, call["id"]), await stored_event(ctx, call)
+    taken = {} if call["answer"] == "declined" else await clashes(ctx, opened, event)
     return acting_remark(ctx) | {ORGANIZER: event.organizer} | taken
 
 
 @for_owner
 async def _answer(ctx: Context, call: Json) -> Json:
-    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx, note=call.get("note"))
-    event, answer, concerned = await book.get(call["id"]), call["answer"], []
+    opened, op = await open_holding(ctx, call["id"]), await operation_of(ctx, note=call.get("note"))
+    event, answer, concerned = await opened.get(call["id"]), call["answer"], []
     if event is None:
         if answer != "declined":  # Outlook removes what is declined
             raise Failure(GONE)
@@ -64,14 +64,14 @@ async def _answer(ctx: Context, call: Json) -> Json:
     undo = None
     if event.answer != answer:
         check_unchanged(ctx, event, call)
-        await book.calendar.answer(event, answer, act)
+        await opened.calendar.answer(event, answer, op)
         await tell_owner(ctx, _ANSWERS[answer], event)
         concerned = [event.organizer]
         # An answer can't be unsaid, only changed back.
-        if event.answer != "none" and await book.get(call["id"]):
+        if event.answer != "none" and await opened.get(call["id"]):
             undo = {name: call[name] for name in ("id", "version", "owner")}
             undo["answer"] = event.answer
-    told = await notify(ctx, book.calendar, act, concerned)
+    told = await notify(ctx, opened.calendar, op, concerned)
     return {"id": call["id"], "answer": answer} | told | {FOR_UNDO: undo}
 
 
@@ -86,8 +86,8 @@ async def _answer_as_before(ctx: Context, result: Json) -> None:
     repeatable=True,
     title=Text("Answer invitation", "초대에 응답"),
     resolve=_pin_invitation,
-    before=as_it_is,
-    remarks=_before_accepting,
+    before=current_fields,
+    remarks=_remarks,
     confirm=_answer,
     undo=_answer_as_before,
     examples=examples.ANSWER,

@@ -16,7 +16,7 @@ from tools.calendar.free_time import gaps, working
 from tools.context import Person, PersonId
 
 _MAX_EVENTS = 5000
-_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 _WHO = Text(
     "I can't tell who “{name}” is. Mention them, or give their address.",
     "“{name}”이(가) 누구인지 알 수 없습니다. 멘션하거나 이메일 주소를 알려 주세요.",
@@ -41,20 +41,20 @@ class Guest:
     partial: bool = False
     """Some of their events couldn't be read."""
     team_unseen: bool = False
-    settled: bool = False
+    complete: bool = False
     """Their own linked calendar has answered."""
 
 
 async def guests_named(ctx: Context, named: list[str]) -> list[Guest]:
     """The asker, and then each person named, once."""
     guests: dict[str, Guest] = {ctx.asker.id: Guest(ctx.asker.name, ctx.asker.email, ctx.asker)}
-    texts = [each.strip() for text in named for each in _parted(ctx, text) if each.strip()]
+    texts = [each.strip() for text in named for each in _split_names(ctx, text) if each.strip()]
     for guest in await asyncio.gather(*(guest_named(ctx, text) for text in texts)):
         guests.setdefault(guest.person.id if guest.person else guest.name.lower(), guest)
     return list(guests.values())
 
 
-def _parted(ctx: Context, text: str) -> Sequence[str]:
+def _split_names(ctx: Context, text: str) -> Sequence[str]:
     return PersonId.all_in(text, ctx.asker.platform) or (
         re.split("[,;]", text) if text.count("@") > 1 else [text]
     )
@@ -77,24 +77,24 @@ async def look_up_busy(
     ctx: Context, guests: Sequence[Guest], start: datetime, end: datetime
 ) -> None:
     """Fill in each guest's times, from their own calendar or else from the asker's service."""
-    readings = (_look_in_own(ctx, each, start, end) for each in guests)
-    await asyncio.gather(*(unless_down(each, _SECONDS) for each in readings))
+    readings = (_read_own_calendar(ctx, each, start, end) for each in guests)
+    await asyncio.gather(*(unless_down(each, _TIMEOUT_SECONDS) for each in readings))
     for each in guests:
         if each.person and each.person.zone_known:  # a country's holidays take a while to load
             each.off = gaps(await asyncio.to_thread(working, each.person, start, end), start, end)
-    others = (each for each in guests if each.person != ctx.asker and not each.settled)
+    others = (each for each in guests if each.person != ctx.asker and not each.complete)
     rest = {each.address: each for each in others if each.address}
 
     async def look_up() -> dict[str, list[Span]]:
         return await (await ctx.accounts.calendar(ctx.asker)).busy_of(list(rest), start, end)
 
-    seen = await unless_down(look_up(), _SECONDS) if rest else None
+    seen = await unless_down(look_up(), _TIMEOUT_SECONDS) if rest else None
     for address, spans in (seen or {}).items():
         guest = rest[address]
         guest.busy, guest.seen, guest.built_in = guest.busy + spans, True, False
 
 
-async def _look_in_own(ctx: Context, guest: Guest, start: datetime, end: datetime) -> None:
+async def _read_own_calendar(ctx: Context, guest: Guest, start: datetime, end: datetime) -> None:
     if guest.person is None:
         return
     person, zone = guest.person, guest.person.zone
@@ -105,4 +105,4 @@ async def _look_in_own(ctx: Context, guest: Guest, start: datetime, end: datetim
     guest.built_in, guest.team_unseen = not agenda.linked, agenda.team_unseen
     guest.partial = bool(agenda.unreadable or agenda.cut_off or len(agenda.events) >= _MAX_EVENTS)
     guest.seen = agenda.linked or await (await ctx.accounts.calendar(person)).in_use()
-    guest.settled = agenda.linked and not guest.partial
+    guest.complete = agenda.linked and not guest.partial

@@ -4,7 +4,7 @@ from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
-from tools.calendar.common import opened_for, original_of
+from tools.calendar.common import open_holding, original_of
 from tools.calendar.delegation import UNDONE, Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.existing import (
     ORGANIZER,
@@ -13,13 +13,21 @@ from tools.calendar.existing import (
     Note,
     Series,
     Version,
-    as_it_is,
     check_unchanged,
-    meant,
-    stored,
+    current_fields,
+    find_target,
+    stored_event,
 )
 from tools.calendar.invitations import ORIGINAL, notify, notify_all, operation_of
-from tools.calendar.series import PinnedSplit, Split, cut, halves, join, series_of, split_at
+from tools.calendar.series import (
+    PinnedSplit,
+    Split,
+    halves,
+    rejoin_series,
+    series_of,
+    split_at,
+    split_series,
+)
 from tools.examples import calendar as examples
 from tools.registry import FOR_UNDO
 
@@ -42,18 +50,20 @@ _OWN_COPY = Text(
 
 @for_owner
 async def _pin(ctx: Context, call: Json) -> Json:
-    named, event, call = await meant(ctx, call)
-    book = await opened_for(ctx, call["id"])
-    if event.organizer and book.shared:
+    named, event, call = await find_target(ctx, call)
+    opened = await open_holding(ctx, call["id"])
+    if event.organizer and opened.shared:
         raise BadInput(_NOT_YOURS_TO_CANCEL.format(organizer=event.organizer))
     if event.organizer and call["note"]:
         raise BadInput(_TELLS_NOBODY)
-    return call | ({"split": await split_at(ctx, book, event, named)} if call["following"] else {})
+    return call | (
+        {"split": await split_at(ctx, opened, event, named)} if call["following"] else {}
+    )
 
 
 @for_owner
-async def _whose(ctx: Context, call: Json) -> dict[Text, str]:
-    organizer = (await stored(ctx, call)).organizer
+async def _remarks(ctx: Context, call: Json) -> dict[Text, str]:
+    organizer = (await stored_event(ctx, call)).organizer
     theirs = {ORGANIZER: ctx.say(_OWN_COPY.format(organizer=organizer))} if organizer else {}
     return acting_remark(ctx) | theirs
 
@@ -62,33 +72,33 @@ async def _whose(ctx: Context, call: Json) -> dict[Text, str]:
 async def _cancel(ctx: Context, call: Json) -> Json:
     result, undo = {"cancelled": call["id"]}, {"id": call["id"], "owner": call["owner"]}
     if split := call.get("split"):
-        _, told = await cut(ctx, call, None)
+        _, told = await split_series(ctx, call, None)
         await tell_owner(ctx, _TITLE, halves((await series_of(ctx, split))[1], split)[1])
         return result | told | {FOR_UNDO: None if split.changed else undo | {"split": split}}
-    book, act = await opened_for(ctx, call["id"]), await operation_of(ctx, note=call.get("note"))
+    opened, op = await open_holding(ctx, call["id"]), await operation_of(ctx, note=call.get("note"))
     cancelled = original = None
-    if event := await book.get(call["id"]):
+    if event := await opened.get(call["id"]):
         check_unchanged(ctx, event, call)
-        former, original = await original_of(ctx, book, event)
+        former, original = await original_of(ctx, opened, event)
         if original:
-            await former.calendar.cancel(original, await operation_of(ctx, ORIGINAL, act.note))
-        cancelled = await book.calendar.cancel(event, act)
+            await former.calendar.cancel(original, await operation_of(ctx, ORIGINAL, op.note))
+        cancelled = await opened.calendar.cancel(event, op)
         await tell_owner(ctx, _TITLE, event)
     concerned = event.attendees if event and not event.organizer else []
-    told = await notify_all(ctx, book.calendar, act, concerned)
+    told = await notify_all(ctx, opened.calendar, op, concerned)
     restorable = cancelled and not original
     return result | told | {FOR_UNDO: undo | {"event": cancelled} if restorable else None}
 
 
 @for_owner
 async def _restore(ctx: Context, undo: Json) -> None:
-    book, act = await opened_for(ctx, undo["id"]), await operation_of(ctx, "/undo")
+    opened, op = await open_holding(ctx, undo["id"]), await operation_of(ctx, "/undo")
     if "split" in undo:
-        await join(ctx, Split.model_validate(undo["split"]), None)
+        await rejoin_series(ctx, Split.model_validate(undo["split"]), None)
     else:
-        await book.calendar.restore(undo["event"], act)
-        await notify(ctx, book.calendar, act, [])
-    if ctx.owner and (event := await book.get(undo["id"])):
+        await opened.calendar.restore(undo["event"], op)
+        await notify(ctx, opened.calendar, op, [])
+    if ctx.owner and (event := await opened.get(undo["id"])):
         await tell_owner(ctx, UNDONE, event, "/undo")
 
 
@@ -99,8 +109,8 @@ async def _restore(ctx: Context, undo: Json) -> None:
     repeatable=True,
     title=_TITLE,
     resolve=_pin,
-    before=as_it_is,
-    remarks=_whose,
+    before=current_fields,
+    remarks=_remarks,
     confirm=_cancel,
     undo=lambda ctx, result: _restore(ctx, result[FOR_UNDO]),
     examples=examples.CANCEL,

@@ -13,7 +13,7 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
-from tools.calendar.common import OpenCalendar, describe, opened_for, original_of
+from tools.calendar.common import OpenCalendar, describe, open_holding, original_of
 from tools.calendar.delegation import UNDONE, Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.ends import End, end_for, moved_end, read_end
 from tools.calendar.existing import (
@@ -22,8 +22,8 @@ from tools.calendar.existing import (
     Series,
     Version,
     check_unchanged,
-    meant,
-    stored,
+    find_target,
+    stored_event,
     with_guests,
 )
 from tools.calendar.guests import OptionalGuests, Rooms, guest_remarks, with_guests_given
@@ -31,12 +31,12 @@ from tools.calendar.invitations import ORIGINAL, notify_all, operation_of
 from tools.calendar.series import (
     PinnedSplit,
     Split,
-    cut,
     halves,
-    join,
+    rejoin_series,
     series_of,
     split_at,
     split_remark,
+    split_series,
 )
 from tools.calendar.zones import Zone, in_named_zone, zone_of
 from tools.examples import calendar as examples
@@ -79,11 +79,11 @@ def _changed(event: Event, change: Json) -> Event:
 @for_owner
 async def _complete_change(ctx: Context, change: Json) -> Json:
     """Pin the event and work out its new times. One that moves keeps its length."""
-    named, event, change = await meant(ctx, change)
+    named, event, change = await find_target(ctx, change)
     if event.organizer and not event.open_to_guests:
         raise BadInput(_NOT_YOURS.format(organizer=event.organizer))
     if change["following"]:
-        change["split"] = await split_at(ctx, await opened_for(ctx, change["id"]), event, named)
+        change["split"] = await split_at(ctx, await open_holding(ctx, change["id"]), event, named)
         event = halves(event, change["split"])[1]
     if change["start"] or change["end"]:
         start = change["start"] or named.start
@@ -128,14 +128,14 @@ async def _subject(ctx: Context, change: Json) -> Event:
     """What the change is to: an event, a series, or the later part of one."""
     if split := change.get("split"):
         return halves((await series_of(ctx, split))[1], split)[1]
-    return await stored(ctx, change)
+    return await stored_event(ctx, change)
 
 
 @for_owner
-async def _warnings(ctx: Context, change: Json) -> dict[Text, str]:
-    book, old = await opened_for(ctx, change["id"]), await _subject(ctx, change)
+async def _remarks(ctx: Context, change: Json) -> dict[Text, str]:
+    opened, old = await open_holding(ctx, change["id"]), await _subject(ctx, change)
     new = _changed(old, change)
-    taken = await clashes(ctx, book, new) if "start" in change else {}
+    taken = await clashes(ctx, opened, new) if "start" in change else {}
     link = {_LINK: ctx.say(_LINK_LOST)} if new.link != old.link else {}
     guests = await guest_remarks(ctx, new, old)
     return acting_remark(ctx) | taken | guests | link | split_remark(ctx, change.get("split"))
@@ -143,30 +143,30 @@ async def _warnings(ctx: Context, change: Json) -> dict[Text, str]:
 
 @for_owner
 async def _update(ctx: Context, change: Json) -> Json:
-    book, old = await opened_for(ctx, change["id"]), await _subject(ctx, change)
+    opened, old = await open_holding(ctx, change["id"]), await _subject(ctx, change)
     new, undo = _changed(old, change), None
     if change.get("split"):
-        made, told = await cut(ctx, change, new)
+        made, told = await split_series(ctx, change, new)
         new = made or new
-        undo = {"split": change["split"], "later": book.prefix + new.id}
+        undo = {"split": change["split"], "later": opened.prefix + new.id}
     else:
         if old.differences(new):
             check_unchanged(ctx, old, change)
             undo = _reversal(old, new, change)
-        new, told = await _write(ctx, book, old, change)
+        new, told = await _write(ctx, opened, old, change)
     await tell_owner(ctx, _TITLE, new)
     start, end = (in_zone(each, ctx.asker.zone) for each in (new.start, new.end))
     answers = {} if old.differences(new) & {"start", "end"} else new.answers
-    shown = book.describe(replace(new, start=start, end=end, answers=answers))
+    shown = opened.describe(replace(new, start=start, end=end, answers=answers))
     return shown | told | {FOR_UNDO: undo and undo | {"owner": change["owner"]}}
 
 
 async def _write(
-    ctx: Context, book: OpenCalendar, old: Event, change: Json, step: str = ""
+    ctx: Context, opened: OpenCalendar, old: Event, change: Json, step: str = ""
 ) -> tuple[Event, Json]:
-    new, act, concerned = _changed(old, change), await operation_of(ctx, step), []
+    new, op, concerned = _changed(old, change), await operation_of(ctx, step), []
     if old.differences(new):
-        former, original = await original_of(ctx, book, old)
+        former, original = await original_of(ctx, opened, old)
         if original:  # its service would invite them again
             new = replace(new, attendees=old.attendees, roles=old.roles)
             if original.differences(revised := _changed(original, change)):
@@ -174,9 +174,9 @@ async def _write(
                     original, revised, await operation_of(ctx, step + ORIGINAL)
                 )
         if old.differences(new):
-            await book.calendar.update(old, new, act)
+            await opened.calendar.update(old, new, op)
         concerned = old.attendees + new.attendees
-    return new, await notify_all(ctx, book.calendar, act, concerned, step)
+    return new, await notify_all(ctx, opened.calendar, op, concerned, step)
 
 
 def _reversal(old: Event, new: Event, change: Json) -> Json | None:
@@ -196,16 +196,16 @@ def _reversal(old: Event, new: Event, change: Json) -> Json | None:
 @for_owner
 async def _revert(ctx: Context, undo: Json) -> None:
     if "split" in undo:
-        await join(ctx, split := Split.model_validate(undo["split"]), undo["later"])
+        await rejoin_series(ctx, split := Split.model_validate(undo["split"]), undo["later"])
         return await tell_owner(ctx, UNDONE, (await series_of(ctx, split))[1], "/undo")
-    book, event = await opened_for(ctx, undo["id"]), await stored(ctx, undo)
+    opened, event = await open_holding(ctx, undo["id"]), await stored_event(ctx, undo)
     before = undo["before"] | {
         k: from_iso(undo["before"][k]) for k in ("start", "end") if k in undo["before"]
     }
     changed_since = replace(event, rrule=None).essentials() != undo["after"]
     if changed_since and event.differences(_changed(event, before)):
         raise Failure(_SINCE_CHANGED)
-    reverted, _ = await _write(ctx, book, event, before, "/undo")
+    reverted, _ = await _write(ctx, opened, event, before, "/undo")
     return await tell_owner(ctx, UNDONE, reverted, "/undo")
 
 
@@ -218,7 +218,7 @@ async def _revert(ctx: Context, undo: Json) -> None:
     reread=in_named_zone,
     resolve=_complete_change,
     before=_before_change,
-    remarks=_warnings,
+    remarks=_remarks,
     confirm=_update,
     undo=lambda ctx, result: _revert(ctx, result[FOR_UNDO]),
     examples=examples.UPDATE,

@@ -14,7 +14,7 @@ from tools.calendar.delegation import as_seen
 from tools.when.spelling import spell
 
 _AHEAD = timedelta(weeks=8)
-_SECONDS = 8
+_TIMEOUT_SECONDS = 8
 _MAX_READ = 2000
 _MAX_SHOWN = 3
 _CLASH = Text("⚠️ Clashes with", "⚠️ 겹치는 일정")
@@ -25,21 +25,21 @@ _TOO_MANY = Text("There are too many events to check all.", "일정이 너무 �
 _SLOW = Text("The calendar took too long to answer.", "캘린더의 응답이 너무 늦습니다.")
 
 
-async def clashes(ctx: Context, book: OpenCalendar, event: Event) -> dict[Text, str]:
+async def clashes(ctx: Context, opened: OpenCalendar, event: Event) -> dict[Text, str]:
     """A card's remarks on what else is at the event's time, and on what couldn't be checked."""
     zone = ctx.asker.zone
     spans = [(a.astimezone(zone), b) for a, b in await asyncio.to_thread(coming_spans, ctx, event)]
     if not spans:
         return {}
     try:
-        async with asyncio.timeout(_SECONDS):
-            near, warnings = await _near(ctx, book, spans[0][0], spans[-1][1])
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
+            near, warnings = await _near(ctx, opened, spans[0][0], spans[-1][1])
     except (Failure, TimeoutError) as error:
         return {_UNCHECKED: ctx.say(error.text if isinstance(error, Failure) else _SLOW)}
     if len(near) >= _MAX_READ:
         warnings.append(_TOO_MANY)
     unchecked = {_UNCHECKED: " ".join(map(ctx.say, warnings))} if warnings else {}
-    itself = event.id if book.prefix == TEAM else book.prefix + event.id
+    itself = event.id if opened.prefix == TEAM else opened.prefix + event.id
     others = [each for each in near if each.busy and itself not in (each.id, each.series)]
     found = await asyncio.to_thread(_overlapping, others, spans)
     if not found:
@@ -53,10 +53,10 @@ async def clashes(ctx: Context, book: OpenCalendar, event: Event) -> dict[Text, 
 
 
 async def _near(
-    ctx: Context, book: OpenCalendar, start: datetime, end: datetime
+    ctx: Context, opened: OpenCalendar, start: datetime, end: datetime
 ) -> tuple[list[Event], list[Text]]:
-    if book.prefix == TEAM:
-        listing = await book.calendar.between(start, end, "", _MAX_READ)
+    if opened.prefix == TEAM:
+        listing = await opened.calendar.between(start, end, "", _MAX_READ)
         return listing.events, warnings_about(listing)
     agenda = await read_agenda(ctx.accounts, ctx.calendar_owner, start, end, "", _MAX_READ)
     return agenda.events, agenda.warnings()

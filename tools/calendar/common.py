@@ -82,7 +82,7 @@ def named_zone(event: Event) -> str:
     return event.zone.key if differs and not event.zone.key.endswith("UTC") else ""
 
 
-async def opened(ctx: Context, which: Which | None) -> OpenCalendar:
+async def open_named(ctx: Context, which: Which | None) -> OpenCalendar:
     if which != "team":
         return OpenCalendar(await ctx.accounts.calendar(ctx.calendar_owner), "")
     if team := ctx.accounts.team_calendar(ctx.calendar_owner):
@@ -90,7 +90,8 @@ async def opened(ctx: Context, which: Which | None) -> OpenCalendar:
     raise BadInput(_NO_TEAM)
 
 
-async def opened_for(ctx: Context, event_id: str) -> OpenCalendar:
+async def open_holding(ctx: Context, event_id: str) -> OpenCalendar:
+    """The calendar that holds the event, by its id's prefix."""
     if event_id.startswith(BUILT_IN):
         return OpenCalendar(ctx.accounts.former_calendar(ctx.calendar_owner), BUILT_IN)
     if event_id.startswith(INVITED):
@@ -98,15 +99,15 @@ async def opened_for(ctx: Context, event_id: str) -> OpenCalendar:
         if not (invited and ctx.calendar_owner.email_verified):
             raise BadInput(_UNVERIFIED)
         return OpenCalendar(invited, INVITED)
-    return await opened(ctx, "team" if event_id.startswith(TEAM) else "own")
+    return await open_named(ctx, "team" if event_id.startswith(TEAM) else "own")
 
 
 async def original_of(
-    ctx: Context, book: OpenCalendar, event: Event
+    ctx: Context, opened: OpenCalendar, event: Event
 ) -> tuple[OpenCalendar, Event | None]:
     """The built-in calendar, and the meeting there that this is a copy of, if it has guests."""
     former = ctx.accounts.former_calendar(ctx.calendar_owner)
-    maybe_copied = book.calendar.linked and not book.prefix
+    maybe_copied = opened.calendar.linked and not opened.prefix
     return OpenCalendar(former, BUILT_IN), await former.original_of(event) if maybe_copied else None
 
 

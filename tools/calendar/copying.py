@@ -64,7 +64,7 @@ async def _pin(ctx: Context, call: Json) -> Json:
     return {"versions": {each.id: version_of(each) for each in coming}}
 
 
-async def _listed(ctx: Context, call: Json) -> dict[Text, str]:
+async def _remarks(ctx: Context, call: Json) -> dict[Text, str]:
     former = ctx.accounts.former_calendar(ctx.asker)
     events = [event for each in call["versions"] if (event := await former.get(each))]
     guests = {_GUESTS: ctx.say(_NOT_AGAIN)} if any(each.attendees for each in events) else {}
@@ -84,7 +84,7 @@ def _note_for(ctx: Context, event: Event) -> str:
 
 async def _copy(ctx: Context, call: Json) -> Json:
     await _require_linked(ctx)
-    former, act = ctx.accounts.former_calendar(ctx.asker), await operation_of(ctx)
+    former, op = ctx.accounts.former_calendar(ctx.asker), await operation_of(ctx)
     versions, copied = call["versions"], 0
     failures: list[Text] = []
     for event_id, version in versions.items():
@@ -95,7 +95,7 @@ async def _copy(ctx: Context, call: Json) -> Json:
             if version_of(event) != version:
                 raise Failure(_CHANGED)
             target = await ctx.accounts.calendar(ctx.asker, zone)
-            await former.copy(event, target, _note_for(ctx, event), act)
+            await former.copy(event, target, _note_for(ctx, event), op)
             copied += 1
         except Unconfirmed:
             raise
@@ -117,7 +117,7 @@ async def _copy(ctx: Context, call: Json) -> Json:
     repeatable=True,
     title=COPY,
     resolve=_pin,
-    remarks=_listed,
+    remarks=_remarks,
     confirm=_copy,
 )
 async def copy_events(

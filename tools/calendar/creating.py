@@ -13,7 +13,7 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
-from tools.calendar.common import Which, opened, opened_for
+from tools.calendar.common import Which, open_holding, open_named
 from tools.calendar.delegation import (
     UNDONE,
     Owner,
@@ -89,9 +89,9 @@ async def _complete(ctx: Context, given: Json) -> Json:
         raise BadInput(_BAD_UNTIL)
     event = await _drafted(ctx, given | {"end": end})
     check_recipients(ctx, event.attendees)
-    book = await opened(ctx, given["calendar"])
-    book.calendar.check_series(event)
-    if given["video"] and not book.calendar.makes_links:
+    opened = await open_named(ctx, given["calendar"])
+    opened.calendar.check_series(event)
+    if given["video"] and not opened.calendar.makes_links:
         raise BadInput(_NO_LINKS)
     times = {edge: in_zone(getattr(event, edge), ctx.asker.zone) for edge in ("start", "end")}
     flags = {name: given[name] or None for name in ("video", "private")}
@@ -110,8 +110,8 @@ def _check_not_past(ctx: Context, start: date, end: date) -> None:
 
 @for_owner
 async def _remarks(ctx: Context, given: Json) -> dict[Text, str]:
-    book, event = await opened(ctx, given.get("calendar")), await _drafted(ctx, given)
-    taken, guests = await asyncio.gather(clashes(ctx, book, event), guest_remarks(ctx, event))
+    opened, event = await open_named(ctx, given.get("calendar")), await _drafted(ctx, given)
+    taken, guests = await asyncio.gather(clashes(ctx, opened, event), guest_remarks(ctx, event))
     last = max(map(day_of, (*event.left_out, *event.added)), default=None)
     listed = {_LISTED: ctx.say(_LISTED_UNTIL.format(day=last))} if last else {}
     return acting_remark(ctx) | taken | guests | listed
@@ -119,11 +119,11 @@ async def _remarks(ctx: Context, given: Json) -> dict[Text, str]:
 
 @for_owner
 async def _create(ctx: Context, given: Json) -> Json:
-    book, act = await opened(ctx, given["calendar"]), await operation_of(ctx)
-    event = await book.calendar.create(
-        await _drafted(ctx, given), act, with_link=bool(given["video"])
+    opened, op = await open_named(ctx, given["calendar"]), await operation_of(ctx)
+    event = await opened.calendar.create(
+        await _drafted(ctx, given), op, with_link=bool(given["video"])
     )
-    result = book.describe(event) | await notify(ctx, book.calendar, act, event.attendees)
+    result = opened.describe(event) | await notify(ctx, opened.calendar, op, event.attendees)
     result |= {"owner": given["owner"]} if ctx.owner else {}
     await tell_owner(ctx, _TITLE, event)
     if given["video"] and not event.link:
@@ -133,14 +133,14 @@ async def _create(ctx: Context, given: Json) -> Json:
 
 @for_owner
 async def remove_created(ctx: Context, result: Json) -> None:
-    book, act = await opened_for(ctx, result["id"]), await operation_of(ctx, "/undo")
-    if event := await book.get(result["id"]):
+    opened, op = await open_holding(ctx, result["id"]), await operation_of(ctx, "/undo")
+    if event := await opened.get(result["id"]):
         start, end = from_iso(result["start"]), from_iso(result["end"])
         if event.differences(replace(event, title=result["title"], start=start, end=end)):
             raise Failure(_SINCE_CHANGED)
-        await book.calendar.cancel(event, act)
+        await opened.calendar.cancel(event, op)
         await tell_owner(ctx, UNDONE, event, "/undo")
-    told = await notify(ctx, book.calendar, act, [])
+    told = await notify(ctx, opened.calendar, op, [])
     if result.get("notified") and told.get("notified", True) is not True:
         # Guests still expect the meeting, and an undone card has no room to say so.
         await ctx.chat.offer(told["note"], "cancel_event", {})

@@ -14,7 +14,7 @@ from integrations.store.database import derive_id
 from integrations.wording import Text
 from tools import Context
 from tools.arguments import Line, LongText
-from tools.calendar.common import opened_for, original_of
+from tools.calendar.common import open_holding, original_of
 from tools.calendar.delegation import PRIVATE, for_owner
 from tools.examples.markup import ItemOf
 from tools.registry import PINNED
@@ -40,26 +40,26 @@ _ONLY_SOME = Text(
 )
 
 
-async def meant(ctx: Context, call: Json) -> tuple[Event, Event, Json]:
+async def find_target(ctx: Context, call: Json) -> tuple[Event, Event, Json]:
     """The event that the id names, the one to act on, and the arguments that pin that one."""
-    book = await opened_for(ctx, call["id"])
-    named = target = await book.get(call["id"])
+    opened = await open_holding(ctx, call["id"])
+    named = target = await opened.get(call["id"])
     if named is None:
         raise BadInput(_NO_SUCH)
     if ctx.owner and named.private:
         raise BadInput(PRIVATE)
     following = bool(call.get("following") and named.series)
     if (call["series"] or following) and named.series:
-        target = await book.calendar.get(named.series)
+        target = await opened.calendar.get(named.series)
     if target is None:
         raise BadInput(_ONLY_SOME)
     day = day_of(named.planned or named.start, target.zone)
     if following and day > day_of(target.start, target.zone):
-        pinned = {"id": book.prefix + named.id, "series": None, "following": True}
+        pinned = {"id": opened.prefix + named.id, "series": None, "following": True}
         return named, target, call | pinned | {"version": version_of(target)}
     repeats = target.series or target.rrule or named.series
     whole = not target.series if repeats else None
-    pinned = {"id": book.prefix + target.id, "series": whole, "version": version_of(target)}
+    pinned = {"id": opened.prefix + target.id, "series": whole, "version": version_of(target)}
     return named, target, call | pinned | ({"following": None} if "following" in call else {})
 
 
@@ -73,8 +73,8 @@ def version_of(event: Event) -> str:
     return derive_id(event.essentials())
 
 
-async def stored(ctx: Context, call: Json) -> Event:
-    if event := await (await opened_for(ctx, call["id"])).get(call["id"]):
+async def stored_event(ctx: Context, call: Json) -> Event:
+    if event := await (await open_holding(ctx, call["id"])).get(call["id"]):
         if ctx.owner and event.private:
             raise Failure(PRIVATE)
         return event
@@ -82,13 +82,13 @@ async def stored(ctx: Context, call: Json) -> Event:
 
 
 @for_owner
-async def as_it_is(ctx: Context, call: Json) -> Json:
+async def current_fields(ctx: Context, call: Json) -> Json:
     event = await with_guests(ctx, call)
     return {name: getattr(event, name) for name in ("title", "start", "end", "attendees")}
 
 
 async def with_guests(ctx: Context, call: Json) -> Event:
     """The stored event. If it is a copy, with the guests of its original, who will be told."""
-    event = await stored(ctx, call)
-    _, original = await original_of(ctx, await opened_for(ctx, call["id"]), event)
+    event = await stored_event(ctx, call)
+    _, original = await original_of(ctx, await open_holding(ctx, call["id"]), event)
     return replace(event, attendees=original.attendees + event.attendees) if original else event

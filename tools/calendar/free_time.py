@@ -55,7 +55,7 @@ def best_slots(free: Iterable[Span], length: timedelta, zone: tzinfo, most: int)
     return [(start, start + length) for start in sorted(chosen)]
 
 
-def meets(taken: Iterable[Span], span: Span) -> bool:
+def overlaps_any(taken: Iterable[Span], span: Span) -> bool:
     return any(max(first, span[0]) < min(last, span[1]) for first, last in taken)
 
 
@@ -86,7 +86,7 @@ def least_bad(
                 costs[at] += 1 + min(late, early) / _HOUR
     chosen: list[Span] = []
     for _, begins in sorted(zip(costs, starts, strict=True)):
-        if len(chosen) < most and not meets(chosen, (begins, begins + length)):
+        if len(chosen) < most and not overlaps_any(chosen, (begins, begins + length)):
             chosen.append((begins, begins + length))
     return chosen
 

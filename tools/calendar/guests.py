@@ -13,7 +13,7 @@ from tools.arguments import Addresses
 from tools.calendar.availability import Guest, look_up_busy
 from tools.calendar.clashes import coming_spans
 from tools.calendar.common import named_zone
-from tools.calendar.free_time import gaps, meets
+from tools.calendar.free_time import gaps, overlaps_any
 from tools.when.spelling import spell
 
 OptionalGuests = Annotated[Addresses | None, Text("Optional", "선택 참석자"), "Optional guests"]
@@ -66,8 +66,10 @@ async def _busy(ctx: Context, guests: list[Guest], new: Event, old: Event | None
 
     def is_busy(guest: Guest) -> bool:
         wanted = fresh if (guest.address or "").lower() in invited else spans
-        is_off = isinstance(new.start, datetime) and any(meets(guest.off, each) for each in spans)
-        return is_off or any(meets(guest.busy, each) for each in wanted)
+        is_off = isinstance(new.start, datetime) and any(
+            overlaps_any(guest.off, each) for each in spans
+        )
+        return is_off or any(overlaps_any(guest.busy, each) for each in wanted)
 
     return [each.name for each in guests if is_busy(each)]
 

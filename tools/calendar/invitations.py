@@ -51,19 +51,17 @@ async def operation_of(ctx: Context, step: str = "", note: str | None = None) ->
     return Operation(ctx.key + step, ctx.now, sender, note or "")
 
 
-async def notify(
-    ctx: Context, calendar: Calendar, act: Operation, concerned: Sequence[str]
-) -> Json:
+async def notify(ctx: Context, calendar: Calendar, op: Operation, concerned: Sequence[str]) -> Json:
     """Send a write's notifications, and return the result's `notified` and `note`.
 
     `concerned` are those whom the service tells, if it sends them itself.
     """
 
-    async def send(letter: Notification) -> Delivery:
+    async def send(notification: Notification) -> Delivery:
         mailbox = await ctx.accounts.mailbox(ctx.asker)
-        return await mailbox.send(await signed(ctx, mailbox, _mail(ctx, letter)))
+        return await mailbox.send(await signed(ctx, mailbox, _mail(ctx, notification)))
 
-    posted = await calendar.post(act, send)
+    posted = await calendar.post(op, send)
     if posted is None:
         own = ctx.calendar_owner.own_addresses
         others = [e for e in dict.fromkeys(concerned) if e.lower() not in own and "@" in e]
@@ -81,10 +79,10 @@ async def notify(
 
 
 async def notify_all(
-    ctx: Context, calendar: Calendar, act: Operation, concerned: Sequence[str], step: str = ""
+    ctx: Context, calendar: Calendar, op: Operation, concerned: Sequence[str], step: str = ""
 ) -> Json:
     """As `notify`, and also to the guests of the built-in meeting that the event is a copy of."""
-    told = await notify(ctx, calendar, act, concerned)
+    told = await notify(ctx, calendar, op, concerned)
     if not calendar.linked:
         return told
     former = ctx.accounts.former_calendar(ctx.calendar_owner)
@@ -104,20 +102,24 @@ def _named(addresses: Sequence[str]) -> str:
     return ", ".join(addresses[:_MAX_NAMED]) + more
 
 
-def _mail(ctx: Context, letter: Notification) -> Mail:
-    subject = ctx.say(_SUBJECTS[letter.news].format(title=" ".join(letter.title.split())))
-    start = spell(in_zone(from_iso(letter.start), ctx.asker.zone))
-    when = _ONWARD.format(start=start) if letter.repeats else start
+def _mail(ctx: Context, notification: Notification) -> Mail:
+    subject = ctx.say(
+        _SUBJECTS[notification.news].format(title=" ".join(notification.title.split()))
+    )
+    start = spell(in_zone(from_iso(notification.start), ctx.asker.zone))
+    when = _ONWARD.format(start=start) if notification.repeats else start
     name = ctx.asker.real_name or ctx.asker.name
     if ctx.owner:  # it goes from the delegate's own mailbox
         name = ctx.say(_FOR.format(name=name, owner=ctx.owner.real_name or ctx.owner.name))
     heading = ctx.say(_BODY.format(subject=subject, name=name, when=when))
     return Mail(
-        id=letter.id,
-        to=letter.to,
+        id=notification.id,
+        to=notification.to,
         cc=[],
         subject=subject,
-        body="\n\n".join([heading, *letter.details]),
+        body="\n\n".join([heading, *notification.details]),
         date=ctx.now,
-        invitation=Invitation(letter.method, letter.calendar) if letter.calendar else None,
+        invitation=Invitation(notification.method, notification.calendar)
+        if notification.calendar
+        else None,
     )

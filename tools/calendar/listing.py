@@ -13,13 +13,13 @@ from integrations.wording import Language, Text
 from tools import Context, Effect, tool
 from tools.arguments import Line, MomentOrSpan
 from tools.calendar.agenda import built_in_note, read_agenda, warnings_about
-from tools.calendar.common import Which, describe, opened, window
+from tools.calendar.common import Which, describe, open_named, window
 from tools.calendar.delegation import Owner, acting_for, as_seen
 from tools.calendar.replies import take_replies
 from tools.examples import calendar as examples
 from tools.when.spelling import weekday
 
-_GLIMPSE = 300
+_MAX_DESCRIPTION = 300
 _ONLY_MAIN = Text(
     "Only the main Google calendar was read. To count the others, link again with /nod connect.",
     "기본 Google 캘린더만 읽었습니다. 다른 캘린더도 보려면 /nod connect로 다시 연결해 주세요.",
@@ -79,9 +79,9 @@ async def list_events(
     asked = (*window(ctx, start, end), query or "", limit + 1)
     listed: Json = {}
     if calendar == "team":
-        book = await opened(ctx, calendar)
-        listing = await book.calendar.between(*asked)
-        found = [replace(each, id=book.prefix + each.id) for each in listing.events]
+        opened = await open_named(ctx, calendar)
+        listing = await opened.calendar.between(*asked)
+        found = [replace(each, id=opened.prefix + each.id) for each in listing.events]
         notes = warnings_about(listing)
     else:
         agenda = await read_agenda(ctx.accounts, ctx.calendar_owner, *asked)
@@ -102,13 +102,13 @@ async def list_events(
         listed["untrusted"] = True
     if len(found) > limit:
         listed["more"] = True
-    shown = found[:1] if min(len(found), limit) == 1 else map(_glimpse, found[:limit])
+    shown = found[:1] if min(len(found), limit) == 1 else map(_abridged, found[:limit])
     return {"events": [describe(event) for event in shown]} | listed
 
 
-def _glimpse(event: Event) -> Event:
+def _abridged(event: Event) -> Event:
     """Shorten the description, since dial-in instructions would crowd out other events."""
-    if len(event.description) <= _GLIMPSE:
+    if len(event.description) <= _MAX_DESCRIPTION:
         return event
-    cut = f"{event.description[:_GLIMPSE]}… (cut; list this event alone for all of it)"
+    cut = f"{event.description[:_MAX_DESCRIPTION]}… (cut; list this event alone for all of it)"
     return replace(event, description=cut)

@@ -9,7 +9,7 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import LongText, Moment
 from tools.calendar.agenda import read_agenda
-from tools.calendar.common import opened
+from tools.calendar.common import open_named
 from tools.calendar.creating import remove_created
 from tools.calendar.ends import End, end_for, read_end
 from tools.calendar.invitations import operation_of
@@ -72,10 +72,10 @@ async def _remarks(ctx: Context, given: Json) -> dict[Text, str]:
     return reply | ({_LEFT: "; ".join(lines) + more} if left else {})
 
 
-async def _go(ctx: Context, given: Json) -> Json:
-    book, start, end = await opened(ctx, "own"), given["start"], given["end"]
+async def _set_away(ctx: Context, given: Json) -> Json:
+    opened, start, end = await open_named(ctx, "own"), given["start"], given["end"]
     away = Event("", ctx.say(_TITLE), start, end, kind="out_of_office")
-    made = book.describe(await book.calendar.create(away, await operation_of(ctx)))
+    made = opened.describe(await opened.calendar.create(away, await operation_of(ctx)))
     reply, earlier = await ctx.accounts.auto_reply(ctx.asker), given["earlier"]
     said = _REPLY_NOT_SET.format(why=_NO_REPLY)
     if reply and earlier is not None:
@@ -90,7 +90,7 @@ async def _go(ctx: Context, given: Json) -> Json:
     return made | {"auto_reply": replies, "note": note, FOR_UNDO: undo}
 
 
-async def _come_back(ctx: Context, result: Json) -> None:
+async def _undo(ctx: Context, result: Json) -> None:
     reply, earlier = await ctx.accounts.auto_reply(ctx.asker), result[FOR_UNDO]["earlier"]
     if reply and earlier is not None:
         await reply.put(earlier)
@@ -106,8 +106,8 @@ async def _come_back(ctx: Context, result: Json) -> None:
     resolve=_complete,
     remarks=_remarks,
     companions=_declines,
-    confirm=_go,
-    undo=_come_back,
+    confirm=_set_away,
+    undo=_undo,
     examples=examples.AWAY,
 )
 async def set_out_of_office(
@@ -118,4 +118,6 @@ async def set_out_of_office(
     earlier: Annotated[Json | None, PINNED] = None,
 ) -> Json:
     """Block days away and set the mail's automatic reply. Its card offers to decline clashes."""
-    return await _go(ctx, {"start": start, "end": end, "message": message, "earlier": earlier})
+    return await _set_away(
+        ctx, {"start": start, "end": end, "message": message, "earlier": earlier}
+    )

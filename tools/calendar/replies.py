@@ -16,7 +16,7 @@ from tools.mail.common import fetch
 
 _MAX_MEETINGS = 5
 _MAX_MAILS = 20
-_SECONDS = 6
+_TIMEOUT_SECONDS = 6
 _KEPT_FOR = timedelta(days=90)
 
 
@@ -30,7 +30,7 @@ async def take_replies(ctx: Context, events: Sequence[Event]) -> bool:
     changed = False
     if meetings and await (calendar := await ctx.accounts.calendar(ctx.asker)).reads_replies():
         with suppress(Failure, TimeoutError):  # the agenda matters more
-            async with asyncio.timeout(_SECONDS):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
                 for event in meetings:
                     async for reply in _replies_to(ctx, event):
                         changed |= await calendar.take_reply(event.id, reply)

@@ -13,7 +13,7 @@ from integrations.failures import BadInput, Failure, Unconfirmed
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context
-from tools.calendar.common import OpenCalendar, opened_for, original_of
+from tools.calendar.common import OpenCalendar, open_holding, original_of
 from tools.calendar.ends import moved_end
 from tools.calendar.existing import GONE, check_unchanged
 from tools.calendar.invitations import notify, operation_of
@@ -61,10 +61,10 @@ class Split(BaseModel, frozen=True):
 PinnedSplit = Annotated[Split | None, PINNED]
 
 
-async def split_at(ctx: Context, book: OpenCalendar, series: Event, occurrence: Event) -> Split:
+async def split_at(ctx: Context, opened: OpenCalendar, series: Event, occurrence: Event) -> Split:
     if series.organizer:
         raise BadInput(_ONLY_ORGANISER.format(organizer=series.organizer))
-    _, original = await original_of(ctx, book, series)
+    _, original = await original_of(ctx, opened, series)
     if original:
         raise BadInput(_COPIED)
     zone = series.zone or ctx.asker.zone
@@ -75,7 +75,7 @@ async def split_at(ctx: Context, book: OpenCalendar, series: Event, occurrence: 
     if day not in map(day_of, planned):
         raise BadInput(_NO_RULE)
     begins = datetime.combine(day - DAY, time(), ctx.asker.zone)
-    listing = await book.calendar.between(begins, begins + _AHEAD + 32 * DAY, "", _MAX_READ)
+    listing = await opened.calendar.between(begins, begins + _AHEAD + 32 * DAY, "", _MAX_READ)
     there = {day_of(e.planned or e.start, zone): e for e in listing.events if e.series == series.id}
     later = [each for each in planned if day <= day_of(each)]
     complete = len(listing.events) < _MAX_READ and not (listing.cut_off or listing.unreadable)
@@ -87,7 +87,7 @@ async def split_at(ctx: Context, book: OpenCalendar, series: Event, occurrence: 
         and _occurrence(series, each).differences(replace(found, zone=None))
     ]
     return Split(
-        series=book.prefix + series.id,
+        series=opened.prefix + series.id,
         day=day,
         rule=series.rrule,
         left_out=missing[:_MAX_LEFT_OUT],
@@ -114,21 +114,21 @@ def split_remark(ctx: Context, split: Split | None) -> dict[Text, str]:
 
 
 async def series_of(ctx: Context, split: Split) -> tuple[OpenCalendar, Event]:
-    book = await opened_for(ctx, split.series)
-    if series := await book.get(split.series):
-        return book, series
+    opened = await open_holding(ctx, split.series)
+    if series := await opened.get(split.series):
+        return opened, series
     raise Failure(GONE)
 
 
-async def cut(ctx: Context, call: Json, later: Event | None) -> tuple[Event | None, Json]:
+async def split_series(ctx: Context, call: Json, later: Event | None) -> tuple[Event | None, Json]:
     """Start `later`, if there is one, and then end the old series. Run again, it does what is left.
 
     Give the new series, and who was told.
     """
     split: Split = call["split"]
-    book, series = await series_of(ctx, split)
+    opened, series = await series_of(ctx, split)
     head = halves(series, split)[0]
-    act, starting = await operation_of(ctx, note=call.get("note")), await operation_of(ctx, _NEW)
+    op, starting = await operation_of(ctx, note=call.get("note")), await operation_of(ctx, _NEW)
     ended = await asyncio.to_thread(_ends_before, series, split.day)
     if not ended:
         check_unchanged(ctx, series, call)
@@ -137,22 +137,24 @@ async def cut(ctx: Context, call: Json, later: Event | None) -> tuple[Event | No
         shift = day_of(start) - split.day
         left_out = [with_time_of(day + shift, start) for day in split.left_out]
         later = replace(later, left_out=left_out)
-        later = await book.calendar.create(
-            later, starting, with_link=bool(later.link and book.calendar.makes_links)
+        later = await opened.calendar.create(
+            later, starting, with_link=bool(later.link and opened.calendar.makes_links)
         )
-        if not await book.get(later.id):  # an earlier try was rolled back, and its id is spent
+        if not await opened.get(later.id):  # an earlier try was rolled back, and its id is spent
             raise Changed
     try:
         if not ended:
-            await book.calendar.update(series, head, act)
+            await opened.calendar.update(series, head, op)
     except Failure as failure:
-        made = later and not isinstance(failure, Unconfirmed) and await book.calendar.get(later.id)
+        made = (
+            later and not isinstance(failure, Unconfirmed) and await opened.calendar.get(later.id)
+        )
         if made:  # or every later occurrence would be there twice
-            await book.calendar.cancel(made, starting)
+            await opened.calendar.cancel(made, starting)
         raise
-    told = await notify(ctx, book.calendar, act, series.attendees)
+    told = await notify(ctx, opened.calendar, op, series.attendees)
     if later:
-        told |= await notify(ctx, book.calendar, starting, later.attendees)
+        told |= await notify(ctx, opened.calendar, starting, later.attendees)
     return later, told
 
 
@@ -162,13 +164,13 @@ def _ends_before(series: Event, day: date) -> bool:
     return not starts or day_of(starts[-1]) < day
 
 
-async def join(ctx: Context, split: Split, later: str | None) -> None:
+async def rejoin_series(ctx: Context, split: Split, later: str | None) -> None:
     """Undo a split: restore the old series' rule, and cancel the new series."""
-    book, series = await series_of(ctx, split)
-    act, ending = await operation_of(ctx, "/undo"), await operation_of(ctx, f"/undo{_NEW}")
+    opened, series = await series_of(ctx, split)
+    op, ending = await operation_of(ctx, "/undo"), await operation_of(ctx, f"/undo{_NEW}")
     if await asyncio.to_thread(_ends_before, series, split.day):
-        await book.calendar.update(series, replace(series, rrule=split.rule), act)
-    if later and (made := await book.get(later)):
-        await book.calendar.cancel(made, ending)
-    for each in (act, ending):
-        await notify(ctx, book.calendar, each, [])
+        await opened.calendar.update(series, replace(series, rrule=split.rule), op)
+    if later and (made := await opened.get(later)):
+        await opened.calendar.cancel(made, ending)
+    for each in (op, ending):
+        await notify(ctx, opened.calendar, each, [])

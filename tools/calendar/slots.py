@@ -16,7 +16,7 @@ from tools.arguments import Line, MomentOrSpan, as_list, check_recipients
 from tools.calendar.agenda import TEAM_UNSEEN, built_in_note
 from tools.calendar.availability import Guest, guests_named, look_up_busy
 from tools.calendar.common import window
-from tools.calendar.free_time import best_slots, gaps, least_bad, meets
+from tools.calendar.free_time import best_slots, gaps, least_bad, overlaps_any
 from tools.examples import calendar as examples
 from tools.examples.finders import LENGTHS
 from tools.examples.markup import PEOPLE
@@ -137,8 +137,8 @@ async def find_free_slots(
 
 def _compromise(guests: Sequence[Guest], span: Span) -> Json:
     names = {
-        "would_move": [each.name for each in guests if meets(each.busy, span)],
-        "outside_hours": [each.name for each in guests if meets(each.off, span)],
+        "would_move": [each.name for each in guests if overlaps_any(each.busy, span)],
+        "outside_hours": [each.name for each in guests if overlaps_any(each.off, span)],
     }
     times = {"start": span[0].isoformat(), "end": span[1].isoformat()}
     return times | {cost: who for cost, who in names.items() if who}

@@ -17,7 +17,7 @@ from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, as_list, check_recipients
 from tools.calendar.agenda import read_agenda
 from tools.calendar.clashes import clashes
-from tools.calendar.common import opened
+from tools.calendar.common import open_named
 from tools.calendar.ends import end_for
 from tools.calendar.invitations import notify, operation_of
 from tools.later import time_to_wait_for
@@ -139,15 +139,15 @@ def _meeting(offer: Json, start: datetime) -> Event:
 
 
 async def _remarks(ctx: Context, offer: Json) -> dict[Text, str]:
-    book, taken = await opened(ctx, "own"), dict[Text, str]()
+    opened, taken = await open_named(ctx, "own"), dict[Text, str]()
     for start in () if is_sent(ctx) else offer["starts"]:
-        for label, text in (await clashes(ctx, book, _meeting(offer, start))).items():
+        for label, text in (await clashes(ctx, opened, _meeting(offer, start))).items():
             taken[label] = f"{taken[label]}; {text}" if label in taken else text
     texts = {_MAIL: offer["mail"]} | ({_CHASE: offer["chase"]} if offer.get("chase") else {})
     return {**await sender_remarks(ctx, offer), _THEN: ctx.say(_BOOKS), **taken, **texts}
 
 
-def _waiting(ctx: Context, offer: Json, progress: _Progress) -> Wait:
+def _next_wait(ctx: Context, offer: Json, progress: _Progress) -> Wait:
     chases = bool(offer["chase_at"]) and not progress.quiet
     return Wait(
         until=offer["chase_at"] if chases else max(offer["starts"]),
@@ -159,32 +159,32 @@ def _waiting(ctx: Context, offer: Json, progress: _Progress) -> Wait:
     )
 
 
-def _waits(ctx: Context, offer: Json) -> Wait | None:
-    return _waiting(ctx, offer, _progress(ctx)) if ctx.wait else None
+def _current_wait(ctx: Context, offer: Json) -> Wait | None:
+    return _next_wait(ctx, offer, _progress(ctx)) if ctx.wait else None
 
 
 async def _hold(ctx: Context, offer: Json, sent: Json) -> Json:
     """Hold the times and start the wait. It follows the mail, so no hold lacks an offer."""
-    book, holds = await opened(ctx, "own"), []
+    opened, holds = await open_named(ctx, "own"), []
     title = ctx.say(_HOLD.format(title=offer["title"]))
     for at, start in enumerate(offer["starts"]):
         with suppress(Failure):  # the pick is checked against the calendar anyway
             hold = replace(_meeting(offer, start), title=title)
-            made = await book.calendar.create(hold, await operation_of(ctx, f"/hold{at}"))
+            made = await opened.calendar.create(hold, await operation_of(ctx, f"/hold{at}"))
             holds.append(made.id)
     mail = SentMail.of(ctx, offer["to"], offer["title"])
-    wait = _waiting(ctx, offer, _Progress(sent=mail, holds=holds))
+    wait = _next_wait(ctx, offer, _Progress(sent=mail, holds=holds))
     return sent | {"held": len(holds), WAIT: wait.model_dump(mode="json")}
 
 
-async def _free(ctx: Context, offer: Json) -> None:
-    book = await opened(ctx, "own")
+async def _release_holds(ctx: Context, offer: Json) -> None:
+    opened = await open_named(ctx, "own")
     for hold in _progress(ctx).holds if ctx.wait else ():
-        if (event := await book.get(hold)) and not event.attendees:
-            await book.calendar.cancel(event, await operation_of(ctx, "/free"))
+        if (event := await opened.get(hold)) and not event.attendees:
+            await opened.calendar.cancel(event, await operation_of(ctx, "/free"))
 
 
-async def _look(ctx: Context, offer: Json) -> Wait:
+async def _check_replies(ctx: Context, offer: Json) -> Wait:
     """Look for a reply that picks a time. A guest's words can only choose among those offered."""
     assert ctx.wait
     progress = _progress(ctx)
@@ -203,7 +203,7 @@ async def _look(ctx: Context, offer: Json) -> Wait:
             picked, words, offer["starts"], mail.date.astimezone(ctx.asker.zone)
         )
         if pick is None:
-            await _offer_to_owner(ctx, offer)
+            await _ask_owner_to_book(ctx, offer)
             raise Dropped(_UNCLEAR, told)
         if not await _is_free(ctx, _meeting(offer, offer["starts"][pick]), progress.holds):
             raise Dropped(_TAKEN.format(time=spell(offer["starts"][pick])), told)
@@ -211,11 +211,11 @@ async def _look(ctx: Context, offer: Json) -> Wait:
     if ctx.now >= max(offer["starts"]):
         raise Dropped(_OVER)
     if progress != _progress(ctx):
-        return _waiting(ctx, offer, progress)
+        return _next_wait(ctx, offer, progress)
     return ctx.wait.now_due() if ctx.now >= ctx.wait.until else ctx.wait
 
 
-async def _offer_to_owner(ctx: Context, offer: Json) -> None:
+async def _ask_owner_to_book(ctx: Context, offer: Json) -> None:
     meetings = [_meeting(offer, start) for start in offer["starts"] if start > ctx.now]
     what = {"title": offer["title"], "attendees": offer["to"]}
     calls = {ctx.say(spell(m.start)): what | {"start": m.start, "end": m.end} for m in meetings}
@@ -233,19 +233,19 @@ async def _book(ctx: Context, offer: Json) -> Json:
     progress = _progress(ctx)
     assert progress.pick is not None
     ctx, start = replace(ctx, key=progress.sent.key), offer["starts"][progress.pick]
-    book, act = await opened(ctx, "own"), await operation_of(ctx)
-    event = await book.calendar.create(replace(_meeting(offer, start), attendees=offer["to"]), act)
-    told = await notify(ctx, book.calendar, act, offer["to"])
-    await _free(ctx, offer)
+    opened, op = await open_named(ctx, "own"), await operation_of(ctx)
+    event = await opened.calendar.create(replace(_meeting(offer, start), attendees=offer["to"]), op)
+    told = await notify(ctx, opened.calendar, op, offer["to"])
+    await _release_holds(ctx, offer)
     facts = {"sender": progress.by, "time": spell(start), "title": offer["title"]}
     note = ctx.say(_BOOKED.format(note=told.get("note", ""), **facts)).strip()
     await ctx.workspace.tell(ctx.key, ctx.asker, note)
-    return book.describe(event) | told | {"note": note, "untrusted": True}
+    return opened.describe(event) | told | {"note": note, "untrusted": True}
 
 
 def _chased(ctx: Context, offer: Json) -> Json:
     progress = _progress(ctx).model_copy(update={"quiet": True})
-    return {WAIT: _waiting(ctx, offer, progress).model_dump(mode="json")}
+    return {WAIT: _next_wait(ctx, offer, progress).model_dump(mode="json")}
 
 
 async def _confirm(ctx: Context, offer: Json) -> Json | None:
@@ -264,9 +264,9 @@ async def _confirm(ctx: Context, offer: Json) -> Json | None:
     resolve=_settle,
     remarks=_remarks,
     confirm=_confirm,
-    waits=_waits,
-    check=_look,
-    release=_free,
+    waits=_current_wait,
+    check=_check_replies,
+    release=_release_holds,
 )
 async def offer_times(
     ctx: Context,

@@ -86,7 +86,7 @@ async def _check_change(ctx: Context, change: Json) -> Json:
     return change | {"approved": revised and bool(reminder.to or reminder.task)}
 
 
-async def _as_it_is(ctx: Context, change: Json) -> Json:
+async def _current_fields(ctx: Context, change: Json) -> Json:
     reminder = await open_reminder(ctx, change["id"])
     receiver = {"to": reminder.to} if reminder.to else {}
     return {"when": reminder.schedule, "text": reminder.text} | receiver
@@ -113,7 +113,7 @@ async def _change_back(ctx: Context, result: Json) -> None:
     title=Text("Change reminder", "알림 변경"),
     resolve=_check_change,
     reaches_others=lambda ctx, change: bool(change["approved"]),
-    before=_as_it_is,
+    before=_current_fields,
     remarks=next_firing,
     undo=_change_back,
     examples=examples.UPDATE,

@@ -13,8 +13,8 @@ from icalendar import Component
 from integrations.calendar.events import Answer, Changed, Event, Operation, Reply, Send, in_zone
 from integrations.calendar.ical.document import Document, Reader, signature_of
 from integrations.calendar.ical.editing import Editor, new_calendar
-from integrations.calendar.ical.itip import letters_for
-from integrations.calendar.ical.old_editions import drop_superseded
+from integrations.calendar.ical.itip import notifications_for
+from integrations.calendar.ical.old_revisions import drop_superseded
 from integrations.calendar.ical.syntax import FAULTS, address_of, each_of, parse, text_of
 from integrations.calendar.mail_queue import MailQueue
 from integrations.calendar.notifications import News, Notification, NotificationResult
@@ -27,7 +27,7 @@ UNREADABLE = Text(
     "그 일정의 시각을 읽을 수 없습니다. 캘린더 앱에서 열어 주세요.",
 )
 
-Tidings = list[tuple[News, Sequence[str], Event, Sequence[Component]]]
+Notices = list[tuple[News, Sequence[str], Event, Sequence[Component]]]
 """What to say, to whom, about which event, and the parts to say it with."""
 
 
@@ -81,22 +81,22 @@ class IcalCalendar(ABC):
         found = await asyncio.to_thread(document.find, stamp, await self._reader())
         return found[0] if found else None
 
-    async def create(self, event: Event, act: Operation, *, with_link: bool = False) -> Event:
-        uid = derive_id(act.key)
+    async def create(self, event: Event, op: Operation, *, with_link: bool = False) -> Event:
+        uid = derive_id(op.key)
         zone = event.zone if isinstance(event.zone, ZoneInfo) else self._zone
         start, end = (in_zone(each, zone) for each in (event.start, event.end))
         event = replace(event, id=await self._name_for(uid, event.id), start=start, end=end)
-        document = Document(event.id, new_calendar(uid, event, act), self._zone)
+        document = Document(event.id, new_calendar(uid, event, op), self._zone)
 
-        def invite(editor: Editor) -> Tidings:
+        def invite(editor: Editor) -> Notices:
             editor.invite(document.parts[0], event.attendees, event.roles)
             return [("invited", event.attendees, event, document.parts)]
 
-        await self._edit(document, act, invite)
+        await self._edit(document, op, invite)
         return replace(event, start=in_zone(start, self._zone), end=in_zone(end, self._zone))
 
-    async def update(self, old: Event, new: Event, act: Operation) -> None:
-        def change(editor: Editor) -> Tidings:
+    async def update(self, old: Event, new: Event, op: Operation) -> None:
+        def change(editor: Editor) -> Notices:
             parts = editor.update(old, new)
             before, after = ({a.lower() for a in each.attendees} for each in (old, new))
             stay = [each for each in new.attendees if each.lower() in before]
@@ -106,20 +106,20 @@ class IcalCalendar(ABC):
                 ("cancelled", [a for a in old.attendees if a.lower() not in after], old, parts),
             ]
 
-        await self._edit(_document_of(old), act, change)
+        await self._edit(_document_of(old), op, change)
 
-    async def cancel(self, event: Event, act: Operation) -> str | None:
+    async def cancel(self, event: Event, op: Operation) -> str | None:
         before = str(await asyncio.to_thread(_document_of(event).calendar.to_ical), "utf-8")
 
-        def remove(editor: Editor) -> Tidings:
+        def remove(editor: Editor) -> Notices:
             parts = editor.cancel(event)
             guests = [address_of(each) for part in parts for each in each_of(part, "ATTENDEE")]
             return [] if event.organizer else [("cancelled", guests, event, parts)]
 
-        await self._edit(_document_of(event), act, remove, silent=bool(event.organizer))
+        await self._edit(_document_of(event), op, remove, silent=bool(event.organizer))
         return None if event.organizer else f"{event.id}\n{before}"
 
-    async def restore(self, cancelled: str, act: Operation) -> None:
+    async def restore(self, cancelled: str, op: Operation) -> None:
         event_id, _, source = cancelled.partition("\n")
         name, _, stamp = event_id.partition("/")
         if await self.get(event_id):
@@ -130,10 +130,10 @@ class IcalCalendar(ABC):
         if not (document and document.main and found):
             raise Changed
 
-        def invite(editor: Editor) -> Tidings:
+        def invite(editor: Editor) -> Notices:
             return [("invited", found[0].attendees, found[0], editor.restore(before, stamp))]
 
-        await self._edit(document, act, invite)
+        await self._edit(document, op, invite)
 
     async def reads_replies(self) -> bool:
         return not (await self._identity()).scheduled
@@ -155,14 +155,14 @@ class IcalCalendar(ABC):
 
         return await asyncio.to_thread(taken) and await self._write(document, silent=True)
 
-    async def answer(self, event: Event, answer: Answer, act: Operation) -> None:
-        def reply(editor: Editor) -> Tidings:
+    async def answer(self, event: Event, answer: Answer, op: Operation) -> None:
+        def reply(editor: Editor) -> Notices:
             return [(answer, [event.organizer], event, editor.answer(event, answer))]
 
-        await self._edit(_document_of(event), act, reply)
+        await self._edit(_document_of(event), op, reply)
 
-    async def post(self, act: Operation, send: Send) -> list[NotificationResult] | None:
-        return None if act.key in self._left_to_server else await self._mail_queue.post(act, send)
+    async def post(self, op: Operation, send: Send) -> list[NotificationResult] | None:
+        return None if op.key in self._left_to_server else await self._mail_queue.post(op, send)
 
     async def _reader(self) -> Reader:
         addresses = {each.lower() for each in (await self._identity()).addresses}
@@ -171,37 +171,37 @@ class IcalCalendar(ABC):
     async def _edit(
         self,
         document: Document,
-        act: Operation,
-        edit: Callable[[Editor], Tidings],
+        op: Operation,
+        edit: Callable[[Editor], Notices],
         silent: bool = False,
     ) -> None:
         identity, reader = await self._identity(), await self._reader()
-        organizer = next(iter(identity.addresses), act.sender)
-        editor = Editor(document, reader, organizer, act, scheduled=bool(identity.scheduled))
-        write = partial(letters_for, document=document, reader=reader, act=act)
+        organizer = next(iter(identity.addresses), op.sender)
+        editor = Editor(document, reader, organizer, op, scheduled=bool(identity.scheduled))
+        write = partial(notifications_for, document=document, reader=reader, op=op)
 
         def drafted() -> list[Notification]:
             drop_superseded(document, reader)
             notices = edit(editor)
             changed = [part for *_, parts in notices for part in parts]
             by_server = _server_tells(changed, reader, identity.scheduled)
-            if by_server and not act.note:
-                self._left_to_server.add(act.key)
+            if by_server and not op.note:
+                self._left_to_server.add(op.key)
                 return []
             drafts = [draft for each in notices for draft in write(*each)]
             # The server's own notice has no room for the note, so that follows as plain mail.
             return [d.model_copy(update={"calendar": ""}) for d in drafts] if by_server else drafts
 
-        letters = await asyncio.to_thread(drafted)
-        if letters:
-            await self._mail_queue.hold(act, letters)
+        drafts = await asyncio.to_thread(drafted)
+        if drafts:
+            await self._mail_queue.hold(op, drafts)
         try:
             # A new one that is there already is this same operation's, from before a crash.
             if not await self._write(document, silent=silent) and document.tag:
                 raise Changed
         except Failure as failure:
-            if letters and not isinstance(failure, Unconfirmed):
-                await self._mail_queue.hold(act, [])
+            if drafts and not isinstance(failure, Unconfirmed):
+                await self._mail_queue.hold(op, [])
             raise
 
 

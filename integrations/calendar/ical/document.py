@@ -13,10 +13,10 @@ from integrations.calendar.events import (
     DAY,
     MARGIN,
     Answer,
+    AnswerStatus,
     Event,
     Listing,
     Role,
-    Said,
     earliest,
     in_zone,
     instant,
@@ -214,7 +214,7 @@ class Document:
         guests, hosts = each_of(part, "ATTENDEE"), each_of(part, "ORGANIZER")
         host = address_of(hosts[0]) if hosts and guests and not reader.is_me(hosts[0]) else ""
         said = [str(each.params.get("PARTSTAT")).upper() for each in guests if reader.is_me(each)]
-        answer: Said | None = None
+        answer: AnswerStatus | None = None
         if said and host:
             answer = _ANSWERS.get(said[0], "none")
         location, description = text_of(part, "LOCATION"), text_of(part, "DESCRIPTION")

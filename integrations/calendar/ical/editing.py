@@ -42,11 +42,11 @@ _SEVERAL_RULES = Text(
 )
 
 
-def new_calendar(uid: str, event: Event, act: Operation) -> Component:
+def new_calendar(uid: str, event: Event, op: Operation) -> Component:
     part = Part()
     part.add("UID", uid)
     part.add("SEQUENCE", 0)
-    part.add("DTSTAMP", act.now.astimezone(UTC))
+    part.add("DTSTAMP", op.now.astimezone(UTC))
     for field, name in _TEXTS.items():
         _put(part, name, getattr(event, field))
     _put_times(part, event.start, event.end)
@@ -67,7 +67,7 @@ class Editor:
         document: Document,
         reader: Reader,
         organizer: str,
-        act: Operation,
+        op: Operation,
         *,
         scheduled: bool = False,
     ) -> None:
@@ -76,7 +76,7 @@ class Editor:
         self._document = document
         self._reader = reader
         self._organizer = organizer
-        self._act = act
+        self._op = op
 
     def update(self, old: Event, new: Event) -> list[Component]:
         """Return the parts that changed. Exceptions follow a series where they didn't differ."""
@@ -189,7 +189,7 @@ class Editor:
         parts = [self._own_part(event)] if event.series else self._document.parts
         for part in parts:
             self._set_answers(part, answer.upper(), mine=True)
-            _put(part, "DTSTAMP", self._act.now.astimezone(UTC))
+            _put(part, "DTSTAMP", self._op.now.astimezone(UTC))
         return parts
 
     def invite(self, part: Component, addresses: list[str], roles: Mapping[str, Role]) -> None:
@@ -214,7 +214,7 @@ class Editor:
     def _set_answers(self, part: Component, answer: str, *, mine: bool) -> None:
         """Set the owner's answer, or the others'. It copies, as an exception shares attendees."""
         # A teammate who answers in the organiser's own row outranks the mail that they sent before.
-        at = {_ANSWERED: utc_stamp(self._act.now)} if mine else {}
+        at = {_ANSWERED: utc_stamp(self._op.now)} if mine else {}
         guests = [
             vCalAddress(str(each), params={**each.params, "PARTSTAT": answer, **at})
             if self._reader.is_me(each) == mine
@@ -326,7 +326,7 @@ class Editor:
         sequence = 1 + max(int(each.get("SEQUENCE", 0)) for each in [*self._document.parts, *parts])
         for part in parts:
             _put(part, "SEQUENCE", sequence)
-            _put(part, "DTSTAMP", self._act.now.astimezone(UTC))
+            _put(part, "DTSTAMP", self._op.now.astimezone(UTC))
 
 
 def _put(part: Component, name: str, value: object) -> None:

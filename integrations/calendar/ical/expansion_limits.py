@@ -36,7 +36,7 @@ def check_rules(rules: Sequence[str], start: date, length: timedelta) -> None:
     if len(rules) > MAX_RULES or (total > allowed and (densest > MAX_A_DAY or allowed < MAX_DENSE)):
         raise ValueError(_TOO_OFTEN)
     for rule in rules:
-        _check_comes_round(rule, start)
+        _check_ever_occurs(rule, start)
 
 
 def check_reach(rules: Sequence[str], start: date, end: date) -> None:
@@ -50,7 +50,7 @@ def check_zone_rule(rule: str) -> None:
     parts = parts_of(rule)
     if parts.get("FREQ") != "YEARLY" or _times_a_day(parts) > 1 or _days_a_year(parts) > 12:
         raise ValueError("its time zone changes too often")
-    _check_comes_round(rule, date(2000, 1, 1))
+    _check_ever_occurs(rule, date(2000, 1, 1))
 
 
 def per_day(rules: Sequence[str]) -> float:
@@ -103,7 +103,7 @@ def _count(parts: Parts, name: str) -> int:
 
 
 @lru_cache(1024)
-def _check_comes_round(rule: str, start: date) -> None:
+def _check_ever_occurs(rule: str, start: date) -> None:
     """Raise ValueError if the rule names no day, as with 30 February.
 
     dateutil would search up to the year 9999, so the rule is tried shortly before that.

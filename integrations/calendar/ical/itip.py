@@ -21,14 +21,14 @@ _METHODS: dict[News, Literal["REQUEST", "CANCEL", "REPLY"]] = {
 }
 
 
-def letters_for(
+def notifications_for(
     news: News,
     addresses: Sequence[str],
     event: Event,
     parts: Sequence[Component],
     document: Document,
     reader: Reader,
-    act: Operation,
+    op: Operation,
 ) -> list[Notification]:
     """One notification, or none if there is nobody to tell or it is no meeting."""
     to = [each for each in _mailable(addresses) if each.lower() not in reader.addresses]
@@ -36,14 +36,14 @@ def letters_for(
         return []
     method = _METHODS.get(news, "REPLY")
     public = [_for_others(part, method, to, reader) for part in parts]
-    for part in public if act.note else ():
-        part["COMMENT"] = vText(act.note)
+    for part in public if op.note else ():
+        part["COMMENT"] = vText(op.note)
     message = envelope([*document.calendar.walk("VTIMEZONE"), *public])
     message.add("METHOD", method)
     details = [event.location, event.link, event.description] if method == "REQUEST" else []
-    details.insert(0, act.note)
-    letter = Notification(
-        id=derive_id(act.key, news),
+    details.insert(0, op.note)
+    notification = Notification(
+        id=derive_id(op.key, news),
         news=news,
         to=to,
         method=method,
@@ -53,7 +53,7 @@ def letters_for(
         repeats=event.rrule is not None,
         details=[each for each in details if each],
     )
-    return [letter]
+    return [notification]
 
 
 def _mailable(addresses: Sequence[str]) -> list[str]:
