@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from email.headerregistry import Address
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -22,6 +22,7 @@ from pydantic import (
 )
 
 from bot.evaluation import patterns
+from integrations.accounts.login import Purpose
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.mail.message import parse_address
@@ -52,6 +53,7 @@ _Listed = BeforeValidator(lambda v: v if isinstance(v, list) else [] if v is Non
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Contact = Annotated[Address, _read_with(parse_address)]
 _Moment = Annotated[datetime | date, _read_with(_moment)]
+Row = Annotated[dict[_Words, int | float | str], Field(min_length=1)]
 
 
 class _Strict(BaseModel):
@@ -68,6 +70,10 @@ class SeedEvent(_Strict):
     location: str = ""
     organizer: _Contact | None = None
     """Makes it an invitation to the asker."""
+    repeat: Literal["daily", "weekly"] | None = None
+    """`$name 2027-03-15` then stands for one of its first occurrences."""
+    owner: _Contact | None = None
+    """Puts it in the calendar of this colleague, whose delegate the asker is."""
 
 
 class SeedMail(_Strict):
@@ -77,6 +83,22 @@ class SeedMail(_Strict):
     subject: Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
     date: _Moment
     body: str = ""
+    to: _Contact | None = None
+    """The asker, unless this says otherwise. A mail from the asker is in Sent."""
+    answers: str | None = None
+    """The name of the mail that it replies to."""
+    attachments: dict[_Words, str] = {}
+
+
+class SeedMessage(_Strict):
+    """A message that is in a channel when a case starts."""
+
+    channel: _Words
+    sender: _Contact
+    at: _Moment
+    text: _Words
+    answers: str | None = None
+    """The name of the message whose thread it is in."""
 
 
 class SeedReminder(_Strict):
@@ -84,6 +106,23 @@ class SeedReminder(_Strict):
 
     when: _Words
     text: _Words
+
+
+class Call(_Strict):
+    """A tool call that a case expects, or that waits in its world."""
+
+    tool: str
+    arguments: Annotated[Json, AfterValidator(patterns.check)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written(cls, given: Any) -> Any:
+        given = {given: {}} if isinstance(given, str) else given
+        if isinstance(given, dict) and len(given) == 1:
+            ((tool, arguments),) = given.items()
+            if isinstance(arguments or {}, dict):
+                return {"tool": tool, "arguments": arguments or {}}
+        raise ValueError("a call is one tool with its arguments: calculate: {expression: 2+2}")
 
 
 class World(_Strict):
@@ -98,34 +137,44 @@ class World(_Strict):
     reminders: dict[str, SeedReminder] = {}
     notes: dict[str, _Words] = {}
     files: dict[str, str] = {}
+    """The team's."""
+    own_files: dict[str, str] = {}
+    channels: dict[_Words, Annotated[list[_Contact], _Listed]] = {}
+    """Who is in each, beside the asker."""
+    chat: dict[str, SeedMessage] = {}
+    waiting: dict[str, Call] = {}
+    """Follow-ups that the asker has approved."""
+    tables: dict[_Words, Annotated[list[Row], Field(min_length=1)]] = {}
+    """The rows of the team's database."""
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
-        names = [*self.events, *self.mail, *self.reminders, *self.notes]
+        names = [*self.events, *self.mail, *self.reminders, *self.notes, *self.chat, *self.waiting]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"two things in it are called “{twice}”")
+        return self
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        said = self.chat.values()
+        people = [each.owner for each in self.events.values() if each.owner]
+        people += [each.sender for each in said]
+        people += [each for members in self.channels.values() for each in members]
+        known = {each.addr_spec for each in (self.me, *self.people)}
+        unknown = {
+            "people": {each.addr_spec for each in people} - known,
+            "channels": {each.channel for each in said} - self.channels.keys(),
+            "chat": {each.answers for each in said if each.answers} - self.chat.keys(),
+            "mail": {m.answers for m in self.mail.values() if m.answers} - self.mail.keys(),
+        }
+        for key, names in unknown.items():
+            if names:
+                raise ValueError(f"“{min(names)}” is named in it, but isn't under `{key}`")
         return self
 
     def local(self, moment: datetime | date) -> datetime:
         exact = datetime.fromisoformat(moment.isoformat())
         return exact.astimezone(self.zone) if exact.tzinfo else exact.replace(tzinfo=self.zone)
-
-
-class Call(_Strict):
-    """A tool call that a case expects."""
-
-    tool: str
-    arguments: Annotated[Json, AfterValidator(patterns.check)]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_written(cls, given: Any) -> Any:
-        given = {given: {}} if isinstance(given, str) else given
-        if isinstance(given, dict) and len(given) == 1:
-            ((tool, arguments),) = given.items()
-            if isinstance(arguments or {}, dict):
-                return {"tool": tool, "arguments": arguments or {}}
-        raise ValueError("a call is one tool with its arguments: calculate: {expression: 2+2}")
 
 
 class Declared(_Strict):
@@ -153,6 +202,8 @@ class Case(_Strict):
     first: Annotated[list[Call], _Listed] = []
     """Reads that find what `calls` need. A model may find it another way."""
     calls: Annotated[list[Call], _Listed]
+    linked: Annotated[list[Purpose], _Listed] = []
+    """The accounts that the asker has linked. Chases and offers need `mail`."""
     may_read: bool = False
     """Any read in the sandbox is free, as when what to do depends on what is there."""
     says: Annotated[list[_Words], _Listed] = []
@@ -210,8 +261,7 @@ class CaseFile:
 
 
 def sample(sources: Sequence[CaseFile], size: int | None) -> list[CaseFile]:
-    """Evenly spaced through the cases in order of group, language and tool, so that each of those
-    keeps its share. It is the same every time."""
+    """Choose cases, always the same, so that each group, language and tool keeps its share."""
     ordered = sorted(
         (
             (case.stratum, case.language, [call.tool for call in case.calls if not case.tools]),

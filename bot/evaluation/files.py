@@ -34,7 +34,7 @@ _USUAL_SLIPS = (
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML's own rules would read `no` as false and 10:30 as 630, and let a key come twice."""
+    """Reads YAML without taking `no` for false or 10:30 for 630, and refuses a repeated key."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 

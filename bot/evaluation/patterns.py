@@ -39,7 +39,7 @@ def check(value: Any) -> Any:
 
 
 def example(value: Any) -> Any:
-    """One value that it accepts."""
+    """Give one value that an expected value accepts."""
     if isinstance(value, list):
         return list(map(example, value))
     if not isinstance(value, dict):
@@ -71,11 +71,12 @@ def accepts(expected: Any, given: Any, zone: tzinfo) -> bool:
 
 
 def holds(text: str, words: Sequence[object]) -> bool:
-    """`a|b` is either. A number must be whole: 165 isn't in 6165."""
+    """Whether the text has all the words. `a|b` is either, and 165 isn't in 6165."""
     text = _IDLE_IN_NUMBERS.sub("", _folded(text))
 
     def found(word: str) -> bool:
-        before, after = r"(?<!\d)" * word[:1].isdigit(), r"(?!\d)" * word[-1:].isdigit()
+        before = r"(?<!\d)" if word[:1].isdigit() else ""
+        after = r"(?!\d)" if word[-1:].isdigit() else ""
         return bool(re.search(before + re.escape(word) + after, text))
 
     options = (_IDLE_IN_NUMBERS.sub("", _folded(word)).split("|") for word in words)
@@ -83,7 +84,7 @@ def holds(text: str, words: Sequence[object]) -> bool:
 
 
 def paired(wanted: Sequence[A], given: Sequence[B], fits: Callable[[A, B], bool]) -> dict[int, int]:
-    """As many pairs as can be made, as the position in `wanted` for each one in `given`."""
+    """Make as many pairs as possible, as the position in `wanted` for each one in `given`."""
     pairs: dict[int, int] = {}
 
     def place(at: int, tried: set[int]) -> bool:

@@ -9,9 +9,9 @@ from bot.agent.toolset import Toolset
 from bot.config.settings import Settings
 from bot.evaluation.cases import Call, Case, CaseFile
 from bot.evaluation.patterns import example
-from bot.evaluation.sandbox import Sandbox, SandboxTemplate, settings_within
+from bot.evaluation.sandbox import ACCEPTED, Sandbox, SandboxTemplate, settings_within
 from bot.evaluation.unrun_tools import confined, declared
-from bot.toolbox.outcome import Outcome, State
+from bot.toolbox.outcome import Outcome
 from integrations.failures import BadInput
 from integrations.json_data import Json
 from tools import Effect
@@ -44,9 +44,9 @@ class Question:
 async def prepared(
     sources: Sequence[CaseFile], operators: Settings, tools: Mapping[str, Tool]
 ) -> AsyncIterator[list[Question]]:
-    """A case that can't be answered is refused here, before any model is paid."""
+    """Work out each case's answer, and refuse one that has none before any model is paid."""
     settings = settings_within(operators)
-    usual, questions = Toolset(confined(tools), settings), []
+    questions = []
     async with AsyncExitStack() as stack:
         for source in sources:
             where = f"The world of {source.name}"
@@ -54,13 +54,14 @@ async def prepared(
                 template = await stack.enter_async_context(
                     SandboxTemplate.of(source.world, settings)
                 )
+                usual = template.toolset(confined(tools))
                 async with template.sandbox(usual.tools) as untouched:
                     for case in source.cases:
                         where = f"Case “{case.id}” of {source.name}"
                         if case.tools is None:
                             questions.append(await _question(case, template, usual, untouched))
                         else:
-                            own = Toolset(declared(case.tools), settings)
+                            own = template.toolset(declared(case.tools))
                             questions.append(await _question(case, template, own))
             except BadInput as error:
                 raise BadInput(f"{where} can't be used. {error}") from error
@@ -70,27 +71,27 @@ async def prepared(
 async def _question(
     case: Case, template: SandboxTemplate, toolset: Toolset, untouched: Sandbox | None = None
 ) -> Question:
-    """Cases that only read share `untouched`, since opening a sandbox is the slow part."""
+    """Run a case's own calls. Those that only read share `untouched`, since opening is slow."""
     calls, leading = [*case.first, *case.calls], len(case.first)
     for number, call in enumerate(calls):
         _check(call, toolset, leads=number < leading)
     reads = all(toolset.tools[call.tool].effect is Effect.READ for call in calls)
     wanted: list[Wanted] = []
     changes: Sequence[Json] = ()
-    if reads and untouched:
+    if reads and untouched and not case.linked:
         wanted = await _run(case, calls, untouched)
     elif calls:
-        async with template.sandbox(toolset.tools) as box:
+        async with template.sandbox(toolset.tools, linked=case.linked) as box:
             wanted, changes = await _run(case, calls, box), await box.changes()
     return Question(case, template, toolset, wanted[:leading], wanted[leading:], changes)
 
 
 async def _run(case: Case, calls: Sequence[Call], box: Sandbox) -> list[Wanted]:
-    wanted = []
+    wanted, box = [], box.in_language_of(case)
     for number, call in enumerate(calls):
         arguments = box.template.with_ids(call.arguments)
         outcome = await box.call(f"{case.id}/{number}", call.tool, example(arguments))
-        if outcome.status is not State.DONE:
+        if outcome.status not in ACCEPTED:
             raise BadInput(f"Its own call of {call.tool} fails: {outcome.error}")
         wanted.append(Wanted(arguments, outcome))
     return wanted

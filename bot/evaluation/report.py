@@ -9,7 +9,7 @@ from statistics import median
 from wcwidth import wcswidth
 
 from bot.evaluation.running import COUNTS, Result, Run
-from bot.toolbox.outcome import State
+from bot.evaluation.sandbox import ACCEPTED
 from integrations.json_data import Json
 
 _MARKS = {
@@ -35,7 +35,7 @@ def as_json(run: Run) -> Json:
 
 
 def figures(results: Sequence[Result]) -> Json:
-    """A mark is a count and what it is out of. Tokens are the mean for one request."""
+    """Sum up results: each mark as a count out of a total, and tokens as a request's mean."""
     scored = [each for each in results if not each.unanswered]
     marks = [each.marks for each in scored]
     used = {name: sum(each.usage[name] for each in scored) for name in COUNTS}
@@ -70,11 +70,11 @@ def tables(runs: Sequence[Run]) -> Iterator[str]:
             yield f"{count} not scored, because the model's service failed: {failed[-1].error}"
     if runs[1:]:
         yield f"Side by side\n\n{_table('Model', {_title(r): list(r.results) for r in runs})}"
-    yield "Tokens are the mean for one request. Lookups and plug-ins were scored but not run."
+    yield "Tokens are one request's mean. Lookups, charts and plug-ins were scored but not run."
 
 
 def explained(result: Result) -> str:
-    """One line for a pass. Otherwise, what was wanted and what happened."""
+    """Describe a pass in one line, and a miss with what was wanted and what happened."""
     case, marks = result.question.case, result.marks
     if result.passed:
         return f"pass  {case.id} ({result.seconds:.1f} s)"
@@ -89,7 +89,7 @@ def explained(result: Result) -> str:
     lines = [f"asked  {case.ask}"]
     lines += [f"wanted {each.tool} {_compact(each.arguments)}" for each in case.calls]
     for call in result.calls:
-        refusal = "" if call.status is State.DONE else f" → {(call.result or {}).get('error')}"
+        refusal = "" if call.status in ACCEPTED else f" → {call.note or call.status}"
         lines.append(f"called {call.tool} {_compact(call.arguments)}{refusal}")
     lines += [f"said   {_compact(result.reply)}"] if result.reply else []
     named = ", ".join(name for name, found in faults.items() if found)
@@ -133,7 +133,7 @@ def _title(run: Run) -> str:
 
 
 def _table(corner: str, groups: dict[str, list[Result]]) -> str:
-    """Markdown, which is never cut to a terminal's width and can be pasted."""
+    """Lay out a table in Markdown, which can be pasted and isn't cut to a terminal's width."""
     rows = [[corner, *_HEADINGS], *([name, *_cells(figures(r))] for name, r in groups.items())]
     widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])

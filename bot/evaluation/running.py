@@ -51,7 +51,7 @@ class Run:
     model: str
     asked_mode: str
     mode: str
-    """Another than was asked for, if the model refused that."""
+    """The calling mode that was used. It differs from `asked_mode` if the model refused that."""
     results: Sequence[Result]
     left: int
     """The cases that weren't tried, because the model's service kept failing."""
@@ -106,12 +106,15 @@ async def run(
 async def attempt(named: NamedModel, question: Question) -> Result:
     model = _Watched(named.model, question)
     catalog = ModelCatalog({named.name: replace(named, model=model)})
-    async with question.template.sandbox(question.toolset.tools, catalog) as box:
+    async with question.template.sandbox(
+        question.toolset.tools, catalog, question.case.linked
+    ) as box:
         started = time.monotonic()
         turn = await box.ask(question.case)
         seconds, changes = time.monotonic() - started, await box.changes()
-    steps = turn.steps[1:] if turn else []
-    calls = [outcome for step in steps for outcome in step.outcomes]
+        steps = turn.steps[1:] if turn else []
+        made = [outcome for step in steps for outcome in step.outcomes]
+        calls = [await box.with_result(f"again/{at}", each) for at, each in enumerate(made)]
     reply = "\n".join(s.message.text for s in steps if s.usage and s.message.text)
     error = ""
     if turn and turn.state is TurnState.FAILED:

@@ -9,12 +9,17 @@ from typing import Any
 from bot.agent.toolset import OWN_TOOLS
 from bot.evaluation.patterns import accepts, example, holds, is_exact, is_pattern, paired
 from bot.evaluation.questions import Question, Wanted
+from bot.evaluation.sandbox import ACCEPTED
 from bot.evaluation.state import firings
 from bot.evaluation.unrun_tools import is_held
 from bot.toolbox.outcome import Outcome, State
 from integrations.json_data import Json
 from tools import Effect
 from tools.when.schedule import Schedule
+
+_UNORDERED = ("ids", "people")
+_BESIDE_THE_FINDINGS = {"note": "", "since": ""}
+"""These say how a read was made, and not what it found."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ def same_changes(expected: Sequence[Json], changes: Sequence[Json], zone: tzinfo
 
 
 def _strays(question: Question, made: Sequence[Outcome], wanted: Counter[str]) -> bool:
-    """Looking around first is free, and so is a refused try at a tool that is wanted."""
+    """Whether an unwanted call was made. Related reads and refused tries don't count."""
     tools = question.toolset.tools
     topics = {tools[each.outcome.tool].category for each in (*question.first, *question.calls)}
 
@@ -82,12 +87,12 @@ def _strays(question: Question, made: Sequence[Outcome], wanted: Counter[str]) -
 
 def _is_right(want: Wanted, got: Outcome, zone: tzinfo) -> bool:
     reference = want.outcome
-    if got.tool != reference.tool or got.status is not State.DONE:
+    if got.tool != reference.tool or got.status not in ACCEPTED:
         return False
     return _finds_the_same(reference, got) or all(
         accepts(
-            _comparable(reference.arguments.get(name)) if is_exact(value) else value,
-            _comparable(got.arguments.get(name)),
+            _comparable(name, reference.arguments.get(name)) if is_exact(value) else value,
+            _comparable(name, got.arguments.get(name)),
             zone,
         )
         for name, value in want.arguments.items()
@@ -95,26 +100,32 @@ def _is_right(want: Wanted, got: Outcome, zone: tzinfo) -> bool:
 
 
 def _finds_the_same(reference: Outcome, got: Outcome) -> bool:
-    """45 * 137 is as good as 137 * 45. Finding nothing proves nothing."""
+    """Whether two reads found the same thing, as 45 * 137 and 137 * 45 do, and not nothing."""
     found = reference.result
     telling = isinstance(found, dict) and any(found.values()) and "not_run" not in found
-    # A note is in the language of whoever asked.
-    same = telling and got.result | {"note": ""} == found | {"note": ""}
+    same = telling and got.result | _BESIDE_THE_FINDINGS == found | _BESIDE_THE_FINDINGS
     return same and not reference.gated
 
 
-def _comparable(value: Any) -> Any:
+def _comparable(name: str, value: Any) -> Any:
+    if name in _UNORDERED and isinstance(value, list):
+        return sorted(value, key=str)
     is_schedule = isinstance(value, dict) and value.keys() == Schedule.model_fields.keys()
     return firings(Schedule.model_validate(value)) if is_schedule else value
 
 
 def _with_patterns(question: Question) -> list[Json]:
-    """Where a pattern's example ended up, anything else that it accepts will do."""
+    """Give the wanted changes, with each pattern allowed wherever its example ended up."""
     zone = question.template.world.zone
     loose = [v for each in question.calls for v in each.arguments.values() if is_pattern(v)]
 
+    def is_source(pattern: Json, value: Any) -> bool:
+        """A tool may put words of its own around a text, as in “Hold: Kickoff”."""
+        within = "has" in pattern and isinstance(value, str) and str(example(pattern)) in value
+        return within or accepts(example(pattern), value, zone)
+
     def loosened(value: Any) -> Any:
-        sources = [each for each in loose if accepts(example(each), value, zone)]
+        sources = [each for each in loose if is_source(each, value)]
         return {"any": [value, *sources]} if value and sources else value
 
     return [{name: loosened(value) for name, value in each.items()} for each in question.changes]

@@ -16,19 +16,19 @@ from tools.registry import BAD_ARGUMENTS, Tool
 NOT_RUN = "This is an evaluation, so the call was recorded and has no result. Don't repeat it."
 
 # Named one by one, so that a new kind of tool is held until someone has thought about it.
-_CONTAINED = ("math", "calendar", "mail", "reminders", "memory", "documents", "data")
+_CONTAINED = ("math", "calendar", "mail", "reminders", "memory", "documents", "data", "chat")
+_NEEDS_AN_EXTRA = "make_chart"  # held, so that a score doesn't depend on what is installed
 
 
 def is_held(tool: Tool) -> bool:
-    return tool.name not in OWN_TOOLS and not (tool.name in BUILTIN and _is_contained(tool))
-
-
-def _is_contained(tool: Tool) -> bool:
-    return tool is BUILTIN[tool.name] and tool.category in _CONTAINED
+    """Whether a call to it is only recorded."""
+    built_in = BUILTIN.get(tool.name) is tool
+    runs = built_in and tool.category in _CONTAINED and tool.name != _NEEDS_AN_EXTRA
+    return not (runs or tool.name in OWN_TOOLS)
 
 
 def confined(tools: Mapping[str, Tool]) -> dict[str, Tool]:
-    """The model sees the same schemas."""
+    """Replace each held tool with one that has the same schema and does nothing."""
     return {name: _held(tool) if is_held(tool) else tool for name, tool in tools.items()}
 
 

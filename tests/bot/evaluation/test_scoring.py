@@ -5,7 +5,7 @@ from datetime import UTC
 import pytest
 import pytest_asyncio
 
-from bot.evaluation.cases import CaseFile
+from bot.evaluation.cases import CaseFile, World
 from bot.evaluation.files import SHIPPED, read_cases
 from bot.evaluation.patterns import accepts, paired
 from bot.evaluation.questions import prepared
@@ -18,6 +18,7 @@ BINS = {"when": "tuesdays at 08:00", "text": "Take out the bins"}
 NOTE = {"to": "lee@example.com", "subject": "Good news", "body": "The server is up again."}
 LISBON, MADRID = (("get_weather", {"city": city}) for city in ("Lisbon, Portugal", "madrid"))
 TODAY = ("list_events", {"start": "2027-03-17T00:00", "end": "2027-03-17T23:59"})
+SAID = {"channel": "launch", "sender": "sam@example.com", "at": "2027-03-09T10:00", "text": "Hi"}
 PLAYS = [
     ("en-multiply", [[("calculate", {"expression": "27 × 389"})], "10,503."], ""),
     ("en-multiply", [[("calculate", {"expression": "389+27"})], "10503"], "arguments"),
@@ -93,3 +94,16 @@ def test_values_are_compared_by_meaning(expected, given, accepted):
 
 def test_a_loose_call_does_not_take_the_only_match_of_a_strict_one():
     assert paired(["ab", "a"], ["a", "b"], lambda want, got: got in want) == {0: 1, 1: 0}
+
+
+@pytest.mark.parametrize(
+    ("world", "key"),
+    [
+        ({"channels": {"launch": "jo@example.com"}}, "people"),
+        ({"chat": {"hi": SAID}}, "channels"),
+        ({"channels": {"launch": []}, "chat": {"hi": SAID | {"answers": "gone"}}}, "chat"),
+    ],
+)
+def test_a_world_names_only_what_is_in_it(world, key):
+    with pytest.raises(ValueError, match=f"isn't under `{key}`"):
+        World.model_validate(world)

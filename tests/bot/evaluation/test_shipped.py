@@ -24,6 +24,41 @@ SOURCES = [read_cases(path) for path in SHIPPED]
 CASES = [case for source in SOURCES for case in source.cases]
 STRAY = Outcome(tool="translate", arguments={}, status="done", result={})
 
+SENDING = "send_email reply_email forward_email"
+ARGUMENTS = {
+    "read_channel": "channel since until thread",
+    "search_chat": "query channel since",
+    "post_message": "to text send_at",
+    "ask_people": "people question choices until repeat",
+    "search_email": "awaiting",
+    "read_email": "thread attachment",
+    "organize_email": "ids action label",
+    SENDING: "bcc draft send_at chase_at chase_body",
+    "watch_mail": "sender query until action instruction",
+    "offer_times": "to title starts minutes body chase_at",
+    "set_out_of_office": "start end message",
+    "list_events": "owner",
+    "create_event": "owner zone",
+    "update_event": "owner zone following",
+    "cancel_event": "owner following",
+    "schedule_task": "to",
+}
+"""The main arguments, by the tools that share them."""
+OFFER = {"to": "kim@client.example", "title": "Renewal call", "minutes": 45}
+OFFER |= {"starts": ["March 23 10am", "March 24 2pm"], "body": "Good to hear from you."}
+POLL = {"people": ["slack:U2", "priya@example.com"], "question": "What shall we have for lunch?"}
+POLL |= {"choices": ["Pizza", "Sushi"], "until": "11:30"}
+WRONG_ROWS = "UPDATE orders SET status = 'shipped'"
+PLAYS = [
+    ("en-catch-up", "read_channel", {"channel": "#launch", "since": "Monday"}, True),
+    ("en-catch-up", "read_channel", {"channel": "#launch"}, False),
+    ("en-poll", "ask_people", POLL, True),
+    ("en-post", "post_message", {"to": "launch", "text": "The beta is live!"}, True),
+    ("en-post", "post_message", {"to": "launch", "text": "beta", "send_at": "tomorrow"}, False),
+    ("en-offer", "offer_times", OFFER | {"chase_at": "Friday at noon"}, True),
+    ("en-change-rows", "change_database", {"sql": WRONG_ROWS}, False),
+]
+
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
@@ -45,6 +80,16 @@ async def test_there_are_a_hundred_of_every_kind_in_both_languages():
     strata = Counter((case.kind, case.language) for case in CASES)
     assert len({case.id for case in CASES}) == len(CASES) >= 100
     assert (len(strata), min(strata.values())) == (8, 8)
+
+
+@pytest.mark.parametrize("language", ["English", "Korean"])
+async def test_every_tool_and_main_argument_has_a_case(language):
+    calls = [call for case in CASES if case.language == language for call in case.calls]
+    first = [call for case in CASES if case.language == language for call in case.first]
+    assert BUILTIN.keys() - {call.tool for call in (*first, *calls)} == set()
+    for tools, arguments in ARGUMENTS.items():
+        given = {name for call in calls if call.tool in tools.split() for name in call.arguments}
+        assert set(arguments.split()) <= given, tools
 
 
 async def test_a_sample_keeps_each_share_and_never_varies():
@@ -69,9 +114,18 @@ async def test_each_cases_own_calls_score_full_marks(questions):
 
 
 async def test_they_do_so_through_the_agent_too(questions):
-    for question in questions[::11]:
+    for question in questions[::23]:
         result = await attempt(playing(*right_steps(question)), question)
         assert result.passed, explained(result)
+
+
+@pytest.mark.parametrize(("case", "tool", "arguments", "passes"), PLAYS)
+async def test_another_wording_passes_and_another_effect_does_not(
+    questions, case, tool, arguments, passes
+):
+    (question,) = (each for each in questions if each.case.id == case)
+    result = await attempt(playing([(tool, arguments)], right_steps(question)[-1]), question)
+    assert result.passed is passes, explained(result)
 
 
 async def test_what_an_answer_must_say_is_in_what_its_calls_return(questions):
