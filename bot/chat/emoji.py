@@ -8,7 +8,7 @@ _CODE = re.compile(
 
 
 def with_emoji(text: str) -> str:
-    """A workspace's own codes stay as they are."""
+    """Replace the standard emoji codes. A workspace's own stay as they are."""
 
     def character(code: re.Match[str]) -> str:
         from emoji import emojize

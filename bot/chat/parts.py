@@ -17,7 +17,7 @@ _MARKUP = 4  # characters that make a label bold
 
 
 def parts_of(view: View, limits: Limits | None) -> list[View]:
-    """A mention goes on the first part, and buttons on the last."""
+    """The messages that show a view. A mention goes on the first, and buttons on the last."""
     if limits is None:
         return [view]
     match view:
@@ -71,7 +71,7 @@ def _pieces(text: str, limits: Limits) -> list[str]:
 
 
 def _card(card: Card, limits: Limits) -> list[View]:
-    """Items that don't fit go in messages above the buttons. What still doesn't goes in a file."""
+    """Split a card into messages, with its buttons last. If that won't do, attach a file."""
     *leading, last = _pages(card, limits)
     pages = [page.model_copy(update={"status": "↓", "buttons": []}) for page in leading] + [last]
     if len(pages) <= MAX_MESSAGES and all(_fits(page, limits) for page in pages):
@@ -81,7 +81,7 @@ def _card(card: Card, limits: Limits) -> list[View]:
 
 
 def _pages(card: Card, limits: Limits) -> list[Card]:
-    """No item is split over two."""
+    """Share a card's items among pages, with none split over two."""
     starts = [at for at, field in enumerate(card.fields) if field.heading or not at]
     pages = [card.model_copy(update={"fields": []})]
     for start, end in pairwise([*starts, len(card.fields)]):
@@ -117,7 +117,7 @@ def _abridged(card: Card, limits: Limits, pointer: str) -> Card:
 
 
 def _glance(view: Notice | Card, limits: Limits) -> Notice | Card:
-    """A page takes no attachments, and what isn't shown in full can't be approved there."""
+    """A view cut to fit the home page. A card that isn't shown in full loses its buttons."""
     if isinstance(view, Card):
         whole = _fits(view, limits)
         return view if whole else _abridged(view, limits, "").model_copy(update={"buttons": []})

@@ -15,7 +15,7 @@ from integrations.mail.layouts import HEAD_BYTES, is_mail, is_mail_folder, is_si
 from integrations.wording import well_formed
 
 Kind = Literal["calendar", "mail", "zipped mail", "side file", "document", "unreadable"]
-_LITTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules")
+_IGNORED = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules")
 _GZIP = b"\x1f\x8b"
 _MAX_LOOKED_AT = 200
 DAMAGED = (OSError, EOFError, zlib.error)
@@ -36,7 +36,7 @@ class Planned:
 
 
 def plan(named: Sequence[str]) -> list[Planned]:
-    """Each file once, however often it is named."""
+    """The files to import, each once however often it is named."""
     mail_folder, found = cache(is_mail_folder), dict[str, Planned]()
     for root in (Path(each).expanduser() for each in named):
         for path in _walk(root, mail_folder) if root.is_dir() else [root]:
@@ -57,7 +57,7 @@ def reason_for(error: Exception) -> str:
 
 
 def open_unpacked(path: Path) -> BinaryIO:
-    """Archives and servers keep mail gzipped."""
+    """Open a file, and unzip it if it is gzipped, as archives and servers keep mail."""
     with path.open("rb") as file:
         packed = file.read(len(_GZIP)) == _GZIP
     return cast(BinaryIO, gzip.open(path)) if packed else path.open("rb")
@@ -72,7 +72,7 @@ def _walk(root: Path, mail_folder: Callable[[Path], bool]) -> Iterator[Path]:
 
 
 def _hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _LITTER
+    return name.startswith((".", "~$")) or name.lower() in _IGNORED
 
 
 def _kind_of(path: Path, mail_folder: Callable[[Path], bool]) -> Kind:

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from bot.config.settings import Settings
 from integrations.failures import BadInput
+from integrations.json_data import Json
 from integrations.llm.calling import ToolCaller
 from integrations.llm.entry import OPENAI, ModelEntry, TranscriptionEntry
 from integrations.llm.local import process
@@ -20,6 +21,7 @@ Transcribe = Callable[[str, bytes], Awaitable[str]]
 """Gives the words in an audio file, by its name and bytes."""
 
 _DEFAULT_MODEL = "gpt-5.4-mini"
+_RETRIES = 2
 _EMBEDDED_OPTIONS = {
     "temperature": 0,
     "max_tokens": 700,
@@ -50,22 +52,21 @@ class ModelCatalog:
 
 
 def configured_models(settings: Settings) -> dict[str, ModelEntry]:
-    """By name, the default first. The embedded model names itself once it is loaded."""
+    """The models by name, the default first. The embedded model names itself once it is loaded."""
     if named := settings.config.models:
         first = settings.model or (settings.config.routing.tools or list(named))[0]
         return {first: named[first]} | named
     calling = {"calling": settings.calling} if settings.calling else {}
     if settings.openai_key or settings.openai_url:
         name = settings.model or _DEFAULT_MODEL
-        given = {"model": name, "url": settings.openai_url or OPENAI, "api": settings.model_api}
-        given |= {"key": "OPENAI_API_KEY" if settings.openai_key else ""}
-        return {
-            name: ModelEntry.model_validate(
-                given
-                | calling
-                | {"context": settings.context_tokens, "pictures": settings.pictures}
-            )
+        given: Json = {
+            "model": name,
+            "url": settings.openai_url or OPENAI,
+            "api": settings.model_api,
         }
+        given |= {"key": "OPENAI_API_KEY" if settings.openai_key else ""}
+        given |= {"context": settings.context_tokens, "pictures": settings.pictures}
+        return {name: ModelEntry.model_validate(given | calling)}
     embedded = {"vendor": "embedded"} | calling
     return {"": ModelEntry.model_validate(embedded)} if process.installed() else {}
 
@@ -74,7 +75,7 @@ def configured_models(settings: Settings) -> dict[str, ModelEntry]:
 async def open_catalog(
     settings: Settings, entries: Mapping[str, ModelEntry] | None = None
 ) -> AsyncIterator[ModelCatalog | None]:
-    """None if no model is configured or installed."""
+    """Open the models. It gives None if none is configured or installed."""
     entries = entries or configured_models(settings)
     async with AsyncExitStack() as stack:
         models = [
@@ -96,7 +97,7 @@ async def _transcriber(stack: AsyncExitStack, settings: Settings) -> Transcribe 
     from integrations.llm.endpoint import Endpoint
 
     endpoint = Endpoint(
-        entry.url, settings.key_named(entry.key), entry.key, settings.model_seconds, 2
+        entry.url, settings.key_named(entry.key), entry.key, settings.model_seconds, _RETRIES
     )
     await stack.enter_async_context(aclosing(endpoint))
     return partial(endpoint.transcribe, entry.model)
@@ -111,12 +112,8 @@ async def _open(
     from integrations.llm.local.prefixes import SavedPrefixes
     from integrations.llm.responses import Responses
 
-    url, key, known_as, api = (
-        entry.url,
-        settings.key_named(entry.key),
-        entry.model,
-        entry.chosen_api,
-    )
+    url, key = entry.url, settings.key_named(entry.key)
+    known_as, api = entry.model, entry.chosen_api
     seconds, options, served = settings.model_seconds, entry.options, None
     if entry.vendor == "embedded":
         served = await stack.enter_async_context(_embedded(entry.model or settings.local_model))
@@ -131,16 +128,17 @@ async def _open(
         log.warning("Without the `anthropic` extra, the prompts of %s aren't cached.", name)
     setting = entry.key or (f"models.{name}.key" if settings.config.models else "OPENAI_API_KEY")
     # With another model to turn to, waiting for this one helps nobody.
+    retries = _RETRIES if alone else 0
     endpoint = Endpoint(
-        url, key, setting, seconds, 2 * alone, "anthropic" if api == "anthropic" else "openai"
+        url, key, setting, seconds, retries, "anthropic" if api == "anthropic" else "openai"
     )
     await stack.enter_async_context(aclosing(endpoint))
     model: Model
     if api == "anthropic":
         model = AnthropicMessages(endpoint, known_as, options)
     else:
-        speaking = Responses if api == "responses" else ChatCompletions
-        model = speaking(endpoint, known_as, options, entry.service)
+        client = Responses if api == "responses" else ChatCompletions
+        model = client(endpoint, known_as, options, entry.service)
     if served:
         model = SavedPrefixes(model, served)
     else:

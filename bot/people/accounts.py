@@ -81,7 +81,8 @@ class LinkedAccounts:
         if self._team is None:
             return None
         # The first address becomes the organiser's, and the whole team reads this calendar.
-        addresses = sorted(person.own_addresses, key=(person.email or "").lower().__ne__)
+        public = (person.email or "").lower()
+        addresses = sorted(person.own_addresses, key=lambda each: each != public)
         return open_caldav(self._team, self._store, person.id, addresses, person.zone)
 
     def former_calendar(self, person: Person) -> "FormerCalendar":
@@ -119,7 +120,7 @@ class LinkedAccounts:
         return account.login
 
     async def signature(self, person: Person) -> str:
-        """The one that they gave Nodbot, which may be none, or else their mail service's."""
+        """The signature that they gave Nodbot, even an empty one, or else their service's."""
         chosen = select(people.c.signature).where(people.c.id == person.id)
         for row in await self._store.rows(chosen.where(people.c.signature.is_not(None))):
             return str(row.signature)
@@ -142,7 +143,7 @@ class LinkedAccounts:
         return open_mailbox(account, self._store, person.id, self._smtp, seconds)
 
     async def _account(self, owner: str, purpose: Purpose) -> Account | None:
-        """One object for each login, so that its calls share one refresh and one limit."""
+        """A linked account. It is cached, so that its calls share one refresh and one limit."""
         login = await self.vault.get(owner, purpose)
         if login is None:
             return None

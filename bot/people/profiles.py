@@ -42,7 +42,7 @@ class People:
         """From `--tz`, which outranks what the person has chosen."""
 
     async def get(self, platform: str, person_id: str, wrote: str = "") -> Person:
-        """Their own choice comes first. Else, someone who writes Korean is answered in Korean."""
+        """A person, with their own settings over their profile's. `wrote` hints at a language."""
         profile = await self._profile(platform, person_id)
         rows = await self._store.rows(_CHOSEN, who=person_id)
         chosen, linked = rows[0], [row for row in rows if row.address]
@@ -69,7 +69,7 @@ class People:
         )
 
     async def choose_zone(self, person_id: str, zone: ZoneInfo | None) -> None:
-        """None goes back to their profile's."""
+        """Store their time zone. None goes back to their profile's."""
         async with self._store.write() as tx:
             tx.upsert(people, id=person_id, zone=zone and zone.key)
 

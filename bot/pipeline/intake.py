@@ -53,7 +53,7 @@ class Intake:
     @property
     def shortcuts(self) -> Mapping[str, Text]:
         return {
-            name: verb.shortcut for name, verb in self.buttons.handlers.items() if verb.shortcut
+            name: each.shortcut for name, each in self.buttons.handlers.items() if each.shortcut
         }
 
     @property
@@ -73,7 +73,7 @@ class Intake:
             wanted = event.addressed or await inbox.knows(event.place.conversation)
             if event.foreign or not wanted:
                 return
-        if isinstance(event, ZoneChanged) and not await self._worth_hearing(event):
+        if isinstance(event, ZoneChanged) and not await self._concerns_reminders(event):
             return
         if isinstance(event, Click):
             event = self.buttons.storable(event)
@@ -90,7 +90,7 @@ class Intake:
         return None
 
     async def form_error(self, submitted: Click) -> FormError | None:
-        """A check that takes too long is made again once the form is stored."""
+        """What is wrong with a form. A slow check is made again once the form is stored."""
         with suppress(Failure, Unavailable, TimeoutError):
             async with asyncio.timeout(_SECONDS):
                 return await self.buttons.form_error(await self._request(submitted), submitted)
@@ -108,9 +108,8 @@ class Intake:
         name, _, question = command.text.strip().partition(" ")
         if name.lower() != "ask" or not question:
             return ""
-        return _WORKING_ON.format(question=shortened(question, 500))[
-            "ko" if has_korean(question) else "en"
-        ]
+        receipt = _WORKING_ON.format(question=shortened(question, 500))
+        return receipt["ko" if has_korean(question) else "en"]
 
     async def acquaintances(self, platform: str) -> Mapping[str, str | None]:
         senders = await self.services.inbox.senders(platform)
@@ -135,10 +134,10 @@ class Intake:
         person = await self.services.people.get(event.place.platform, event.sender, words_of(event))
         return Request(event, person, self.clock().astimezone(person.zone), self.services)
 
-    async def _worth_hearing(self, move: ZoneChanged) -> bool:
-        """Every change of status is announced too, for everyone in the workspace."""
-        self.services.people.forget_profile(move.sender)
-        return await left_behind(self.store, move.sender, move.zone) > 0
+    async def _concerns_reminders(self, change: ZoneChanged) -> bool:
+        """Whether it concerns a reminder. Slack announces everyone's changes of status too."""
+        self.services.people.forget_profile(change.sender)
+        return await left_behind(self.store, change.sender, change.zone) > 0
 
     async def _command_in(self, event: Event) -> str | None:
         """The command that a message stands for, if any."""

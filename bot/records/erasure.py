@@ -51,11 +51,11 @@ class Erasure:
     """Its sender is forgotten. Its own row stays, so that a crash brings it back."""
 
     async def run(self, patience: float) -> list[Text]:
-        """Work under way would write their data again, so it gets `patience` seconds to end.
+        """Delete their data, once work under way has had `patience` seconds to end.
 
         Return what became of each of their sign-ins.
         """
-        await self._bring_to_rest(patience)
+        await self._stop_and_wait(patience)
         person = self.asked.sender
         unlinked = await unlink(self.accounts, person)
         async with self.store.write() as tx:
@@ -88,7 +88,7 @@ class Erasure:
                 await tx.execute(these.values(shown=null(), detail=null()))
 
     async def _unname_as_approver(self) -> None:
-        """Their id stays in other people's actions, so that a nod which they gave still counts."""
+        """Remove their name from others' actions. Their id stays, so their approvals count."""
         person = self.asked.sender
         listed = cast(actions.c.reviewers, String).contains(json.dumps(person), autoescape=True)
         nameless = Person(id=PersonId(person), name=_NAMELESS, zone=ZoneInfo("UTC"), language="en")
@@ -99,14 +99,14 @@ class Erasure:
                     this = update(actions).where(actions.c.id == row.id)
                     await tx.execute(this.values(_with_approver(row, nameless)))
 
-    async def _bring_to_rest(self, patience: float) -> None:
-        for looks in count():
+    async def _stop_and_wait(self, patience: float) -> None:
+        for tries in count():
             await self._halt()
             working, posting = (await self.store.rows(select(self._working, self._posting)))[0]
             # A card's last change is worth a short wait, since it takes the buttons off.
-            if not working and not (posting and looks * _PAUSE < _SECONDS_FOR_POSTS):
+            if not working and not (posting and tries * _PAUSE < _SECONDS_FOR_POSTS):
                 return
-            if looks * _PAUSE > patience + _SECONDS_FOR_POSTS:
+            if tries * _PAUSE > patience + _SECONDS_FOR_POSTS:
                 raise Failure(_BUSY)
             await asyncio.sleep(_PAUSE)
 
@@ -130,7 +130,7 @@ class Erasure:
 
     @property
     def _working(self) -> ColumnElement[bool]:
-        """On this platform: nobody takes up what a killed script left."""
+        """Whether work of theirs is under way on this platform. Another's may be abandoned."""
         platform = self.asked.place.platform
         queued = self._other_events, inbox.c.state == "waiting", inbox.c.platform == platform
         theirs = actions.c.asker == self.asked.sender

@@ -52,7 +52,7 @@ def sources_of_work(person_id: str) -> Sequence[PersonalRows]:
 
 
 def personal_rows(person_id: str) -> Sequence[PersonalRows]:
-    """In an order in which they can be deleted."""
+    """All of a person's rows, in an order in which they can be deleted."""
     direct, own_files = Place.direct(person_id).conversation, documents.c.scope == person_id
     asked = t.actions.c.asker == person_id
     return [

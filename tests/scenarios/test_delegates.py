@@ -86,3 +86,12 @@ async def test_time_away_offers_to_decline_on_the_same_card(team, model, smtp):
     await team.click("ana", team.dms("ana")[0], "Approve")
     assert [each.get("answer") for each in await team.events("ana")] == [None, "declined", "none"]
     assert [mail["Subject"] for mail in smtp.mails] == ["Declined: Meeting 1"]
+
+
+async def test_naming_a_delegate_again_does_not_meet_the_limit(team, monkeypatch):
+    monkeypatch.setattr("bot.commands.delegates._MAX_DELEGATES", 1)
+    for _ in range(2):
+        await team.command("ana", "delegate Ben")
+        assert team.asides("ana")[-1].text.endswith("your mail: Ben.")
+    await team.command("ana", "delegate Min")
+    assert "Withdraw one first" in team.asides("ana")[-1].text

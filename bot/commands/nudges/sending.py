@@ -33,7 +33,7 @@ def next_morning(now: datetime, minutes: int) -> datetime:
 
 
 async def send_nudge(request: Request, nudge: Nudge) -> None:
-    """The calendar is read afresh each time, so a note follows a meeting that has moved."""
+    """Send what is due. The calendar is read afresh, so a note follows a moved meeting."""
     services, owner = request.services, request.person.id
     minutes = (await services.nudges.of(owner)).get(nudge.topic)
     if minutes is None:

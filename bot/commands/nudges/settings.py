@@ -94,7 +94,7 @@ async def _change(request: Request, setting: str) -> None:
 
 
 def _minutes(topic: str, value: str) -> int:
-    """Before a meeting, or from midnight to the agenda."""
+    """The minutes before a meeting, or from midnight to the agenda."""
     if topic == "agenda":
         if clock := read_clock(value):
             return clock.hour * 60 + clock.minute

@@ -38,7 +38,7 @@ def _for_a_channel(row: Record) -> bool:
 
 
 async def _pressed(request: Request, click: Click) -> tuple[Record, Firing]:
-    """A channel's reminder is for everyone who can see its buttons."""
+    """The clicked reminder, if it is the clicker's or a channel's."""
     firing = Firing.read(click.target)
     this = select(reminders).where(reminders.c.id == firing.reminder_id)
     for row in await request.services.store.rows(this):
@@ -64,7 +64,7 @@ async def done(request: Request, click: Click) -> list[View]:
 
 
 async def _snooze(request: Request, click: Click, until: Schedule) -> list[View]:
-    """It comes again for the clicker alone, and a repeat goes on as it was."""
+    """Set a reminder again for the clicker alone. A repeat goes on as it was."""
     row, firing = await _pressed(request, click)
     was_for_them = click.sender == (row.receiver or row.owner)
     place = Place.model_validate(row.place) if was_for_them else Place.direct(click.sender)

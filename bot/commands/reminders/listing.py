@@ -110,7 +110,7 @@ async def _edit_form(request: Request, click: Click) -> Form:
 
 
 async def _new_time(request: Request, click: Click) -> str | None:
-    """None if the time wasn't touched."""
+    """The time typed into the form, or None if it wasn't touched."""
     typed = (click.values or {}).get("when", "").strip()
     if typed == typeable((await _reminder(request, click)).schedule, request.person):
         return None
@@ -128,7 +128,7 @@ async def change(request: Request, click: Click) -> list[View]:
 
 
 async def offer_to_move(request: Request) -> None:
-    """Ask once after each change of zone."""
+    """Offer to move their reminders, once after each change of zone."""
     person, reminder_store, outbox = request.person, request.reminders, request.services.outbox
     if not (person.zone_known and await left_behind(reminder_store.store, person.id, person.zone)):
         return
@@ -142,7 +142,7 @@ async def offer_to_move(request: Request) -> None:
 
 @button("move")
 async def move(request: Request, click: Click) -> list[View]:
-    """An offer may be older than their latest move, so it goes by the zone that they are in."""
+    """Move their reminders to their present zone, which may be newer than the offer's."""
     zone = request.person.zone if request.person.zone_known else ZoneInfo(click.target)
     count = await request.reminders.move_to(zone)
     moved = Notice(text=request.say(_MOVED.format(count=count, zone=zone)))

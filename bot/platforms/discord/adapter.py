@@ -99,7 +99,7 @@ class Discord(Platform):
         return self._client.online and await self._token_works.get(None)
 
     async def _try_token(self, _: None) -> bool:
-        """The gateway checks the token only on connecting."""
+        """Whether the token works. The gateway checks it only on connecting."""
         assert self._client.user
         try:
             async with asyncio.timeout(2):
@@ -127,7 +127,7 @@ class Discord(Platform):
         return Profile(str(number), member=False, locale=locale, left=refusals == {UNKNOWN_MEMBER})
 
     async def members_called(self, words: str) -> list[str]:
-        """Discord matches the start of a name."""
+        """The members whose names start with the words, which is all that Discord matches."""
         found: list[discord.Member] = []
         for guild_id in self._client.served:
             with suppress(Undeliverable), sorted_faults():
@@ -143,7 +143,7 @@ class Discord(Platform):
         return [each for each in members if _is_called(each, start)][:_MAX_NAMESAKES]
 
     async def members_of(self, groups: Collection[str]) -> list[str] | None:
-        """Listing needs the app's Server Members intent."""
+        """The people with these roles, or None without the app's Server Members intent."""
         found: list[str] = []
         for guild_id in self._client.served:
             members = None
@@ -163,12 +163,12 @@ class Discord(Platform):
         return False
 
     async def _guild(self, number: int) -> discord.Guild:
-        """What the gateway told is out of date once it is gone."""
+        """A server, from the gateway's cache while connected, and else by request."""
         known = self._client.get_guild(number) if self._client.online else None
         return known or await self._client.fetch_guild(number)
 
     async def channel_name(self, channel: str, person_id: str) -> str | None:
-        """By request, since a process that doesn't hold the gateway has no cache."""
+        """A channel's name, if the person and Nodbot may both post there."""
         assert self._client.user
         with suppress(Undeliverable, ValueError), sorted_faults():
             named = await self._client.fetch_channel(int(channel))
@@ -198,12 +198,11 @@ class Discord(Platform):
         message["silent"] = isinstance(view, Reply) and view.is_preview
         with sorted_faults():
             if place.ephemeral:
-                await self._follow_up(place, message)
+                await self._post_ephemeral(place, message)
                 return _EPHEMERAL
             sent = await (await self._channel(place)).send(nonce=tag[:25], **message)
-            if not (
-                isinstance(view, File) or _shows(sent, view)
-            ):  # the nonce brought back an earlier try
+            # The nonce may have brought back an earlier try.
+            if not (isinstance(view, File) or _shows(sent, view)):
                 await self.update(place, _reference(sent), view, tag)
             return _reference(sent)
 
@@ -227,7 +226,7 @@ class Discord(Platform):
     async def find(
         self, place: Place, view: View, tag: str, since: datetime, others: Collection[str]
     ) -> str | None:
-        """Discord forgets a nonce after some minutes, and has no other mark. So go by content."""
+        """Find an earlier post by its content, since Discord forgets a nonce within minutes."""
         with sorted_faults():
             channel = await self._channel(place)
             async for said in channel.history(limit=100, after=since - _CLOCK_SKEW):
@@ -237,7 +236,7 @@ class Discord(Platform):
         return None
 
     async def open_thread(self, message: Message) -> Place:
-        """Where Nodbot may not start a thread, it answers in the channel."""
+        """Start a thread under a message. Where Nodbot may not, it answers in the channel."""
         place, said = message.place, self._message(message.reference or "0/0")
         if place.thread != str(said.id) or place.channel != str(said.channel.id):
             return place
@@ -264,9 +263,8 @@ class Discord(Platform):
             with suppress(Undeliverable), sorted_faults():
                 history = asked.channel.history(limit=_MAX_THREAD_MESSAGES + 1, before=asked)
                 latest = [said async for said in history][::-1]
-                if (
-                    len(latest) > _MAX_THREAD_MESSAGES and not first
-                ):  # it began in the thread itself
+                # With no message above it, it began in the thread itself.
+                if len(latest) > _MAX_THREAD_MESSAGES and not first:
                     first = [s async for s in asked.channel.history(limit=1, oldest_first=True)]
         else:
             with suppress(Undeliverable), sorted_faults():
@@ -276,15 +274,15 @@ class Discord(Platform):
         assert self._client.user
         me = self._client.user.id
 
-        def remarks(found: list[discord.Message]) -> list[ThreadMessage]:
+        def converted(found: list[discord.Message]) -> list[ThreadMessage]:
             return [payloads.earlier(said, me) for said in found if said.type in payloads.SAID]
 
         cut = [said for said in latest[:-_MAX_THREAD_MESSAGES] if said not in first]
         note = [left_out(payloads.earlier(said, me)) for said in cut]
-        return [*remarks(first), *note, *remarks(latest[-_MAX_THREAD_MESSAGES:])]
+        return [*converted(first), *note, *converted(latest[-_MAX_THREAD_MESSAGES:])]
 
     async def download(self, file: Attachment) -> bytes:
-        """The address is signed, and needs no token."""
+        """Download a file. Its address is signed, and needs no token."""
         with sorted_faults():
             async with aiohttp.ClientSession(timeout=_DOWNLOAD) as web, web.get(file.url) as answer:
                 if answer.status == 429 or answer.status >= 500:
@@ -298,7 +296,7 @@ class Discord(Platform):
             with sorted_faults():
                 await (await self._channel(message.place)).typing()
 
-    async def _follow_up(self, place: Place, message: dict[str, Any]) -> None:
+    async def _post_ephemeral(self, place: Place, message: dict[str, Any]) -> None:
         if not place.token:
             raise Undeliverable("only an interaction can be answered privately")
         await self._client.answered(place.token)

@@ -88,7 +88,7 @@ class Client(discord.Client):
             self._intake = None
 
     async def _register_commands(self, intake: EventReceiver) -> None:
-        """Only when they have changed, since Discord limits this route strictly."""
+        """Send the commands if they have changed. Discord limits this route strictly."""
         digest = derive_id(
             self.application_id, repr(intake.shortcuts), *map(menu.digest, intake.menu)
         )
@@ -106,7 +106,7 @@ class Client(discord.Client):
                 await intake.mark_heard(name, now)
 
     async def answered(self, token: str | None) -> None:
-        """A follow-up is refused until its interaction has had a first answer."""
+        """Wait for an interaction's first answer, before which Discord takes no other."""
         if waiting := self._unanswered.get(token):
             await waiting.wait()
 
@@ -122,9 +122,9 @@ class Client(discord.Client):
         self._marked = None
 
     async def on_ready(self) -> None:
-        """A new session, in which Discord sends nothing that came before it."""
+        """Read what was missed, since Discord resends nothing in a new session."""
         self.online = True
-        await self._make_up_for_lost_time()
+        await self._catch_up_until_done()
 
     async def _on_readers_changed(self, *_: object) -> None:
         self.readers.forget()
@@ -180,11 +180,11 @@ class Client(discord.Client):
         except (StoreDown, Unavailable):  # Discord won't send it again
             self._marked = None
             if not self._catching_up.locked():
-                await self._make_up_for_lost_time()
+                await self._catch_up_until_done()
             else:
                 self._missed_more = True
 
-    async def _make_up_for_lost_time(self) -> None:
+    async def _catch_up_until_done(self) -> None:
         async with self._catching_up:
             while intake := self._intake:
                 with suppress(StoreDown):
@@ -272,7 +272,7 @@ class Client(discord.Client):
         return True
 
     async def _open_direct(self, intake: EventReceiver, person: str) -> str:
-        """Once for each person, since Discord warns against opening many."""
+        """Open a direct channel and store its id, since Discord warns against opening many."""
         opened = await self.create_dm(discord.Object(components.user_id(person)))
         await intake.keep_direct_channel(person, str(opened.id))
         return str(opened.id)

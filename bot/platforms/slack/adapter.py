@@ -51,7 +51,7 @@ _TOKEN_CHECK_SECONDS = 30
 MAX_PAGES = 1000
 _MAX_THREAD_MESSAGES = 100
 _NO_UNFURLING: Json = {"unfurl_links": False, "unfurl_media": False}
-_FLEETING = "fleeting"
+_EPHEMERAL = "fleeting"
 _FILE = "file"
 _BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long")
 _TOO_MANY = Text(
@@ -146,7 +146,7 @@ class Slack(Platform):
         return self._socket is None or await self._socket.client.is_connected()
 
     async def _try_token(self, _: None) -> bool:
-        """The socket has a token of its own, so it stays open when the bot's is revoked."""
+        """Whether the bot's token works. The socket has its own, and stays open regardless."""
         try:
             with sorted_faults():
                 async with asyncio.timeout(2):
@@ -214,7 +214,7 @@ class Slack(Platform):
                 return await self._upload(place.persistent, view, tag)
             reader = blocks.user_id(place.reader or "")
             await self._client.views_publish(user_id=reader, view=blocks.home(view))
-            return _FLEETING
+            return _EPHEMERAL
 
     async def _post(self, place: Place, message: Json) -> str:
         if place.token:
@@ -228,7 +228,7 @@ class Slack(Platform):
             if payloads.asked_outside_a_thread(place):
                 del where["thread_ts"]  # Slack shows none in a thread that has no replies
             await self._client.chat_postEphemeral(user=reader, **where, **message)
-            return _FLEETING
+            return _EPHEMERAL
         posted = await self._client.chat_postMessage(**where, **message, **_NO_UNFURLING)
         return f"{posted['channel']}/{posted['ts']}"
 
@@ -255,7 +255,7 @@ class Slack(Platform):
         return await files.download(self._client, file)
 
     async def signal(self, message: Message) -> None:
-        """A status needs a thread, and an app with the assistant pane. Else a reaction does."""
+        """Show a status, which needs a thread and the assistant pane, or else a reaction."""
         if message.reference and message.place.channel and message.key not in self._reacted:
             if await self._set_status(message, "processing"):
                 return
@@ -305,9 +305,8 @@ class Slack(Platform):
         try:
             with sorted_faults():
                 async for said in self._messages(channel, thread, latest=message.reference):
-                    if float(said["ts"]) < float(message.reference) and not payloads.is_deleted(
-                        said
-                    ):
+                    before = float(said["ts"]) < float(message.reference)
+                    if before and not payloads.is_deleted(said):
                         earlier = payloads.earlier(said, self._me, channel)
                         (root if said["ts"] == thread else latest).append(earlier)
         except TooLong:  # the latest were never reached
@@ -337,7 +336,7 @@ class Slack(Platform):
             raise Unavailable(f"HTTP {answer.status_code}")
         if answer.status_code != 200:
             raise Undeliverable(answer.body[:100])
-        return _FLEETING
+        return _EPHEMERAL
 
     async def _upload(self, place: Place, file: File, tag: str) -> str:
         uploaded = await self._client.files_upload_v2(

@@ -1,4 +1,4 @@
-"""Slack's Web API, with its faults sorted into those that pass and those that don't."""
+"""Slack's Web API, with its errors sorted into transient and permanent ones."""
 
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -12,12 +12,12 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from bot.chat.platform import Unavailable, Undeliverable
 
 SECONDS = 20
-# A revoked token counts as passing: the row waits for the operator to mend it.
+# A revoked token counts as transient: the row waits for the operator to mend it.
 BAD_TOKEN = frozenset(
     {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
     | {"not_allowed_token_type"}
 )
-_PASSING = BAD_TOKEN | {
+_TRANSIENT = BAD_TOKEN | {
     "ratelimited",
     "rate_limited",
     "internal_error",
@@ -39,6 +39,7 @@ class TooLong(Undeliverable):
 
 @contextmanager
 def sorted_faults() -> Iterator[None]:
+    """Raise Slack's errors as `Unavailable` if transient, and else as `Undeliverable`."""
     try:
         yield
     except SlackApiError as error:
@@ -46,7 +47,7 @@ def sorted_faults() -> Iterator[None]:
         status = getattr(response, "status_code", 500)
         data = getattr(response, "data", None)
         code = data.get("error") if isinstance(data, dict) else None
-        if code and code not in _PASSING and status < 429:
+        if code and code not in _TRANSIENT and status < 429:
             raise Undeliverable(code) from error
         wait = header(response, "retry-after")
         raise Unavailable(

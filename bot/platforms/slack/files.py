@@ -21,7 +21,7 @@ RETRY_SECONDS = (1.0, 2.0)
 
 
 async def described(client: AsyncWebClient, file: Json) -> Json:
-    """In a Slack Connect channel, an event tells nothing of a file but its id."""
+    """A file's details. In a Slack Connect channel, an event gives only its id."""
     if file.get("file_access") != "check_file_info":
         return file
     try:
@@ -34,7 +34,7 @@ async def described(client: AsyncWebClient, file: Json) -> Json:
 
 
 async def download(client: AsyncWebClient, file: Attachment) -> bytes:
-    """An event can come before its file is ready, and Slack serves its sign-in page meanwhile."""
+    """Download a file, with retries: until it is ready, Slack serves its sign-in page."""
     if not _is_slacks(file.url, client.base_url):
         raise Undeliverable("it isn't kept in Slack, or Slack didn't say where")
     for pause in (0, *RETRY_SECONDS):
@@ -45,7 +45,7 @@ async def download(client: AsyncWebClient, file: Attachment) -> bytes:
 
 
 async def _fetch(client: AsyncWebClient, file: Attachment) -> bytes | None:
-    """Enterprise Grid redirects to a host that wants the token too, which aiohttp would drop."""
+    """Try once. Redirects keep the token, which Enterprise Grid needs and aiohttp drops."""
     url = file.url
     assert client.session
     bearer = {"Authorization": f"Bearer {client.token}"}
@@ -66,7 +66,7 @@ async def _fetch(client: AsyncWebClient, file: Attachment) -> bytes | None:
 
 
 async def _up_to(size: int, answer: ClientResponse) -> bytes:
-    """One chunk more, if there is more."""
+    """Read `size` bytes, and one chunk more if there is more."""
     content = bytearray()
     while len(content) <= size and (chunk := await answer.content.readany()):
         content += chunk
@@ -74,7 +74,7 @@ async def _up_to(size: int, answer: ClientResponse) -> bytes:
 
 
 def _is_slacks(url: str, api_url: str) -> bool:
-    """A file may be a link to another site, which must not see the token."""
+    """Whether Slack hosts it. A file may link to another site, which mustn't see the token."""
     asked, api = urlsplit(url), urlsplit(api_url)
     hosts = [
         f"{name}.{site}" for name in ("files", "files-origin") for site in (api.netloc, "slack.com")
