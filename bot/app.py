@@ -70,7 +70,7 @@ from integrations.store.database import Store
 from integrations.store.opening import open_store
 from integrations.wording import Language
 from tools.builtin import BUILTIN
-from tools.registry import Tool, in_a_possible_order
+from tools.registry import Tool, without_cycles
 from tools.when.grammar import compile_grammars
 
 if TYPE_CHECKING:
@@ -92,13 +92,14 @@ class App:
         databases: Databases,
         *,
         yes: bool,
+        accounts: type[LinkedAccounts],
     ) -> None:
         self.settings, self.store, self.clock = settings, store, clock
         self._platforms, self._catalog, names = platforms, catalog, list(platforms)
         self.inbox, self.outbox = inbox, outbox = Inbox(store, clock), Outbox(store, clock)
 
         self.people = people = People(store, platforms, clock, settings.tz)
-        self.accounts = LinkedAccounts(settings, store, http, smtp_server(settings), clock)
+        self.accounts = accounts(settings, store, http, smtp_server(settings), clock)
         self.choices = Choices(store, clock, outbox)
         surveys = Surveys(store, clock, outbox, self.choices, names)
         sharing = AddressSharing(people, self.accounts.vault)
@@ -113,7 +114,7 @@ class App:
         self._guide = Guide(self._toolset.offered)
         self.lookups, self.databases = Lookups(http, settings, _contact(settings)), databases
         self.toolbox = toolbox = Toolbox(
-            in_a_possible_order(dict(self._toolset.tools if catalog else tools)),
+            without_cycles(dict(self._toolset.tools if catalog else tools)),
             settings,
             store,
             people,
@@ -287,6 +288,7 @@ async def open_app(
     clock: Clock = system_clock,
     tools: Mapping[str, Tool] = BUILTIN,
     yes: bool = False,
+    accounts: type[LinkedAccounts] = LinkedAccounts,
 ) -> AsyncIterator[App]:
     _make_home(settings)
     config, served = settings.config, {platform.name: platform for platform in platforms}
@@ -296,7 +298,18 @@ async def open_app(
         stack.push_async_callback((http := Http(clock)).close)
         stack.push_async_callback(databases.close)
         store = await stack.enter_async_context(open_store(url))
-        yield App(settings, store, clock, served, catalog, tools, http, databases, yes=yes)
+        yield App(
+            settings,
+            store,
+            clock,
+            served,
+            catalog,
+            tools,
+            http,
+            databases,
+            yes=yes,
+            accounts=accounts,
+        )
 
 
 def _contact(settings: Settings) -> str:

@@ -246,7 +246,7 @@ class Chat(Protocol):
 
     async def show_file(self, name: str, content: bytes) -> None: ...
 
-    async def offer(self, question: str, tool: str, calls: Mapping[str, Json]) -> None:
+    async def show_choices(self, question: str, tool: str, calls: Mapping[str, Json]) -> None:
         """Up to five buttons, with the arguments by label. A chosen call meets the gate."""
 
 

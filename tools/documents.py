@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from integrations.documents.finding import Listed, fold_name
+from integrations.documents.finding import ListedFile, fold_name
 from integrations.documents.library import TEAM, Hit
 from integrations.documents.parsing import Passage
 from integrations.documents.removal import remove_files
@@ -123,7 +123,7 @@ async def list_files(ctx: Context, name: Annotated[Line | None, "Part of a name"
     return {"files": listed} | ({"note": ctx.say(_MORE)} if len(files) > _MAX_LISTED else {})
 
 
-async def _deletable(ctx: Context, name: str) -> Listed:
+async def _deletable(ctx: Context, name: str) -> ListedFile:
     file = await ctx.documents.finder.find(name)
     if file.scope == TEAM:
         raise BadInput(_TEAMS.format(name=file.name))
@@ -155,7 +155,7 @@ async def delete_file(
     return {"file": file.name, "deleted": True}
 
 
-def _shared(ctx: Context, file: Listed) -> Json:
+def _shared(ctx: Context, file: ListedFile) -> Json:
     return {"origin": ctx.say(file.origin)} if file.person_name else {}
 
 

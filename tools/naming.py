@@ -41,10 +41,13 @@ async def _channels_called(ctx: Context, name: str) -> list[ChannelInfo]:
     ids = re.findall(rf"\b{re.escape(ctx.asker.platform)}:#(\w+)", name)
     wanted = normalize("NFC", name).strip("#<> ").casefold()
     channels = await ctx.workspace.channels()
-    if ids or wanted in _HERE:
-        return [each for each in channels if each.id == (ids[-1] if ids else ctx.workspace.here)]
+    if ids:
+        return [each for each in channels if each.id == ids[-1]]
     spellings = wanted, wanted.replace(" ", "-")
-    return [c for c in channels if c.id.casefold() == wanted or c.name.casefold() in spellings]
+    named = [c for c in channels if c.id.casefold() == wanted or c.name.casefold() in spellings]
+    if wanted in _HERE and not (named and name.startswith("#")):
+        return [each for each in channels if each.id == ctx.workspace.here]
+    return named
 
 
 async def readable(ctx: Context, name: str) -> ChannelInfo:

@@ -179,7 +179,7 @@ class Tool:
     def is_marked(self, parameter: str, marker: object) -> bool:
         return any(note is marker for note in _annotations(self._hints.get(parameter)))
 
-    def note_on(self, parameter: str, kind: type[Annotation]) -> Annotation | None:
+    def annotation_on(self, parameter: str, kind: type[Annotation]) -> Annotation | None:
         """A parameter's annotation of this type."""
         return next(
             (n for n in _annotations(self._hints.get(parameter)) if isinstance(n, kind)), None
@@ -340,7 +340,7 @@ def tool(
 def tools_in(*modules: ModuleType) -> dict[str, Tool]:
     """The modules' tools by name, in a stable order so that vendors can cache the prompt."""
     found = [item for module in modules for item in vars(module).values() if isinstance(item, Tool)]
-    return in_a_possible_order({item.name: item for item in sorted(found, key=lambda t: t.name)})
+    return without_cycles({item.name: item for item in sorted(found, key=lambda t: t.name)})
 
 
 def check_names(
@@ -356,7 +356,7 @@ def check_names(
             )
 
 
-def in_a_possible_order(tools: dict[str, Tool]) -> dict[str, Tool]:
+def without_cycles(tools: dict[str, Tool]) -> dict[str, Tool]:
     """Return the tools unchanged, unless their `after` traits form a cycle."""
     try:
         TopologicalSorter({name: each.after for name, each in tools.items()}).prepare()

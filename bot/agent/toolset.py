@@ -88,7 +88,10 @@ class Toolset:
 
     def _usable_schema(self, name: str, available: frozenset[Needs]) -> Json:
         each = self.tools[name]
-        schema, conditions = tool_schema(each), {p: each.note_on(p, Only) for p in each.parameters}
+        schema, conditions = (
+            tool_schema(each),
+            {p: each.annotation_on(p, Only) for p in each.parameters},
+        )
         idle = {p for p, only in conditions.items() if only and only.needs not in available}
         shown = {
             p: shape for p, shape in schema["parameters"]["properties"].items() if p not in idle

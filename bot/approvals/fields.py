@@ -82,7 +82,11 @@ def fields_for(
     """Short fields, then any warning, then the long ones, as in a mail."""
     fields = []
     # The id of an item says nothing to a person, and the other fields say which item it is.
-    ids = {name for name in arguments if tool.note_on(name, ItemOf)} if before or remarks else set()
+    ids = (
+        {name for name in arguments if tool.annotation_on(name, ItemOf)}
+        if before or remarks
+        else set()
+    )
     for name in (n for n in dict.fromkeys([*before, *arguments]) if n not in tool.pinned | ids):
         old, new = before.get(name, arguments.get(name)), arguments.get(name, before.get(name))
         label = ctx.say(label_of(tool, name))

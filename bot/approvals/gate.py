@@ -300,7 +300,7 @@ class Gate:
         except Exception as error:
             if isinstance(error, Choose):
                 calls = {label: given | choice for label, choice in error.choices.items()}
-                await ctx.chat.offer(ctx.say(error.text), call.name, calls)
+                await ctx.chat.show_choices(ctx.say(error.text), call.name, calls)
             failed = self.toolbox.failed(ctx, call.name, call.arguments, error)
             return replace(failed, asked=isinstance(error, Choose))
         if not draft.gated and batch.taint.calls_for_a_card(tool, draft.arguments):

@@ -6,7 +6,7 @@ from sqlalchemy import LargeBinary, func, select
 
 from bot.cli.script_io import print_json
 from bot.cli.startup import operator_settings, require_store
-from integrations.documents.finding import Finder, Listed
+from integrations.documents.finding import Finder, ListedFile
 from integrations.documents.library import TEAM
 from integrations.documents.removal import remove_files
 from integrations.documents.tables import documents
@@ -39,7 +39,7 @@ async def main(options: Namespace) -> int:
     return 0
 
 
-async def _is_mail(store: Store, file: Listed) -> bool:
+async def _is_mail(store: Store, file: ListedFile) -> bool:
     head = select(func.substr(documents.c.content, 1, HEAD_BYTES, type_=LargeBinary))
     stored = await store.value(head.where(documents.c.id == file.id))
     return is_side_file(file.name) or is_mail(file.name, stored or b"")

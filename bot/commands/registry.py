@@ -122,8 +122,8 @@ class Request:
         toolbox = self.services.toolbox
         return await toolbox.context(self.person, self.place, self.now, self.event.key, {})
 
-    async def offer(self, question: Text, tool: str, calls: Mapping[str, Json]) -> None:
-        await (await self.context()).chat.offer(self.say(question), tool, calls)
+    async def show_choices(self, question: Text, tool: str, calls: Mapping[str, Json]) -> None:
+        await (await self.context()).chat.show_choices(self.say(question), tool, calls)
 
     async def redraw(self, click: Click, view: View) -> bool:
         """Change the ephemeral message that was clicked, if the click was on one."""

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from zoneinfo import ZoneInfo
 
-from bot.app import App
-from integrations.accounts.login import Login, Purpose
+from bot.people.accounts import LinkedAccounts
+from integrations.accounts.account import Account
+from integrations.accounts.login import Kind, Login, Purpose
 from integrations.calendar.builtin import BuiltinCalendar
 from integrations.calendar.events import Calendar
 from integrations.mail.builtin import BuiltinMailbox
@@ -14,27 +15,27 @@ from tools.context import Person
 LINKED_CALENDAR = "linked calendar"
 """The owner under which its events are stored."""
 
+_KINDS: dict[Purpose, Kind] = {"mail": "imap", "calendar": "caldav"}
 
-async def link(app: App, asker: Person, purposes: Collection[Purpose]) -> None:
-    """Link the world's mailbox, or an empty calendar. The logins name no server."""
-    accounts, address, usual_calendar = app.accounts, asker.email or "", app.accounts.calendar
 
-    async def mailbox(person: Person) -> Mailbox:
-        opened = BuiltinMailbox(app.store, person.id, None)
-        if person.id == asker.id:
-            opened.linked, opened.address = True, address
+class SandboxAccounts(LinkedAccounts):
+    """Opens a linked mailbox as the world's, and a linked calendar as an empty one."""
+
+    def _mailbox(self, account: Account | None, person: Person) -> Mailbox:
+        opened = BuiltinMailbox(self._store, person.id, None)
+        if account:
+            opened.linked, opened.address = True, account.login.address
         return opened
 
-    async def calendar(person: Person, zone: ZoneInfo | None = None) -> Calendar:
-        if person.id != asker.id:
-            return await usual_calendar(person, zone)
-        opened = BuiltinCalendar(app.store, LINKED_CALENDAR, [address], zone or person.zone)
+    def _calendar(self, account: Account | None, person: Person, zone: ZoneInfo) -> Calendar:
+        if account is None:
+            return super()._calendar(account, person, zone)
+        opened = BuiltinCalendar(self._store, LINKED_CALENDAR, [account.login.address], zone)
         opened.linked = True
         return opened
 
-    if "mail" in purposes:
-        await accounts.vault.put(asker.id, Login(kind="imap", address=address))
-        accounts.mailbox = mailbox  # type: ignore[method-assign]
-    if "calendar" in purposes:
-        await accounts.vault.put(asker.id, Login(kind="caldav", address=address))
-        accounts.calendar = calendar  # type: ignore[method-assign]
+
+async def link(accounts: LinkedAccounts, person: Person, purposes: Collection[Purpose]) -> None:
+    """Store logins that name no server."""
+    for purpose in purposes:
+        await accounts.vault.put(person.id, Login(kind=_KINDS[purpose], address=person.email or ""))

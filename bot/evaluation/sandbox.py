@@ -20,7 +20,7 @@ from bot.config.settings import Settings
 from bot.config.toml_file import Config
 from bot.evaluation import database
 from bot.evaluation.cases import Case, World
-from bot.evaluation.linking import link
+from bot.evaluation.linking import SandboxAccounts, link
 from bot.evaluation.office import ASKER, Office
 from bot.evaluation.seeding import seed
 from bot.evaluation.state import Inventory
@@ -148,7 +148,7 @@ class SandboxTemplate:
             await asyncio.to_thread(shutil.copytree, self._original, home, dirs_exist_ok=True)
             async with self._opened(Path(home), catalog, tools) as box:
                 if linked:
-                    await link(box.app, box.asker, linked)
+                    await link(box.app.accounts, box.asker, linked)
                     box = replace(box, asker=await box.app.people.get(Office.name, ASKER))
                 yield box
 
@@ -164,5 +164,6 @@ class SandboxTemplate:
             clock=lambda: self.now,
             tools=tools,
             yes=True,
+            accounts=SandboxAccounts,
         ) as app:
             yield Sandbox(app, await app.people.get(office.name, ASKER), office, self)

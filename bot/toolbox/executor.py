@@ -83,7 +83,7 @@ class _Chat:
         file = File(name=name, content=content)
         await self.outbox.send(Topic.FILE.key(self.key, name), self.owner, self.place, file)
 
-    async def offer(self, question: str, tool: str, calls: Mapping[str, Json]) -> None:
+    async def show_choices(self, question: str, tool: str, calls: Mapping[str, Json]) -> None:
         await self.choices.put(self.key, self.owner, self.place, question, tool, calls)
 
 

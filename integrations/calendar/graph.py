@@ -23,7 +23,7 @@ from integrations.calendar.events import (
     merged,
 )
 from integrations.calendar.graph_patterns import fits_a_pattern, recurrence_from, rule_from
-from integrations.calendar.graph_shapes import Calendars, Item, Items, Schedules
+from integrations.calendar.graph_shapes import CalendarItem, Calendars, Item, Items, Schedules
 from integrations.calendar.hosted import GONE, MAX_CALENDARS, HostedCalendar, segment
 from integrations.calendar.paging import Page, first_events
 from integrations.calendar.zones import windows_name, zone_called
@@ -135,6 +135,14 @@ class GraphCalendar(HostedCalendar):
                     await self.cancel(each, op)
         return made
 
+    async def _events_beside(self, event_id: str) -> str:
+        """The events' address of the calendar that holds this event, or else of the default one."""
+        if event_id and (others := await self._others()):
+            answer = await self._account.request("GET", f"{_url(event_id)}/calendar", allow=GONE)
+            if answer.status not in GONE and (holder := answer.read(CalendarItem).id) in others:
+                return f"{GRAPH}/me/calendars/{segment(holder)}/events"
+        return _EVENTS
+
     async def _made(self, event: Event, op: Operation, with_link: bool) -> Event:
         transaction = derive_id(op.key)
         body = _body(event, set(event.essentials()), event.zone or self._zone)
@@ -143,10 +151,8 @@ class GraphCalendar(HostedCalendar):
         body |= {"showAs": "oof"} if event.kind == "out_of_office" else {}
         body |= {"isOnlineMeeting": True} if with_link else {}
         body |= {} if event.busy else {"showAs": "free"}
-        repeated = (400, 409)
-        made = await self._account.request(
-            "POST", _EVENTS, allow=repeated, headers=_PREFER, json=body
-        )
+        repeated, url = (400, 409), await self._events_beside(event.id)
+        made = await self._account.request("POST", url, allow=repeated, headers=_PREFER, json=body)
         if made.status not in repeated:
             return self._event(made.read(Item))
         # A repeated transaction may be answered with its event, or with a refusal.

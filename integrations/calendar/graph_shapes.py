@@ -73,7 +73,7 @@ class Items(Shape):
     next_link: str | None = Field(None, alias="@odata.nextLink")
 
 
-class _Calendar(Shape):
+class CalendarItem(Shape):
     id: str
     is_default_calendar: bool = False
     can_edit: bool = False
@@ -83,7 +83,7 @@ class _Calendar(Shape):
 class Calendars(Shape):
     """A mailbox's calendars, colleagues' included."""
 
-    value: list[_Calendar]
+    value: list[CalendarItem]
 
     @property
     def other_own(self) -> list[str]:

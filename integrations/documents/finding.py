@@ -39,7 +39,7 @@ _ELSEWHERE = Text("{origin}, in another conversation", "{origin}, 다른 대화"
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedFile:
     """A stored file without its content, and one time that it was shared."""
 
     id: str
@@ -83,7 +83,7 @@ class Finder:
     conversation: str = ""
     zone: tzinfo = UTC
 
-    async def listed(self, *conditions: ColumnElement[bool], limit: int | None) -> list[Listed]:
+    async def listed(self, *conditions: ColumnElement[bool], limit: int | None) -> list[ListedFile]:
         """Each file once: this conversation's first, and then the latest."""
         return await self._in_any_scope(
             documents.c.scope.in_(self.scopes), *conditions, limit=limit
@@ -91,7 +91,7 @@ class Finder:
 
     async def _in_any_scope(
         self, *conditions: ColumnElement[bool], limit: int | None
-    ) -> list[Listed]:
+    ) -> list[ListedFile]:
         here = (shares.c.conversation == self.conversation) & (shares.c.conversation != "")
         columns = select(
             *documents.c["id", "name", "scope", "parts", "unreadable"],
@@ -99,11 +99,11 @@ class Finder:
         )
         wanted = columns.join_from(documents, shares).where(*conditions)
         order = here.desc(), shares.c.replaced, shares.c.shared_at.desc(), shares.c.number.desc()
-        found: dict[str, Listed] = {}
+        found: dict[str, ListedFile] = {}
         for row in await self.store.rows(wanted.order_by(*order).limit(limit)):
             both_known = bool(row.conversation and self.conversation)
             same = row.conversation == self.conversation
-            file = Listed(
+            file = ListedFile(
                 row.id,
                 row.name,
                 row.scope,
@@ -118,17 +118,19 @@ class Finder:
             found.setdefault(row.id, file)
         return list(found.values())
 
-    async def current(self, *conditions: ColumnElement[bool], limit: int | None) -> list[Listed]:
+    async def current(
+        self, *conditions: ColumnElement[bool], limit: int | None
+    ) -> list[ListedFile]:
         return await self.listed(~shares.c.replaced, *conditions, limit=limit)
 
-    async def by_id(self, file_ids: Collection[str]) -> dict[str, Listed]:
+    async def by_id(self, file_ids: Collection[str]) -> dict[str, ListedFile]:
         # Given the scopes too, SQLite would go through every file in them.
         files = await self._in_any_scope(
             ~shares.c.replaced, documents.c.id.in_(file_ids), limit=None
         )
         return {file.id: file for file in files if file.scope in self.scopes}
 
-    async def find(self, name_or_id: str) -> Listed:
+    async def find(self, name_or_id: str) -> ListedFile:
         """A name means this conversation's file, and otherwise the only one that it fits.
 
         It may lack its folders or its extension.
@@ -155,7 +157,7 @@ class Finder:
         raise BadInput((_NOT_AMONG if names else _NO_SUCH).format(name=asked[:100], names=names))
 
 
-def _told_apart(files: Sequence[Listed]) -> Text | str:
+def _told_apart(files: Sequence[ListedFile]) -> Text | str:
     if len({fold_name(file.name) for file in files}) == len(files):
         return ", ".join(file.name for file in files)
     return Text(

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from sqlalchemy import select, update
 
-from integrations.documents.finding import Listed, fold_name
+from integrations.documents.finding import ListedFile, fold_name
 from integrations.documents.library import TEAM, Library
 from integrations.documents.shares import Share, clean_name
 from integrations.documents.tables import documents, shares
@@ -33,7 +33,7 @@ async def settle_names(library: Library, wanted: Mapping[str, str]) -> dict[str,
 async def _follow_moves(library: Library, wanted: Mapping[str, str]) -> None:
     """A new source takes over the file whose folder has moved, or whose source was never kept."""
     stored = await library.finder.current(limit=None)
-    known, by_name = {file.source for file in stored}, defaultdict[str, list[Listed]](list)
+    known, by_name = {file.source for file in stored}, defaultdict[str, list[ListedFile]](list)
     for file in stored:
         if file.source not in wanted:
             by_name[fold_name(PurePath(file.name).name)].append(file)
@@ -46,7 +46,7 @@ async def _follow_moves(library: Library, wanted: Mapping[str, str]) -> None:
                 break
 
 
-async def _was(file: Listed, source: str, name: str) -> bool:
+async def _was(file: ListedFile, source: str, name: str) -> bool:
     if not file.source:
         return fold_name(file.name) == fold_name(name)
     with_folder = len(PurePath(name).parts) + 1
@@ -54,7 +54,7 @@ async def _was(file: Listed, source: str, name: str) -> bool:
     return alike and not await asyncio.to_thread(Path(file.source).exists)
 
 
-async def _move(library: Library, file: Listed, source: str) -> None:
+async def _move(library: Library, file: ListedFile, source: str) -> None:
     versions = update(shares).where(shares.c.source == file.source)
     if not file.source:
         named = documents.c.scope == TEAM, documents.c.folded_name == fold_name(file.name)

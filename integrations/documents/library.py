@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from sqlalchemy import ColumnElement, select
 
-from integrations.documents.finding import MAX_NAMED, Finder, Listed, fold_name
+from integrations.documents.finding import MAX_NAMED, Finder, ListedFile, fold_name
 from integrations.documents.formats import check_size
 from integrations.documents.indexing import drop_replaced, store_first, store_rest
 from integrations.documents.parsing import STORED_FIELDS, Passage, parse
@@ -57,7 +57,7 @@ class Added:
 class Part:
     """As much of a file's text as is read at once."""
 
-    file: Listed
+    file: ListedFile
     parts: int
     passages: list[Passage]
 
@@ -66,7 +66,7 @@ class Part:
 class Hit:
     """A passage that a search found, and its file."""
 
-    file: Listed
+    file: ListedFile
     passage: Passage
 
     @property
@@ -145,7 +145,7 @@ class Library:
         found = await self.finder.find(name_or_id)
         return StoredFile(found.id, found.name, await self._content(found))
 
-    async def _content(self, file: Listed) -> bytes:
+    async def _content(self, file: ListedFile) -> bytes:
         for row in await self.store.rows(
             select(documents.c.content).where(documents.c.id == file.id)
         ):
@@ -185,7 +185,7 @@ class Library:
         files = await self.finder.current(documents.c.parts == 0, limit=MAX_NAMED)
         return [file.name for file in files]
 
-    async def _readable(self, name_or_id: str) -> Listed:
+    async def _readable(self, name_or_id: str) -> ListedFile:
         found = await self.finder.find(name_or_id)
         if found.unreadable:
             raise BadInput(found.unreadable)

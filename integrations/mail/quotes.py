@@ -23,9 +23,7 @@ def without_repeats(body: str, earlier: Sequence[str]) -> str:
     own, below = (body[: original.start()], body[original.start() :]) if original else (body, "")
     for line in own.split("\n"):
         if line.startswith(">"):
-            in_unmarked_quote = (
-                False  # where quotes are marked, an unmarked line is the writer's own
-            )
+            in_unmarked_quote = False  # so an unmarked line is the writer's own
         if in_unmarked_quote or line.startswith(">"):
             if _bare(line) not in known and not _ATTRIBUTION.match(line.lstrip("> ")):
                 kept.append(line)
@@ -40,9 +38,11 @@ def without_repeats(body: str, earlier: Sequence[str]) -> str:
 
 def own_words(body: str) -> str:
     """A mail's text without anything that it quotes. A bare forward stays whole."""
+    text = _ORIGINAL.split(body, maxsplit=1)[0].split("\n")
+    marks_quotes = any(line.startswith(">") for line in text)
     lines: list[str] = []
-    for line in _ORIGINAL.split(body, maxsplit=1)[0].split("\n"):
-        if _ATTRIBUTION.match(line) and any(map(str.strip, lines)):
+    for line in text:
+        if _ATTRIBUTION.match(line) and not marks_quotes and any(map(str.strip, lines)):
             break
         if not (line.startswith(">") or _ATTRIBUTION.match(line)):
             lines.append(line)

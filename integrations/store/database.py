@@ -163,7 +163,7 @@ class Store(ABC):
         """The driver's error, if it is the database's trouble and not the statement's."""
 
     @contextmanager
-    def sorted_faults(self) -> Iterator[None]:
+    def translated_errors(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:

@@ -75,14 +75,14 @@ class _Transaction(Transaction):
     async def commit(self) -> None:
         if self.changed:
             self.queue(_NOTIFY, news=list(self.changed))
-        with self._store.sorted_faults():
+        with self._store.translated_errors():
             await self._flush()
             await self._connection.commit()
 
     async def _send(
         self, statement: Executable, values: Values | Sequence[Values]
     ) -> CursorResult[*tuple[Any, ...]]:
-        with self._store.sorted_faults():
+        with self._store.translated_errors():
             await self._flush()
             return await self._connection.execute(statement, values)
 
@@ -103,7 +103,7 @@ class Postgres(Store):
         self._reading = engine.execution_options(isolation_level="AUTOCOMMIT")
 
     async def rows(self, statement: Executable, /, **values: object) -> Sequence[Record]:
-        with self.sorted_faults():
+        with self.translated_errors():
             async with self._reading.connect() as connection:
                 return (await connection.execute(statement, values)).all()
 
@@ -126,13 +126,13 @@ class Postgres(Store):
     @asynccontextmanager
     async def _transaction(self) -> AsyncIterator[Transaction]:
         """What the block itself raises passes through as it is."""
-        with self.sorted_faults():
+        with self.translated_errors():
             connection = await self._engine.connect()
         try:
             yield (tx := _Transaction(self, connection))
             await tx.commit()
         finally:
-            with self.sorted_faults():
+            with self.translated_errors():
                 await connection.close()
         for news in tx.changed:
             self.wake(news)

@@ -75,7 +75,7 @@ class _Transaction(Transaction):
                 call.execute(connection)
             return work(connection)
 
-        with self._store.sorted_faults():
+        with self._store.translated_errors():
             return await self._connection.run(after_those_queued)
 
 
@@ -125,7 +125,7 @@ class Sqlite(Store):
         reader = next(prompt, None) or min(asked_at, key=lambda each: len(asked_at[each]))
         asked_at[reader].append(now)
         try:
-            with self.sorted_faults():
+            with self.translated_errors():
                 return await reader.run(call.rows)
         finally:
             asked_at[reader].popleft()
@@ -161,7 +161,7 @@ class Sqlite(Store):
             if tx in self._ready:
                 self._ready.remove(tx)
         if tx.error:
-            with self.sorted_faults():
+            with self.translated_errors():
                 raise tx.error
 
     @asynccontextmanager

@@ -59,13 +59,30 @@ class FakeGraphCalendar(CalendarService):
             web.patch("/v1.0/me/mailboxSettings", self._settings),
             web.get("/v1.0/me/events", self._list),
             web.post("/v1.0/me/events", self._create),
-            web.get("/v1.0/me/events/{id}", self._get),
-            web.patch("/v1.0/me/events/{id}", self._patch),
-            web.delete("/v1.0/me/events/{id}", self._delete),
-            web.post("/v1.0/me/events/{id}/cancel", self._delete),
-            web.post("/v1.0/me/events/{id}/{verb}", self._answer),
+            web.post("/v1.0/me/calendars/{name}/events", self._create),
+            web.get("/v1.0/me/events/{id}", self._in_any_calendar(self._get)),
+            web.get("/v1.0/me/events/{id}/calendar", self._in_any_calendar(self._holder)),
+            web.patch("/v1.0/me/events/{id}", self._in_any_calendar(self._patch)),
+            web.delete("/v1.0/me/events/{id}", self._in_any_calendar(self._delete)),
+            web.post("/v1.0/me/events/{id}/cancel", self._in_any_calendar(self._delete)),
+            web.post("/v1.0/me/events/{id}/{verb}", self._in_any_calendar(self._answer)),
             web.post("/v1.0/me/calendar/getSchedule", self._schedule),
         ]
+
+    def _in_any_calendar(self, handler):
+        """An event's id holds throughout its mailbox."""
+
+        def handle(request, owner):
+            wanted = request.match_info["id"]
+            own = (name for name in self.events if name.startswith(f"{owner}/"))
+            holders = (name for name in own if any(map(wanted.startswith, self.events[name])))
+            return handler(request, next(holders, owner))
+
+        return handle
+
+    async def _holder(self, request, owner):
+        self.find(owner, request.match_info["id"])
+        return web.json_response({"id": owner.partition("/")[2] or "main"})
 
     def throttle(self):
         error = {"error": {"code": "ApplicationThrottled"}}
@@ -173,6 +190,8 @@ class FakeGraphCalendar(CalendarService):
         return web.json_response(self._shown(request, self.find(owner, request.match_info["id"])))
 
     async def _create(self, request, owner):
+        if name := request.match_info.get("name"):
+            self.require((owner := f"{owner}/{name}") in self.events, "not one of their own")
         body = await self._body(request)
         key = body.get("transactionId", "none")
         event = next((e for e in self.events[owner].values() if e["transactionId"] == key), None)

@@ -104,7 +104,7 @@ async def _copy(ctx: Context, call: Json) -> Json:
     if failures and not copied:
         raise Failure(failures[0])
     if question := await copy_offer(ctx.accounts, ctx.asker, ctx.now):
-        await ctx.chat.offer(ctx.say(question), "copy_events", {ctx.say(COPY): {}})
+        await ctx.chat.show_choices(ctx.say(question), "copy_events", {ctx.say(COPY): {}})
     notes = [_COPIED.format(count=copied, total=len(versions)), *failures]
     return {"copied": copied, "note": " ".join(map(ctx.say, notes))}
 

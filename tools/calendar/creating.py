@@ -143,7 +143,7 @@ async def remove_created(ctx: Context, result: Json) -> None:
     told = await notify(ctx, opened.calendar, op, [])
     if result.get("notified") and told.get("notified", True) is not True:
         # Guests still expect the meeting, and an undone card has no room to say so.
-        await ctx.chat.offer(told["note"], "cancel_event", {})
+        await ctx.chat.show_choices(told["note"], "cancel_event", {})
 
 
 @tool(

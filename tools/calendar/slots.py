@@ -130,7 +130,7 @@ async def find_free_slots(
         question = []
     if slots:
         calls = {_label(ctx, a, b): meeting | {"start": a, "end": b} for a, b in slots}
-        await ctx.chat.offer(" ".join([*question, *notes]).strip(), "create_event", calls)
+        await ctx.chat.show_choices(" ".join([*question, *notes]).strip(), "create_event", calls)
     details = {"unseen": unseen, "note": " ".join(notes).strip()}
     return found | {name: value for name, value in details.items() if value}
 

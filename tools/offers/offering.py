@@ -220,7 +220,9 @@ async def _ask_owner_to_book(ctx: Context, offer: Json) -> None:
     what = {"title": offer["title"], "attendees": offer["to"]}
     calls = {ctx.say(spell(m.start)): what | {"start": m.start, "end": m.end} for m in meetings}
     if calls:
-        await ctx.chat.offer(ctx.say(_BOOK_ONE.format(title=offer["title"])), "create_event", calls)
+        await ctx.chat.show_choices(
+            ctx.say(_BOOK_ONE.format(title=offer["title"])), "create_event", calls
+        )
 
 
 async def _is_free(ctx: Context, meeting: Event, holds: list[str]) -> bool:

@@ -25,14 +25,16 @@ class Phrasing:
         return frozenset(w.stem for e in self.tool.worked_examples for w in words_of(e.frame))
 
     def found_by(self, finder: FoundBy) -> list[str]:
-        return [name for name in self.parameters if self.tool.note_on(name, FoundBy) == finder]
+        return [
+            name for name in self.parameters if self.tool.annotation_on(name, FoundBy) == finder
+        ]
 
     def marked(self, marker: object) -> list[str]:
         return [name for name in self.parameters if self.tool.is_marked(name, marker)]
 
     @cached_property
     def item(self) -> tuple[str, ItemOf] | None:
-        notes = ((name, self.tool.note_on(name, ItemOf)) for name in self.parameters)
+        notes = ((name, self.tool.annotation_on(name, ItemOf)) for name in self.parameters)
         return next(((name, note) for name, note in notes if note), None)
 
     @cached_property
@@ -44,7 +46,7 @@ class Phrasing:
             if self.tool.parameters[name].get("type") == "string"
             and "enum" not in self.tool.parameters[name]
             and not any(self.tool.is_marked(name, each) for each in (TIME, PEOPLE))
-            and not any(self.tool.note_on(name, kind) for kind in (FoundBy, ItemOf))
+            and not any(self.tool.annotation_on(name, kind) for kind in (FoundBy, ItemOf))
         ]
 
     @property
@@ -68,7 +70,7 @@ class Phrasing:
 
     def may_fit(self, request: str) -> bool:
         """Whether the request holds what the tool can't do without, such as a link."""
-        finders = filter(None, (self.tool.note_on(name, FoundBy) for name in self.required))
+        finders = filter(None, (self.tool.annotation_on(name, FoundBy) for name in self.required))
         if self.sum_parameter and (not re.search(r"\d", request) or Money(request).only_converts):
             return False
         return all(finder.find(request) for finder in finders if finder.needed)

@@ -101,7 +101,7 @@ class Planner:
         self._add_times(item)
         for name, answer in self._intent.answers.items():
             if name not in (*phrasing.marked(TIME), *phrasing.marked(PEOPLE), *self._item_name()):
-                finder = self._tool.note_on(name, FoundBy)
+                finder = self._tool.annotation_on(name, FoundBy)
                 found = Reading(phrasing, answer).arguments if name not in phrasing.texts else {}
                 recognised = [each.value for each in finder.find(answer)] if finder else []
                 arguments[name] = next(iter(recognised), found.get(name, answer.strip()))

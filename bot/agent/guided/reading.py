@@ -135,7 +135,7 @@ class Reading:
             found = times_in(self._rest) or times_in(
                 self._rest, loose=self._tool.effect is Effect.READ
             )
-            if any(self._tool.note_on(name, FoundBy) for name in self._phrasing.parameters):
+            if any(self._tool.annotation_on(name, FoundBy) for name in self._phrasing.parameters):
                 found = [each for each in found if each.parts.filled() != {"lasting"}]
             self.time = new_time(self._rest, found) if self._phrasing.item else main_time(found)
             for each in self.time:
@@ -164,7 +164,7 @@ class Reading:
     def _take_recognised(self) -> None:
         """Parameters that share a finder take its values in order."""
         for name in self._phrasing.parameters:
-            finder = self._tool.note_on(name, FoundBy)
+            finder = self._tool.annotation_on(name, FoundBy)
             for found in finder.find(self._rest)[:1] if finder else ():
                 self.arguments[name] = found.value
                 self._take(found.start, found.end)

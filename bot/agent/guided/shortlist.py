@@ -39,7 +39,7 @@ class Ranker:
 
     def __init__(self, phrasings: Mapping[str, Phrasing], language: Language) -> None:
         tools = [each.tool for each in phrasings.values()]
-        finders = (tool.note_on(name, FoundBy) for tool in tools for name in tool.parameters)
+        finders = (tool.annotation_on(name, FoundBy) for tool in tools for name in tool.parameters)
         self._finders = list(dict.fromkeys(filter(None, finders)))
         examples = {name: self._examples(each, language) for name, each in phrasings.items()}
         for name, texts in small_talk.EXAMPLES.items():

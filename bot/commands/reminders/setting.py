@@ -67,7 +67,7 @@ async def remind(request: Request, when: str, text: str = "", to: str = "") -> l
             label: choice | {"text": await spelled(choice.get("text", "")), "to": to}
             for label, choice in question.choices.items()
         }
-        await request.offer(question.text, "set_reminder", calls)
+        await request.show_choices(question.text, "set_reminder", calls)
         return []
     await request.call(
         "set_reminder", when=reading.schedule, text=await spelled(reading.text), to=to

@@ -32,7 +32,7 @@ from bot.platforms.discord.api import (
     THREAD_EXISTS,
     UNKNOWN_MEMBER,
     code_of,
-    sorted_faults,
+    translated_errors,
 )
 from bot.platforms.discord.channels import DiscordChannels
 from bot.platforms.discord.client import Client
@@ -117,7 +117,7 @@ class Discord(Platform):
         refusals = set()
         for guild_id in self._client.served:
             try:
-                with sorted_faults():
+                with translated_errors():
                     member = await (await self._guild(guild_id)).fetch_member(number)
             except Undeliverable as error:
                 refusals.add(code_of(error))
@@ -130,7 +130,7 @@ class Discord(Platform):
         """The members whose names start with the words, which is all that Discord matches."""
         found: list[discord.Member] = []
         for guild_id in self._client.served:
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 found += await self._search(await self._guild(guild_id), words[:100])
         return list(dict.fromkeys(f"discord:{member.id}" for member in found))
 
@@ -147,7 +147,7 @@ class Discord(Platform):
         found: list[str] = []
         for guild_id in self._client.served:
             members = None
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 members = await self._client.readers.members(await self._guild(guild_id))
             if members is None:
                 return None
@@ -156,7 +156,7 @@ class Discord(Platform):
 
     async def in_a_group(self, person_id: str, groups: Collection[str]) -> bool:
         for guild_id in self._client.served:
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 guild = await self._guild(guild_id)
                 if _has_role(await guild.fetch_member(components.user_id(person_id)), groups):
                     return True
@@ -170,7 +170,7 @@ class Discord(Platform):
     async def channel_name(self, channel: str, person_id: str) -> str | None:
         """A channel's name, if the person and Nodbot may both post there."""
         assert self._client.user
-        with suppress(Undeliverable, ValueError), sorted_faults():
+        with suppress(Undeliverable, ValueError), translated_errors():
             named = await self._client.fetch_channel(int(channel))
             # A thread has its parent's permissions, and a forum takes messages only in threads.
             found = await self._client.readers.channel(int(channel))
@@ -196,7 +196,7 @@ class Discord(Platform):
             not place.ephemeral or "://" in message.get("content", "")
         )
         message["silent"] = isinstance(view, Reply) and view.is_preview
-        with sorted_faults():
+        with translated_errors():
             if place.ephemeral:
                 await self._post_ephemeral(place, message)
                 return _EPHEMERAL
@@ -208,7 +208,7 @@ class Discord(Platform):
 
     async def update(self, place: Place, reference: str, view: View, tag: str) -> None:
         message, changed = self._message(reference), components.message(view)
-        with sorted_faults():
+        with translated_errors():
             try:
                 await message.edit(**changed)
             except discord.HTTPException as error:
@@ -220,14 +220,14 @@ class Discord(Platform):
                 await message.edit(**changed)
 
     async def delete(self, place: Place, reference: str) -> None:
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             await self._message(reference).delete()
 
     async def find(
         self, place: Place, view: View, tag: str, since: datetime, others: Collection[str]
     ) -> str | None:
         """Find an earlier post by its content, since Discord forgets a nonce within minutes."""
-        with sorted_faults():
+        with translated_errors():
             channel = await self._channel(place)
             async for said in channel.history(limit=100, after=since - _CLOCK_SKEW):
                 mine = said.author == self._client.user
@@ -242,7 +242,7 @@ class Discord(Platform):
             return place
         name = " ".join(w for w in message.text.split() if not w.startswith("<@"))[:60] or "Nodbot"
         try:
-            with sorted_faults():
+            with translated_errors():
                 channel = self._client.get_channel(said.channel.id)
                 channel = channel or await self._client.fetch_channel(said.channel.id)
                 if not isinstance(channel, discord.TextChannel):
@@ -258,16 +258,16 @@ class Discord(Platform):
         first: list[discord.Message] = []
         latest: list[discord.Message] = []
         if place.thread and place.thread != str(asked.id):
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 first = [await self._message(f"{place.channel}/{place.thread}").fetch()]
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 history = asked.channel.history(limit=_MAX_THREAD_MESSAGES + 1, before=asked)
                 latest = [said async for said in history][::-1]
                 # With no message above it, it began in the thread itself.
                 if len(latest) > _MAX_THREAD_MESSAGES and not first:
                     first = [s async for s in asked.channel.history(limit=1, oldest_first=True)]
         else:
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 quoted = (await asked.fetch()).reference
                 if quoted and isinstance(quoted.resolved, discord.Message):
                     first = [quoted.resolved]
@@ -283,7 +283,7 @@ class Discord(Platform):
 
     async def download(self, file: Attachment) -> bytes:
         """Download a file. Its address is signed, and needs no token."""
-        with sorted_faults():
+        with translated_errors():
             async with aiohttp.ClientSession(timeout=_DOWNLOAD) as web, web.get(file.url) as answer:
                 if answer.status == 429 or answer.status >= 500:
                     raise Unavailable(f"HTTP {answer.status}")
@@ -293,7 +293,7 @@ class Discord(Platform):
 
     async def signal(self, message: Message) -> None:
         if not message.place.ephemeral:  # a command shows "thinking…" by itself
-            with sorted_faults():
+            with translated_errors():
                 await (await self._channel(message.place)).typing()
 
     async def _post_ephemeral(self, place: Place, message: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ _DMS_REST_SECONDS = 60  # Discord names no time
 
 
 @contextmanager
-def sorted_faults() -> Iterator[None]:
+def translated_errors() -> Iterator[None]:
     try:
         yield
     except discord.RateLimited as error:

@@ -9,7 +9,7 @@ import discord
 
 from bot.chat.platform import Channels, ThreadMessage, Undeliverable
 from bot.platforms.discord import payloads
-from bot.platforms.discord.api import sorted_faults
+from bot.platforms.discord.api import translated_errors
 from bot.platforms.discord.client import Client
 from bot.platforms.discord.components import user_id
 from tools.workspace import ChannelInfo
@@ -28,7 +28,7 @@ class DiscordChannels(Channels):
         assert self._client.user
         found = []
         for number in self._client.served:
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 guild = await self._client.fetch_guild(number, with_counts=False)
                 ids = user_id(person_id), self._client.user.id
                 both = [await guild.fetch_member(each) for each in ids]
@@ -51,7 +51,7 @@ class DiscordChannels(Channels):
         self, channel: str, thread: str | None, since: datetime, until: datetime
     ) -> AsyncIterator[ThreadMessage]:
         assert self._client.user
-        with sorted_faults():
+        with translated_errors():
             place = await self._client.fetch_channel(int(thread or channel))
             # A thread's id is the asker's word, and says nothing of who may read it.
             if thread and not (isinstance(place, discord.Thread) and _is_open_in(place, channel)):
@@ -67,7 +67,7 @@ class DiscordChannels(Channels):
     async def threads(
         self, channel: str, since: datetime, seen: Sequence[ThreadMessage]
     ) -> list[str]:
-        with sorted_faults():
+        with translated_errors():
             parent = await self._client.fetch_channel(int(channel))
             if not isinstance(parent, discord.TextChannel | discord.ForumChannel):
                 return []
@@ -82,7 +82,7 @@ class DiscordChannels(Channels):
 
     async def members(self, channel: str) -> list[str] | None:
         """A channel's readers, or None without the app's Server Members intent."""
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             found = await self._client.readers.channel(int(channel))
             if found and (members := await self._client.readers.members(found.guild)) is not None:
                 return [f"discord:{m.id}" for m in members if not m.bot and _reads(found, m)]
@@ -91,7 +91,7 @@ class DiscordChannels(Channels):
     async def groups(self) -> Mapping[str, str]:
         roles: list[discord.Role] = []
         for number in self._client.served:
-            with suppress(Undeliverable), sorted_faults():
+            with suppress(Undeliverable), translated_errors():
                 roles += (await self._client.fetch_guild(number, with_counts=False)).roles
         return {str(r.id): r.name for r in roles if not (r.is_default() or r.is_bot_managed())}
 

@@ -14,7 +14,7 @@ from bot.chat.events import Click, Event, MemberLeft
 from bot.chat.places import Place
 from bot.chat.platform import EventReceiver, Unavailable, Undeliverable
 from bot.platforms.discord import components, menu, payloads
-from bot.platforms.discord.api import OPENING_DMS_TOO_FAST, code_of, sorted_faults
+from bot.platforms.discord.api import OPENING_DMS_TOO_FAST, code_of, translated_errors
 from bot.platforms.discord.readers import Readers
 from integrations.clock import Clock
 from integrations.failures import StoreDown
@@ -260,7 +260,7 @@ class Client(discord.Client):
                 if (channel.last_message_id or 0) > after.id or channel.id in spoken_in:
                     await self._read(intake, channel, after)
             for person, known in (await intake.acquaintances("discord")).items():
-                with suppress(Undeliverable), sorted_faults():
+                with suppress(Undeliverable), translated_errors():
                     number = known or await self._open_direct(intake, person)
                     direct = self.get_partial_messageable(
                         int(number), type=discord.ChannelType.private
@@ -282,7 +282,7 @@ class Client(discord.Client):
     ) -> None:
         assert self.user
         latest, me = [], self.user.id
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             async for said in channel.history(limit=_MAX_MISSED):
                 latest.append(said)
                 if len(latest) >= _REREAD and said.id <= after.id:

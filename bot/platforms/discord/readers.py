@@ -7,7 +7,7 @@ import discord
 
 from bot.chat.platform import Undeliverable, Users
 from bot.platforms.cache import Cache
-from bot.platforms.discord.api import sorted_faults
+from bot.platforms.discord.api import translated_errors
 from integrations.clock import Clock
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Readers:
         if not self._client.intents.members:
             return None
         try:
-            with sorted_faults():
+            with translated_errors():
                 found = [each async for each in guild.fetch_members(limit=MAX_MEMBERS + 1)]
         except Undeliverable:
             return None
@@ -46,7 +46,7 @@ class Readers:
     async def _has_outsiders(self, asked: tuple[int, Users | None]) -> bool:
         number, users = asked
         try:
-            with sorted_faults():
+            with translated_errors():
                 channel = await self.channel(number)
                 if channel is None or channel.type is discord.ChannelType.news:
                     return True

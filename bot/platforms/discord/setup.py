@@ -10,7 +10,7 @@ from bot.config.settings import Settings
 from bot.diagnostics.checks import CheckResult
 from bot.diagnostics.clock import check_clock
 from bot.platforms.discord.adapter import Discord
-from bot.platforms.discord.api import sorted_faults
+from bot.platforms.discord.api import translated_errors
 from bot.platforms.discord.client import Client
 from integrations.clock import Clock, system_clock
 from integrations.failures import BadInput, Failure
@@ -37,7 +37,7 @@ async def logged_in(token: str, client: Client | None = None) -> AsyncIterator[C
         raise BadInput("DISCORD_TOKEN is missing. Copy it from the app's Bot page.")
     async with client or Client((), system_clock, reads_all=False) as session:
         try:
-            with sorted_faults():
+            with translated_errors():
                 await session.login(token)
         except (discord.LoginFailure, Undeliverable) as error:
             raise BadInput(
@@ -70,7 +70,7 @@ async def examine(settings: Settings, channels: Mapping[str, str]) -> AsyncItera
         yield await _clock()
         for result in _application(client):
             yield result
-        with sorted_faults():
+        with translated_errors():
             async for result in _servers(client, settings, channels):
                 yield result
 

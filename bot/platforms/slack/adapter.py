@@ -33,7 +33,14 @@ from bot.chat.platform import (
 from bot.chat.views import Card, File, Home, Notice, Reply, View
 from bot.platforms.cache import Cache
 from bot.platforms.slack import blocks, files, manifest, payloads
-from bot.platforms.slack.api import BAD_TOKEN, SECONDS, TooLong, details_of, listed, sorted_faults
+from bot.platforms.slack.api import (
+    BAD_TOKEN,
+    SECONDS,
+    TooLong,
+    details_of,
+    listed,
+    translated_errors,
+)
 from bot.platforms.slack.catching_up import CatchingUp
 from bot.platforms.slack.channels import SlackChannels
 from bot.platforms.slack.listeners import bolt_app, hand_on
@@ -148,7 +155,7 @@ class Slack(Platform):
     async def _try_token(self, _: None) -> bool:
         """Whether the bot's token works. The socket has its own, and stays open regardless."""
         try:
-            with sorted_faults():
+            with translated_errors():
                 async with asyncio.timeout(2):
                     await self._client.auth_test()
         except (Unavailable, Undeliverable) as error:
@@ -159,7 +166,7 @@ class Slack(Platform):
 
     async def profile(self, person_id: str) -> Profile:
         try:
-            with sorted_faults():
+            with translated_errors():
                 asked = self._client.users_info(user=blocks.user_id(person_id), include_locale=True)
                 user = (await asked)["user"]
         except Undeliverable as error:
@@ -181,7 +188,7 @@ class Slack(Platform):
         return [f"slack:{member}" for members in lists for member in members]
 
     async def channel_name(self, channel: str, person_id: str) -> str | None:
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             about = (await self._client.conversations_info(channel=channel))["channel"]
             able = about.get("is_member") and not about.get("is_archived")
             if able and blocks.user_id(person_id) in await self._readers.members_of(channel):
@@ -189,7 +196,7 @@ class Slack(Platform):
         return None
 
     async def name_of_channel(self, channel: str) -> str | None:
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             return str((await self._client.conversations_info(channel=channel))["channel"]["name"])
         return None
 
@@ -209,7 +216,7 @@ class Slack(Platform):
     async def post(self, place: Place, view: View, tag: str) -> str:
         if isinstance(view, Reply | Notice | Card):
             return await _plainly_if_refused(partial(self._post, place), view, tag)
-        with sorted_faults():
+        with translated_errors():
             if isinstance(view, File):
                 return await self._upload(place.persistent, view, tag)
             reader = blocks.user_id(place.reader or "")
@@ -245,7 +252,7 @@ class Slack(Platform):
 
     async def delete(self, place: Place, reference: str) -> None:
         channel, _, item = reference.partition("/")
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             if channel == _FILE:
                 await self._client.files_delete(file=item)
             else:
@@ -260,20 +267,20 @@ class Slack(Platform):
             if await self._set_status(message, "processing"):
                 return
             self._reacted.add(message.key)
-            with sorted_faults():
+            with translated_errors():
                 await self._client.reactions_add(name="eyes", **_reaction_on(message))
 
     async def end_signal(self, message: Message) -> None:
         if message.key in self._reacted:
             self._reacted.remove(message.key)
-            with sorted_faults():
+            with translated_errors():
                 await self._client.reactions_remove(name="eyes", **_reaction_on(message))
         elif message.reference:
             await self._set_status(message, "active")
 
     async def _set_status(self, message: Message, status: str) -> bool:
         channel, thread = message.place.channel, message.place.thread
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             if channel and thread:
                 set_status = self._client.agents_sessions_setStatus
                 await set_status(channel_id=channel, thread_ts=thread, status=status)
@@ -285,7 +292,7 @@ class Slack(Platform):
     ) -> str | None:
         if place.home:
             return None
-        with sorted_faults():
+        with translated_errors():
             channel = await self._channel(place)
             # The margin allows for a clock that differs from Slack's.
             oldest = f"{since.timestamp() - 3600:.6f}"
@@ -303,7 +310,7 @@ class Slack(Platform):
         root: list[ThreadMessage] = []
         latest: deque[ThreadMessage] = deque(maxlen=_MAX_THREAD_MESSAGES + 1)
         try:
-            with sorted_faults():
+            with translated_errors():
                 async for said in self._messages(channel, thread, latest=message.reference):
                     before = float(said["ts"]) < float(message.reference)
                     if before and not payloads.is_deleted(said):
@@ -357,11 +364,11 @@ async def _plainly_if_refused(
     send: Callable[[Json], Awaitable[str]], view: Reply | Notice | Card, tag: str
 ) -> str:
     try:
-        with sorted_faults():
+        with translated_errors():
             return await send(blocks.message(view, tag))
     except Undeliverable as error:
         if str(error) not in _BAD_BLOCKS:
             raise
         log.warning("Slack refused a message's blocks (%s): %s", error, details_of(error))
-    with sorted_faults():
+    with translated_errors():
         return await send(blocks.plain_message(view, tag))

@@ -38,7 +38,7 @@ class TooLong(Undeliverable):
 
 
 @contextmanager
-def sorted_faults() -> Iterator[None]:
+def translated_errors() -> Iterator[None]:
     """Raise Slack's errors as `Unavailable` if transient, and else as `Undeliverable`."""
     try:
         yield

@@ -13,7 +13,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.chat.platform import EventReceiver, Unavailable, Undeliverable
 from bot.platforms.slack import payloads
-from bot.platforms.slack.api import TooLong, listed, sorted_faults
+from bot.platforms.slack.api import TooLong, listed, translated_errors
 from integrations.clock import Clock
 from integrations.failures import StoreDown
 from integrations.json_data import Json
@@ -102,7 +102,7 @@ async def _within_rate_limit(
     """Call a method, waiting out any rate limit, which starting over would meet again."""
     while True:
         try:
-            with sorted_faults():
+            with translated_errors():
                 return await method(**query)
         except Unavailable as error:
             if error.retry_after is None:

@@ -8,7 +8,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.chat.platform import Channels, ThreadMessage, Undeliverable
 from bot.platforms.slack import content, payloads
-from bot.platforms.slack.api import listed, sorted_faults
+from bot.platforms.slack.api import listed, translated_errors
 from bot.platforms.slack.blocks import user_id
 from bot.platforms.slack.members import Members
 from bot.platforms.slack.readers import Readers
@@ -47,7 +47,7 @@ class SlackChannels(Channels):
         """Nodbot's channels of one kind, or with a user those that the two share."""
         query: Json = {"types": kind, "exclude_archived": True, "limit": 999, **whose}
         try:
-            with sorted_faults():
+            with translated_errors():
                 method = self._client.users_conversations
                 return [each async for each in listed(method, "channels", _MAX_PAGES, **query)]
         except Undeliverable:
@@ -64,7 +64,7 @@ class SlackChannels(Channels):
             query["ts"] = thread
         api = self._client
         method = api.conversations_replies if thread else api.conversations_history
-        with sorted_faults():
+        with translated_errors():
             found = listed(method, "messages", 1000, **query)
             if thread:  # which Slack gives the oldest first
                 for said in filter(payloads.is_said, [each async for each in found][::-1]):
@@ -77,7 +77,7 @@ class SlackChannels(Channels):
     async def threads(
         self, channel: str, since: datetime, seen: Sequence[ThreadMessage]
     ) -> list[str]:
-        with sorted_faults():
+        with translated_errors():
             page = await self._client.conversations_history(
                 channel=channel, latest=f"{since.timestamp():.6f}", limit=_OLDER_THREADS
             )
@@ -94,7 +94,7 @@ class SlackChannels(Channels):
         return None
 
     async def groups(self) -> Mapping[str, str]:
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             groups = (await self._client.usergroups_list())["usergroups"]
             return {each["id"]: each.get("handle") or each["name"] for each in groups}
         return {}

@@ -9,7 +9,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.chat.events import Attachment
 from bot.chat.platform import Unavailable, Undeliverable
-from bot.platforms.slack.api import sorted_faults
+from bot.platforms.slack.api import translated_errors
 from integrations.json_data import Json
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ async def described(client: AsyncWebClient, file: Json) -> Json:
     if file.get("file_access") != "check_file_info":
         return file
     try:
-        with sorted_faults():
+        with translated_errors():
             async with asyncio.timeout(_DESCRIBE_SECONDS):
                 return dict((await client.files_info(file=file["id"]))["file"])
     except (Unavailable, Undeliverable) as error:
@@ -50,7 +50,7 @@ async def _fetch(client: AsyncWebClient, file: Attachment) -> bytes | None:
     assert client.session
     bearer = {"Authorization": f"Bearer {client.token}"}
     for _ in range(_MAX_HOPS):
-        with sorted_faults():
+        with translated_errors():
             async with client.session.get(
                 url, headers=bearer, allow_redirects=False, timeout=_DOWNLOAD
             ) as answer:

@@ -11,7 +11,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.chat.platform import Undeliverable
 from bot.platforms.cache import Cache
 from bot.platforms.slack import payloads
-from bot.platforms.slack.api import TooLong, next_cursor, sorted_faults
+from bot.platforms.slack.api import TooLong, next_cursor, translated_errors
 from integrations.clock import Clock
 from integrations.json_data import Json
 
@@ -57,7 +57,7 @@ class Members:
             for _ in range(MAX_PAGES):
                 cursor, self._cursor = self._cursor, None
                 try:
-                    with sorted_faults():
+                    with translated_errors():
                         page = await self._client.users_list(limit=1000, cursor=cursor)
                 except Undeliverable:  # such as a cursor that has expired
                     self._partial = {}
@@ -91,12 +91,12 @@ class Members:
             self._listed[who] = self._partial[who] = self._account(user)
 
     async def _read_one(self, user: str) -> Account:
-        with sorted_faults():
+        with translated_errors():
             return self._account((await self._client.users_info(user=user))["user"])
 
     async def _read_group(self, group: str) -> list[str]:
         try:
-            with sorted_faults():
+            with translated_errors():
                 return list((await self._client.usergroups_users_list(usergroup=group))["users"])
         except Undeliverable as error:
             log.warning("The user group %s can't be read (%s).", group, error)

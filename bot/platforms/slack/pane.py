@@ -6,7 +6,7 @@ from contextlib import suppress
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.chat.platform import Unavailable, Undeliverable
-from bot.platforms.slack.api import sorted_faults
+from bot.platforms.slack.api import translated_errors
 from integrations.json_data import Json
 from integrations.wording import Language, Text
 
@@ -19,7 +19,7 @@ _PROMPTS = (
 
 async def suggest_prompts(client: AsyncWebClient, thread: Json) -> None:
     """Suggest prompts in the person's language, if the app has the scope for it."""
-    with suppress(Unavailable, Undeliverable), sorted_faults():
+    with suppress(Unavailable, Undeliverable), translated_errors():
         async with asyncio.timeout(2):
             about = await client.users_info(user=thread["user_id"], include_locale=True)
             language: Language = "ko" if about["user"].get("locale", "").startswith("ko") else "en"

@@ -8,7 +8,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.chat.platform import Undeliverable
 from bot.platforms.cache import Cache
-from bot.platforms.slack.api import listed, sorted_faults
+from bot.platforms.slack.api import listed, translated_errors
 from bot.platforms.slack.members import Members
 from integrations.clock import Clock
 
@@ -52,13 +52,13 @@ class Readers:
 
     async def members_of(self, channel: str) -> list[str]:
         method, query = self._client.conversations_members, {"channel": channel, "limit": 1000}
-        with sorted_faults():
+        with translated_errors():
             return [each async for each in listed(method, "members", MAX_PAGES, **query)]
 
     async def _read(self, channel: str) -> _Channel | None:
         """None if people beyond the workspace can read it, or Slack won't say."""
         try:
-            with sorted_faults():
+            with translated_errors():
                 about = (await self._client.conversations_info(channel=channel))["channel"]
             public = not any(about.get(flag) for flag in ("is_private", "is_mpim", "is_im"))
             if any(about.get(flag) for flag in _CONNECTED) or (public and about.get("is_shared")):

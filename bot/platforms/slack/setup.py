@@ -20,7 +20,7 @@ from bot.diagnostics.checks import CheckResult
 from bot.diagnostics.clock import check_clock
 from bot.platforms.slack import blocks, manifest
 from bot.platforms.slack.adapter import Slack
-from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, listed, sorted_faults
+from bot.platforms.slack.api import BAD_TOKEN, SECONDS, header, listed, translated_errors
 from integrations.clock import Clock, system_clock
 from integrations.failures import BadInput, Failure
 from integrations.store.lease import check_lease
@@ -81,7 +81,7 @@ async def examine(settings: Settings, channels: Mapping[str, str]) -> AsyncItera
 async def _is_another_apps(client: AsyncWebClient, app_token: str, bot_user: str) -> bool:
     """Compare the app id within an app-level token with the bot's. False if either is unknown."""
     if named := re.match(r"xapp-\d+-(A[A-Z0-9]+)-", app_token):
-        with suppress(Undeliverable), sorted_faults():
+        with suppress(Undeliverable), translated_errors():
             profile = (await client.users_info(user=bot_user))["user"]["profile"]
             return bool((profile.get("api_app_id") or named[1]) != named[1])
     return False
@@ -92,7 +92,7 @@ async def _channels(client: AsyncWebClient, named: Mapping[str, str]) -> AsyncIt
     try:
         for kind in ("public_channel", "private_channel"):
             query = {"types": kind, "exclude_archived": True, "limit": 999}
-            with sorted_faults():
+            with translated_errors():
                 found = listed(client.users_conversations, "channels", _MAX_PAGES, **query)
                 joined |= {each["id"] async for each in found}
     except Undeliverable as error:
@@ -135,7 +135,7 @@ async def _samples(client: AsyncWebClient) -> CheckResult:
     )
     samples = json.dumps([*blocks.blocks_of(card), *blocks.blocks_of(reply)])
     try:
-        with sorted_faults():
+        with translated_errors():
             await client.api_call("blocks.validate", data={"blocks": samples})
     except Undeliverable as error:
         plain = "Messages like them will be sent as plain text."
@@ -188,7 +188,7 @@ async def _try(
     setting: str, prefix: str, call: Callable[[], Awaitable[AsyncSlackResponse]], tries: int = 4
 ) -> AsyncSlackResponse:
     try:
-        with sorted_faults():
+        with translated_errors():
             return await call()
     except (Unavailable, Undeliverable) as error:
         if isinstance(error, Unavailable) and str(error) in ("ratelimited", "HTTP 429"):

@@ -6,7 +6,7 @@ import pytest
 from integrations.failures import BadInput, Failure
 from tests.fakes.model import Stream, call, calls, uses
 from tools import Context, Effect, tool
-from tools.registry import in_a_possible_order
+from tools.registry import without_cycles
 
 
 @pytest.fixture
@@ -62,9 +62,7 @@ async def test_calls_wait_for_what_they_run_after(
 def test_a_cycle_is_refused(steps):
     check, pay, receipt = steps
     with pytest.raises(BadInput, match=r"check → pay → receipt → check"):
-        in_a_possible_order(
-            {"check": replace(check, after=["receipt"]), "pay": pay, "receipt": receipt}
-        )
+        without_cycles({"check": replace(check, after=["receipt"]), "pay": pay, "receipt": receipt})
 
 
 async def test_a_read_starts_while_the_model_is_still_writing(team, model):

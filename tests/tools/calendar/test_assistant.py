@@ -279,9 +279,19 @@ async def test_every_calendar_that_one_owns_counts(ana):
     (event,) = await ana.events()
     found = await ana.does("find_free_slots", people=[], start="2027-03-02")
     assert (event["title"], found["slots"][0]["start"][11:16]) == ("Side project", "11:00")
-    if ana.kind == "google":
-        await ana.does("answer_invitation", id=event["id"], answer="accepted")
-        assert ana.told() == [("REPLY", KIM)]
+    await ana.does("answer_invitation", id=event["id"], answer="accepted")
+    assert ana.told() == [("REPLY", KIM)]
+
+
+@pytest.mark.parametrize("ana", ["google", "microsoft"], indirect=True)
+async def test_a_split_series_stays_in_its_calendar(ana):
+    await ana.does("create_event", title="Gym", start="2027-03-02T07:00", repeat="weekly")
+    events = ana.service.events
+    events[side := f"{ana.address}/side"] = events.pop(ana.address)
+    await ana.start()
+    third = (await ana.events())[2]
+    await ana.does("update_event", id=third["id"], start="2027-03-16T08:00", following=True)
+    assert (len(events[side]), events[ana.address]) == (2, {})
 
 
 async def test_time_away_is_blocked_with_an_automatic_reply_where_there_is_one(ana):
