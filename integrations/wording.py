@@ -51,3 +51,8 @@ def folded(*texts: str) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
+
+
+def without_honorifics(name: str) -> str:
+    """A name without the 님 or 씨 after it."""
+    return re.sub(r"(?<=\S\S)[님씨](?!\S)|\s[님씨](?!\S)", "", unicodedata.normalize("NFC", name))

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import shutil
@@ -29,6 +30,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each child process compile
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="keep Nodbot's store in PostgreSQL")
+
+
+def pytest_collection_finish():
+    """The imported libraries are most of what a collection would look through."""
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(config, items):

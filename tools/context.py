@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import TYPE_CHECKING, Protocol, Self
@@ -284,6 +284,8 @@ class Context:
     """A scheduled task is calling, with nobody watching."""
     said: str | None = None
     """What people have typed in the conversation, where a model wrote the arguments."""
+    changing: Collection[object] = ()
+    """The ids of the things that the calls on its card would change."""
     began: datetime | None = None
     """When this run of the call began, which is before `now` if a crash cut it short."""
     wait: Wait | None = None

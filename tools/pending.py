@@ -51,7 +51,7 @@ async def _remarks(ctx: Context, call: Json) -> dict[Text, str]:
     effect=Effect.OWN,
     private=True,
     repeatable=True,
-    title=Text("Cancel what waits", "대기 작업 취소"),
+    title=Text("Cancel follow-up", "대기 작업 취소"),
     remarks=_remarks,
 )
 async def cancel_pending(ctx: Context, id: Annotated[Line, ItemOf("list_pending")]) -> Json:  # noqa: A002

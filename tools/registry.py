@@ -57,7 +57,7 @@ Annotation = TypeVar("Annotation")
 PINNED = object()
 """Annotates a parameter that only `resolve` sets, such as a version. No model or card sees it."""
 PARTICIPANTS = object()
-"""Annotates pinned addresses of people who take part already, so that no card flags them."""
+"""Annotates addresses that are no new recipients, so that no card flags them."""
 EXCLUSIVE = object()
 """Annotates an end whose date is the first day left out. People see and type the last day."""
 MULTILINE = object()

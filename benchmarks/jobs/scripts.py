@@ -89,10 +89,10 @@ JOBS = [
             calls(
                 call("list_events", start="today"),
                 call("search_email", awaiting="me"),
-                call("list_pending"),
+                call("read_channel", channel="all"),
             )
         ],
-        _model_saw("Budget review", "Lisbon or Porto"),
+        _model_saw("Budget review", "Lisbon or Porto", "$49"),
         max_model_calls=2,
         clicks=(),
     ),
@@ -139,7 +139,7 @@ JOBS = [
         [
             calls(
                 call("find_person", name="Dana"),
-                call("find_free_slots", people=[], start="next week"),
+                call("find_free_slots", people=[], start="next week", buttons=False),
             ),
             _offer,
         ],

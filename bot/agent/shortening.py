@@ -25,7 +25,7 @@ def shortened_result(value: Any, size: int) -> Any:
     if size_of(brief := _texts_cut(value, _MIN_TEXT)) <= size:
         return _largest_fitting(lambda most: _texts_cut(value, most), _MIN_TEXT, whole, size)
     brief = brief if isinstance(brief, dict) else {"result": brief}
-    noted = _main_fields(brief) | {_NOTE: "Call again for all of it."}
+    noted = _main_fields(brief) | {_NOTE: "Some is left out. A read gives it all again."}
     fewest = _largest_fitting(lambda most: _lists_cut(noted, most), 0, whole, size)
     if size_of(fewest) <= max(size, 1000):
         return fewest

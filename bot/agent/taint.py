@@ -36,6 +36,7 @@ def taint_of(
         *((source_of(outcome, tools), outcome.result) for outcome in done),
         # What a person has approved, they have seen. An error may repeat what a model made up.
         *((Source.MEMBER, _given(outcome, tools)) for outcome in done if outcome.gated),
+        *((Source.MEMBER, each.result) for each in outcomes if each.status is State.DENIED),  # why
         (Source.OUTSIDE if summary.untrusted else Source.NODBOT, summary.text),
         (Source.MEMBER, list(notes)),
     ]

@@ -111,7 +111,7 @@ class TurnStarter:
     def _welcome(self, tx: Transaction, person: Person) -> None:
         language = person.language
         connect = Button(label=_CONNECT[language], verb="connect", target=person.id)
-        hello = Notice(text=_WELCOME[language], buttons=[connect])
+        hello = Notice(text=_WELCOME[language], buttons=[] if person.linked else [connect])
         self.outbox.put(tx, Topic.WELCOME.key(person.id), person.id, Place.direct(person.id), hello)
 
     async def overhear(self, platform: Platform, message: Message, at: datetime) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from types import TracebackType
 from typing import Self
@@ -58,7 +59,9 @@ class CallPlan:
 
     async def finish(self, calls: Sequence[ToolCall]) -> list[Outcome | Draft]:
         """Check each call and run the reads. Nothing changes yet."""
-        self.batch = await self._gate.placed_for(self.batch, self._readers, calls)
+        placed = await self._gate.placed_for(self.batch, self._readers, calls)
+        writes = (call for call in calls if self._gate.shows_a_card(call.name))
+        self.batch = replace(placed, changing=[call.arguments.get("id") for call in writes])
         dependencies = dependencies_of(calls, self._tools)
         self._later = [
             (not call.defect and self._early.get(_key(call)))

@@ -63,6 +63,7 @@ _REST_NOT_DONE = Text(
 _ASKED_BY = Text("Asked by", "요청한 사람")
 _SEVERAL = Text("{count} actions", "작업 {count}건")
 _LEFT_OUT = Text("🚫 Left out.", "🚫 제외했습니다.")
+_ALL_DONE = Text("✅ {done} of {count} done.", "✅ {count}건 모두 완료.")
 _MIXED = Text(
     "{done} of {count} done. Each says above how it ended.",
     "{count}건 중 {done}건 완료. 각각의 결과는 위에 있습니다.",
@@ -148,8 +149,8 @@ def _overall_status(items: Sequence[Action]) -> str:
     if going or len({status_of(action, person) for action in items}) == 1:
         return status_of((going or items)[0], person)
     done = sum(action.state is State.DONE for action in items)
-    mark = "✅ " if done == len(items) else ""
-    return mark + _MIXED.format(done=done, count=len(items))[person.language]
+    text = _ALL_DONE if done == len(items) else _MIXED
+    return text.format(done=done, count=len(items))[person.language]
 
 
 def item_choices(items: Sequence[Action]) -> list[Notice]:

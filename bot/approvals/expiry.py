@@ -16,8 +16,14 @@ from bot.toolbox.outcome import UNSETTLED, State
 from integrations.json_data import Json
 from integrations.store.database import Transaction
 from integrations.store.tables import actions
+from integrations.wording import Text
 from tools.registry import EXCLUSIVE, Tool
 from tools.when.schedule import Schedule
+
+_NOT_APPROVED = Text(
+    "its card ran out before it was approved. Ask again if you still want it.",
+    "승인되지 않은 채 카드가 만료되었습니다. 필요하면 다시 요청해 주세요.",
+)
 
 
 def end_of(tool: Tool, shown: Json, now: datetime) -> datetime | None:
@@ -58,6 +64,7 @@ class Expiry:
 
     async def fire(self, tx: Transaction, now: datetime) -> None:
         due = select(actions).where(self.waiting, actions.c.expires_at <= now).limit(MAX_DUE_ROWS)
+        told = set[str]()
         # In one order, so that two processes can't each hold a batch that the other wants.
         for action in sorted(
             await read_actions(tx, due), key=lambda each: (each.batch, each.position)
@@ -66,4 +73,7 @@ class Expiry:
                 ended = action.ended(interrupted_outcome(action), now)
             else:
                 ended = replace(action, state=State.EXPIRED)
-            await self._actions.move(tx, action, ended, NODBOT)
+            moved = await self._actions.move(tx, action, ended, NODBOT)
+            if moved and action.state is State.PENDING and action.card not in told:
+                told.add(action.card)
+                self._actions.tell(tx, ended, _NOT_APPROVED[action.person.language])

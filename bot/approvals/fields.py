@@ -46,14 +46,34 @@ _LABELS = {
     "database": Text("Database", "데이터베이스"),
     "calendar": Text("Calendar", "캘린더"),
 }
-_REPEATS = {
-    "daily": Text("daily", "매일"),
-    "weekdays": Text("on weekdays", "평일마다"),
-    "weekly": Text("weekly", "매주"),
-    "biweekly": Text("every other week", "격주"),
-    "monthly": Text("monthly (a shorter month takes its last day)", "매월 (그 날이 없으면 말일)"),
-    "yearly": Text("yearly", "매년"),
+_VALUES = {
+    "repeat": {
+        "daily": Text("daily", "매일"),
+        "weekdays": Text("on weekdays", "평일마다"),
+        "weekly": Text("weekly", "매주"),
+        "biweekly": Text("every other week", "격주"),
+        "monthly": Text(
+            "monthly (a shorter month takes its last day)", "매월 (그 날이 없으면 말일)"
+        ),
+        "yearly": Text("yearly", "매년"),
+    },
+    "answer": {
+        "accepted": Text("accepted", "수락"),
+        "tentative": Text("tentative", "미정"),
+        "declined": Text("declined", "거절"),
+    },
+    "action": {
+        "archive": Text("archive", "보관"),
+        "trash": Text("trash", "휴지통으로 이동"),
+        "mark_read": Text("mark as read", "읽음으로 표시"),
+        "mark_unread": Text("mark as unread", "안 읽음으로 표시"),
+        "star": Text("star", "별표 표시"),
+        "label": Text("label", "라벨 지정"),
+    },
+    "scope": {"me": Text("me", "나만"), "channel": Text("this channel", "이 채널")},
+    "calendar": {"own": Text("own", "내 캘린더"), "team": Text("team", "팀 캘린더")},
 }
+"""The words for fixed values, by parameter."""
 YES_OR_NO = {True: Text("yes", "예"), False: Text("no", "아니요")}
 _ALL_DAY = Text("{day}, all day", "{day} 종일")
 _IN_THE_PAST = Text("{time} ⚠️ in the past", "{time} ⚠️ 이미 지난 시각")
@@ -147,7 +167,8 @@ def spell_value(ctx: Context, name: str, value: object) -> str:
             spelled = _ALL_DAY.format(day=spell(value))
             return ctx.say(_IN_THE_PAST.format(time=spelled) if value < ctx.now.date() else spelled)
         case str():
-            return ctx.say(_REPEATS[value]) if name == "repeat" and value in _REPEATS else value
+            words = _VALUES.get(name, {}).get(value)
+            return ctx.say(words) if words else value
         case Schedule():
             return ctx.say(value.describe())
         case bool():

@@ -43,10 +43,10 @@ _ALSO = Text("Also needs", "추가 승인")
 _SEEN_BY = Text("{needs}, who will see this card", "{needs} (이 카드를 보게 됩니다)")
 _WHY = Text("⚠️ Why a card", "⚠️ 승인이 필요한 이유")
 _PLANTED = Text(
-    "I have read mail, a page, a file or an outsider's words here, and someone could have planted "
-    "this request in them.",
-    "이 대화에서 읽은 메일, 웹 페이지, 파일 또는 외부인의 글에 누군가 이 요청을 심어 두었을 수 "
-    "있습니다.",
+    "This conversation holds mail, pages, files or others' words, in which a request can be "
+    "planted. If you asked for this, approve it.",
+    "이 대화에 있는 메일, 웹 페이지, 파일이나 다른 사람의 글에는 요청이 심어져 있을 수 있습니다. "
+    "직접 요청하신 일이면 승인해 주세요.",
 )
 _IN_DIRECT_MESSAGES = Text(
     "That needs your approval. Its card is in our direct messages.",
@@ -69,6 +69,8 @@ class Batch:
     """The only tools that may be called."""
     done: Sequence[ToolCall] = ()
     """The changes that the turn's earlier steps have made."""
+    changing: Collection[object] = ()
+    """The ids of the things that this step's calls would change."""
 
 
 @dataclass(frozen=True)
@@ -218,8 +220,12 @@ class Gate:
     ) -> None:
         """Store the drafts as actions. Those that need approval share one card."""
         drafts = {at: each for at, each in enumerate(screened) if isinstance(each, Draft)}
+        named = [each.arguments["id"] for each in drafts.values() if "id" in each.arguments]
         further = [
-            replace(c, depends_on=[at]) for at, each in drafts.items() for c in each.companions
+            replace(companion, depends_on=[at])
+            for at, each in drafts.items()
+            for companion in each.companions
+            if companion.arguments.get("id") not in named  # the model has seen to that one
         ]
         drafts |= dict(enumerate(further, max(len(screened), _MAX_CALLS)))
         shared = [position for position, draft in drafts.items() if draft.gated]
@@ -274,7 +280,9 @@ class Gate:
         key = slot_of(batch.id, position)
         given = dict(call.arguments)
         ctx = await self.toolbox.context(batch.person, batch.place, batch.now, key, given)
-        ctx = replace(ctx, in_task=batch.in_task, said=batch.taint.typed or None)
+        ctx = replace(
+            ctx, in_task=batch.in_task, said=batch.taint.typed or None, changing=batch.changing
+        )
         try:
             if position >= _MAX_CALLS:
                 raise BadInput(f"One step may make {_MAX_CALLS} calls. Make this one in the next.")

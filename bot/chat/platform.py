@@ -1,5 +1,6 @@
 """What the core asks of an adapter, and what it offers one."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -11,7 +12,7 @@ from bot.chat.events import Attachment, Click, Command, Event, Message
 from bot.chat.menu import MenuEntry
 from bot.chat.places import Place
 from bot.chat.views import Form, FormError, View
-from integrations.wording import Text
+from integrations.wording import Text, folded
 from tools.workspace import ChannelInfo
 
 
@@ -274,3 +275,15 @@ class Platform(ABC):
 
     def progress(self) -> Progress:
         return Progress()
+
+
+def is_called(names: str, words: str) -> bool:
+    """Whether a person's names hold every word.
+
+    Ben begins Benjamin, but isn't in Ruben. A Korean given name follows the family name.
+    """
+    known = folded(names)
+    return all(
+        word in known and re.search(f"(?<![a-z]){re.escape(word)}", known)
+        for word in folded(words).split()
+    )

@@ -23,11 +23,12 @@ _MAX_NAMED = 25
 _MAX_CARDS = 4  # Slack takes five answers to one command
 
 _INTRODUCTION = Text(
-    "Mention me or message me, in English or Korean. I can check the weather, do sums, keep your "
-    "calendar, mail and reminders, and search the web and your files. Nothing is sent or booked "
-    "until you approve its card.",
-    "저를 멘션하거나 메시지를 보내 주세요. 날씨와 계산, 일정·메일·알림 관리, 웹과 파일 검색을 "
-    "할 수 있습니다. 카드에서 승인하시기 전에는 아무것도 보내거나 예약하지 않습니다.",
+    "Mention me or message me, in English or Korean. I catch you up on channels, sort and answer "
+    "mail, find times, ask the team, set reminders and read files. I can also send later, chase a "
+    "reply and book a guest's pick. Nothing is sent or booked until you approve its card.",
+    "저를 멘션하거나 메시지를 보내 주세요. 채널 요약, 메일 정리와 답장, 회의 시간 찾기, 팀에 "
+    "질문하기, 알림, 파일 읽기를 할 수 있고, 예약 발송과 답장 재촉도 맡기실 수 있습니다. 카드에서 "
+    "승인하시기 전에는 아무것도 보내거나 예약하지 않습니다.",
 )
 _NOTHING_PENDING = Text("Nothing is waiting for you.", "승인을 기다리는 요청이 없습니다.")
 _MORE_PENDING = Text(

@@ -1,6 +1,7 @@
 """The buttons and messages by which people answer a question to the team."""
 
 from bot.chat.events import Click, Message
+from bot.chat.places import Place
 from bot.chat.views import Button, Form, Input, Notice, View
 from bot.commands.buttons import button
 from bot.commands.registry import Request
@@ -20,8 +21,8 @@ _TAKEN = Text(
 )
 _NO_ANSWER = Text("That was no answer", "답변이 아닙니다")
 _TAKEN_BACK = Text(
-    "It won't be passed on. If it was meant for me, please send it again.",
-    "전달하지 않겠습니다. 저에게 하신 말씀이라면 다시 보내 주세요.",
+    "It won't be passed on. I'll take it as meant for me.",
+    "전달하지 않고, 저에게 하신 요청으로 처리하겠습니다.",
 )
 _LEFT = Text("I won't ask you this any more.", "이 질문은 더 이상 보내지 않겠습니다.")
 _STOPPED = Text("Stopped. Nobody will be asked again.", "중지했습니다. 더 이상 묻지 않습니다.")
@@ -43,8 +44,10 @@ async def take_as_answer(request: Request, message: Message, replied_to: str) ->
         return False
     if Topic.SURVEY.owns(replied_to):
         target: str | None = replied_to.split("/")[1]
+    elif replied_to or message.files:
+        target = None
     else:
-        target = None if replied_to else await services.surveys.awaiting(person.id, message.key)
+        target = await services.surveys.awaiting(person.id, message.key, message.text)
     if target is None:
         return False
     words = await services.people.spell_mentions(person.platform, message.text, for_tools=False)
@@ -59,7 +62,14 @@ async def take_as_answer(request: Request, message: Message, replied_to: str) ->
 
 @button("no_answer")
 async def no_answer(request: Request, click: Click) -> list[View]:
-    await request.services.surveys.say(click.target, click.sender, None)
+    """Take the message back, and handle it as a request."""
+    services = request.services
+    if typed := await services.surveys.typed_answer(click.target, click.sender):
+        key, words = typed
+        place = Place.direct(click.sender)
+        again = Message(key=f"{key}/again", sender=click.sender, place=place, text=words)
+        await services.inbox.accept(again)
+    await services.surveys.say(click.target, click.sender, None)
     return [Notice(text=request.say(_TAKEN_BACK))]
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from email.headerregistry import Address
 
 from bot.chat.places import Place
-from bot.chat.platform import Channels, Platform, Profile, ThreadMessage, Users
+from bot.chat.platform import Channels, Platform, Profile, ThreadMessage, Users, is_called
 from bot.chat.views import Notice, View
 from bot.evaluation.cases import World
 from tools.workspace import ChannelInfo
@@ -94,9 +94,7 @@ class Office(Platform):
         return self._profiles.get(person_id, Profile("nobody", member=False))
 
     async def members_called(self, words: str) -> list[str]:
-        wanted = words.casefold().split()
-        names = {key: each.name.casefold() for key, each in self._profiles.items()}
-        return [key for key, name in names.items() if all(word in name for word in wanted)]
+        return [key for key, each in self._profiles.items() if is_called(each.name, words)]
 
     async def member_with_address(self, address: str) -> str | None:
         return next((k for k, p in self._profiles.items() if p.email == address.lower()), None)

@@ -9,10 +9,12 @@ from pydantic import BaseModel
 from bot.chat.places import Place
 from bot.chat.views import Button, Notice
 from integrations.json_data import Json
-from integrations.wording import Text
+from integrations.wording import Text, folded
 from tools.context import Person
 from tools.when.schedule import Schedule
 from tools.when.spelling import spell, weekday
+
+_MAX_WORDS_BESIDE_BUTTONS = 5
 
 _ASKS = Text("{name} asks:\n{question}", "{name} 님의 질문입니다:\n{question}")
 _HOW = Text(
@@ -49,6 +51,16 @@ class Content(BaseModel, frozen=True):
     repeat: Schedule | None
     channel: str
     """The name of the channel that its report goes to, if it is one."""
+
+    def may_be_answered_by(self, text: str) -> bool:
+        """Whether a message that replies to nothing may be taken as an answer.
+
+        Beside buttons, only a few words may, or what begins with a choice. A request that
+        was mistaken for an answer would be shown to others.
+        """
+        names_a_choice = folded(text).startswith(tuple(map(folded, self.choices)))
+        brief = len(text.split()) <= _MAX_WORDS_BESIDE_BUTTONS and "?" not in text
+        return not (self.choices or self.times) or brief or names_a_choice
 
 
 class Respondent(BaseModel, frozen=True):

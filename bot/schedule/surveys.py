@@ -212,11 +212,19 @@ class Surveys:
         for row in await self._open(respondents.c.message_key == message_key):
             await self.say(f"{row.id}.{row.round}", row.person_id, words, message_key)
 
-    async def awaiting(self, person_id: str, message_key: str) -> str | None:
+    async def awaiting(self, person_id: str, message_key: str, text: str) -> str | None:
         """The round that this direct message of theirs answers, if it is the first since it."""
         next_one = respondents.c.listening | (respondents.c.message_key == message_key)
-        rows = await self._open(respondents.c.person_id == person_id, next_one)
-        return f"{rows[0].id}.{rows[0].round}" if rows else None
+        for row in await self._open(respondents.c.person_id == person_id, next_one):
+            if Content.model_validate(row.content).may_be_answered_by(text):
+                return f"{row.id}.{row.round}"
+        return None
+
+    async def typed_answer(self, target: str, person_id: str) -> tuple[str, str] | None:
+        """The key and the words of the message that stands as their answer, if one does."""
+        theirs = surveys.c.id == int(target.partition(".")[0]), respondents.c.person_id == person_id
+        rows = await self._open(*theirs, respondents.c.words.is_not(None))
+        return next(((row.message_key, row.words) for row in rows if row.message_key), None)
 
     async def leave(self, target: str, person_id: str) -> None:
         async with self._store.write() as tx:
@@ -230,7 +238,8 @@ class Surveys:
                     await self._report_if_complete(tx, _round(row), wait=False)
 
     async def _open(self, *which: ColumnElement[bool]) -> list[Record]:
-        joined = select(*surveys.c["id", "round"], respondents.c.person_id).join_from(
+        theirs = respondents.c["person_id", "message_key", "words"]
+        joined = select(*surveys.c["id", "round", "content"], *theirs).join_from(
             surveys, respondents
         )
         return list(await self._store.rows(joined.where(surveys.c.phase.in_(OPEN), *which)))

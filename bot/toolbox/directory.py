@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bot.chat.places import Place
 from bot.people.profiles import People
+from integrations.wording import without_honorifics
 from tools.context import Channel, Person
 
 _MAX_MATCHES = 25
@@ -18,7 +19,9 @@ class TeamDirectory:
     place: Place
 
     async def named(self, words: str) -> list[Person]:
-        ids = await self.people.platforms[self.place.platform].members_called(words)
+        ids = await self.people.platforms[self.place.platform].members_called(
+            without_honorifics(words)
+        )
         return [person for each in ids[:_MAX_MATCHES] if (person := await self.member(each))]
 
     async def with_address(self, address: str) -> Person | None:

@@ -45,11 +45,16 @@ def _operation(method, path):
 def fault_in_discord_call(method, path, body):
     if not FOLDER.exists():
         return None
-    operation, validator = _operation(method, re.sub(r"\d{10,}", "1", path))
+    return _fault_in_discord_call(method, re.sub(r"\d{10,}", "1", path), json.dumps(body))
+
+
+@cache  # every start registers the same commands, which take long to check
+def _fault_in_discord_call(method, path, text):
+    operation, validator = _operation(method, path)
     if operation is None:
         return f"no {method} {path}"
     # discord.py sends ids as integers, which Discord takes.
-    body = json.loads(json.dumps(body), parse_int=lambda n: n if len(n) > 16 else int(n))
+    body = json.loads(text, parse_int=lambda n: n if len(n) > 16 else int(n))
     for each in (body or {}).get("attachments", ()) if isinstance(body, dict) else ():
         each["id"] = str(each["id"])
     error = validator and body is not None and next(validator.iter_errors(body), None)

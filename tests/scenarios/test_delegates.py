@@ -4,7 +4,7 @@ import pytest
 
 from integrations.calendar.importing import import_calendar
 from integrations.store import tables
-from tests.fakes.model import uses
+from tests.fakes.model import call, calls, uses
 from tests.tools.calendar.user import ics
 
 DAY = "DTSTART:20270211T0{}0000Z\nDURATION:PT1H"
@@ -95,3 +95,14 @@ async def test_naming_a_delegate_again_does_not_meet_the_limit(team, monkeypatch
         assert team.asides("ana")[-1].text.endswith("your mail: Ben.")
     await team.command("ana", "delegate Min")
     assert "Withdraw one first" in team.asides("ana")[-1].text
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)  # Discord gives Ana no address
+async def test_an_invitation_that_the_model_declines_is_not_declined_twice(team, model):
+    invited = "ORGANIZER:mailto:kim@example.com\nATTENDEE:mailto:ana@team.test"
+    await load(team, "ana", f"UID:1\nSUMMARY:Review\n{DAY.format(1)}\n{invited}")
+    (review,) = await team.events("ana")
+    decline = call("answer_invitation", id=review["id"], answer="declined", note="Away")
+    model.will(calls(call("set_out_of_office", start="2027-02-11"), decline))
+    await team.dm("ana", "I'm off tomorrow, so tell Kim")
+    assert team.dms("ana")[0].text.count("Answer invitation") == 1

@@ -147,6 +147,41 @@ async def test_a_guests_pick_is_booked_with_no_model_call(team, model, gmail, ap
     assert "it is booked" in team.dms("ana")[-1].text
 
 
+async def test_a_delegate_offers_times_on_the_guests_clock(team, gmail, approve):
+    await team.command("min", "delegate Ana")
+    more = {"owner": "Min", "guest_zone": "Chicago", "attendees": ["ben@team.test"]}
+    await approve("offer_times", **OFFER, **more, body="Dear Kim,")
+    assert "America/Chicago.\n\n1. Monday 2027-02-15 19:00–19:30" in bodies(gmail)[0].replace(
+        "\r", ""
+    )
+    assert card(team).text.count("Dear Kim,") == 1
+    assert (len(await team.events("min")), await team.events("ana")) == (2, [])
+    arrives(team, gmail, "Re: Intro", "Monday works for me, thanks Ana!")
+    await team.wait(minutes=1)
+    (event,) = await team.events("min")
+    assert (event["start"][:16], event["attendees"]) == ("2027-02-16T10:00", [KIM, "ben@team.test"])
+    assert "Intro" in team.dms("min")[-1].text
+
+
+async def test_an_offer_ends_with_the_delegation_and_frees_its_holds(team, gmail, approve):
+    await team.command("min", "delegate Ana")
+    await approve("offer_times", **OFFER, owner="Min")
+    shown = team.asides("min")[-1]
+    await team.click("min", shown, shown.buttons[0])
+    arrives(team, gmail, "Re: Intro", "1")
+    await team.wait(minutes=1)
+    assert (await team.events("min"), "/nod delegate" in card(team).text) == ([], True)
+
+
+async def test_a_clash_that_was_approved_stops_no_booking(team, gmail, approve):
+    await approve("create_event", title="Lunch", start=OFFER["starts"][0])
+    await approve("offer_times", **OFFER)
+    assert "Lunch" in card(team).text
+    arrives(team, gmail, "Re: Intro", "1 please")
+    await team.wait(minutes=1)
+    assert {each["title"] for each in await team.events("ana")} == {"Intro", "Lunch"}
+
+
 @pytest.mark.parametrize("how", ["pending", "disconnect", "forget-me"])
 async def test_stopping_an_offer_frees_its_holds(team, gmail, approve, how):
     await approve("offer_times", **OFFER)

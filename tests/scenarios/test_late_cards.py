@@ -39,5 +39,5 @@ async def test_a_teammates_reminder_lapses_with_its_time(team, model):
     model.will(uses("set_reminder", when="in 1 hour", text="call", to=team.chat.id_of("ben")))
     await team.dm("ana", "remind Ben in an hour")
     await team.wait(minutes=61)
-    (card,) = team.dms("ana")
+    card, _ = team.dms("ana")
     assert ("time has passed" in card.text, card.buttons, team.dms("ben")) == (True, [], [])

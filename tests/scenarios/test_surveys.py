@@ -55,11 +55,22 @@ async def test_the_silent_are_reminded_once_and_named(team, ask):
 async def test_a_message_that_was_no_answer_can_be_taken_back(team, ask, model):
     await ask(people=["Ben"], until="in 1 hour")
     await team.dm("ben", "remind me about my biopsy")
-    await team.click("ben", team.dms("ben")[-1], "That was no answer")
     model.will("When?")
-    await team.dm("ben", "remind me about my biopsy")
+    await team.click("ben", team.dms("ben")[-1], "That was no answer")
+    assert (team.dms("ben")[-1].text, "biopsy" in model.prompt) == ("When?", True)
     await team.wait(hours=1)
     assert "biopsy" not in reports(team)[0].text
+
+
+async def test_a_request_is_not_taken_as_a_vote(team, ask, model):
+    await ask(people=["Ben"], choices=["Pizza", "Salad"], until="3pm")
+    assert "Time to answer: Wednesday 2027-02-10 15:00 (Asia/Seoul" in team.dms("ana")[0].text
+    model.will("Nothing.", "Done.")
+    await team.dm("ben", "what's on tomorrow?")
+    await team.dm("ben", "remind me on Friday to book my biopsy")
+    await team.dm("ben", "salad for me, as long as it has no nuts")
+    await team.wait(minutes=1)
+    assert reports(team)[0].text.endswith("• Ben: salad for me, as long as it has no nuts")
 
 
 async def test_a_stand_up_takes_one_nod_and_can_be_left_and_stopped(team, ask):

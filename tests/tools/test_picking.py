@@ -26,6 +26,10 @@ STARTS = [
         ("Wednesday at 4pm suits me", 3),
         ("Feb 17, 14:00 it is", 2),
         ("2pm works", 2),
+        ("Tuesday works for me, thanks Ana!", 1),
+        ("Ana, Tuesday morning is good. Cheers, Kim", 1),
+        ("안녕하세요 실장님. 화요일 오전이 좋겠습니다. 감사합니다.", 1),
+        ("서연 님, 2번이 좋습니다", 2),
         ("See you at 4", 3),
         ("안녕하세요.\n2번으로 하겠습니다. 감사합니다.", 2),
         ("수요일 오후 4시 좋습니다", 3),
@@ -38,7 +42,7 @@ STARTS = [
     ],
 )
 def test_a_plain_answer_picks(reply, number):
-    assert picked(reply, STARTS, NOW) == number - 1
+    assert picked(reply, STARTS, NOW, ["Ana Silva", "Kim Lee"]) == number - 1
 
 
 @pytest.mark.parametrize(
@@ -52,6 +56,9 @@ def test_a_plain_answer_picks(reply, number):
         "1 or 3",
         "7",
         "Wednesday",
+        "Wednesday afternoon",
+        "Tuesday afternoon works",
+        "Tuesday works for Ana",
         "Thursday at 2pm",
         "2pm New York time",
         "Option 1, Wednesday at 4pm",
@@ -70,4 +77,4 @@ def test_a_plain_answer_picks(reply, number):
     ],
 )
 def test_anything_else_picks_nothing(reply):
-    assert picked(reply, STARTS, NOW) is None
+    assert picked(reply, STARTS, NOW, ["Ana Silva", "Kim Lee"]) is None

@@ -32,6 +32,8 @@ class Guest:
     person: Person | None
     """None for someone outside the team."""
     busy: list[Span] = field(default_factory=list)
+    away: list[Span] = field(default_factory=list)
+    """The part of `busy` in which they are out of office."""
     off: list[Span] = field(default_factory=list)
     """When they aren't at work, if their zone is known."""
     seen: bool = False
@@ -46,8 +48,9 @@ class Guest:
 
 
 async def guests_named(ctx: Context, named: list[str]) -> list[Guest]:
-    """The asker, and then each person named, once."""
-    guests: dict[str, Guest] = {ctx.asker.id: Guest(ctx.asker.name, ctx.asker.email, ctx.asker)}
+    """The asker or whom they act for, and then each person named, once."""
+    host = ctx.owner or ctx.asker
+    guests: dict[str, Guest] = {host.id: Guest(host.name, host.email, host)}
     texts = [each.strip() for text in named for each in _split_names(ctx, text) if each.strip()]
     for guest in await asyncio.gather(*(guest_named(ctx, text) for text in texts)):
         guests.setdefault(guest.person.id if guest.person else guest.name.lower(), guest)
@@ -102,6 +105,7 @@ async def _read_own_calendar(ctx: Context, guest: Guest, start: datetime, end: d
     guest.busy += [
         event.span(zone) for event in agenda.events if event.busy or event.kind == "out_of_office"
     ]
+    guest.away = [event.span(zone) for event in agenda.events if event.kind == "out_of_office"]
     guest.built_in, guest.team_unseen = not agenda.linked, agenda.team_unseen
     guest.partial = bool(agenda.unreadable or agenda.cut_off or len(agenda.events) >= _MAX_EVENTS)
     guest.seen = agenda.linked or await (await ctx.accounts.calendar(person)).in_use()

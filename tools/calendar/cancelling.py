@@ -13,6 +13,7 @@ from tools.calendar.existing import (
     Note,
     Series,
     Version,
+    auto_reply_remark,
     check_unchanged,
     current_fields,
     find_target,
@@ -63,9 +64,10 @@ async def _pin(ctx: Context, call: Json) -> Json:
 
 @for_owner
 async def _remarks(ctx: Context, call: Json) -> dict[Text, str]:
-    organizer = (await stored_event(ctx, call)).organizer
+    event = await stored_event(ctx, call)
+    organizer = event.organizer
     theirs = {ORGANIZER: ctx.say(_OWN_COPY.format(organizer=organizer))} if organizer else {}
-    return acting_remark(ctx) | theirs
+    return acting_remark(ctx) | theirs | auto_reply_remark(ctx, event)
 
 
 @for_owner

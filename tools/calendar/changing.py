@@ -21,6 +21,7 @@ from tools.calendar.existing import (
     Id,
     Series,
     Version,
+    auto_reply_remark,
     check_unchanged,
     find_target,
     stored_event,
@@ -138,7 +139,8 @@ async def _remarks(ctx: Context, change: Json) -> dict[Text, str]:
     taken = await clashes(ctx, opened, new) if "start" in change else {}
     link = {_LINK: ctx.say(_LINK_LOST)} if new.link != old.link else {}
     guests = await guest_remarks(ctx, new, old)
-    return acting_remark(ctx) | taken | guests | link | split_remark(ctx, change.get("split"))
+    split = split_remark(ctx, change.get("split"))
+    return acting_remark(ctx) | taken | guests | link | split | auto_reply_remark(ctx, old)
 
 
 @for_owner

@@ -18,8 +18,9 @@ _TIMEOUT_SECONDS = 8
 _MAX_READ = 2000
 _MAX_SHOWN = 3
 _CLASH = Text("⚠️ Clashes with", "⚠️ 겹치는 일정")
-_UNCHECKED = Text("⚠️ Clashes not checked", "⚠️ 겹치는 일정 확인 못 함")
+UNCHECKED = Text("⚠️ Clashes not checked", "⚠️ 겹치는 일정 확인 못 함")
 _BUSY = Text("busy", "다른 일정 있음")
+_ON_THIS_CARD = Text("{event}, which this card changes", "{event} (이 카드에서 함께 바꿉니다)")
 _MORE = Text("and {count} more", "외 {count}건")
 _TOO_MANY = Text("There are too many events to check all.", "일정이 너무 많아 일부만 확인했습니다.")
 _SLOW = Text("The calendar took too long to answer.", "캘린더의 응답이 너무 늦습니다.")
@@ -35,10 +36,10 @@ async def clashes(ctx: Context, opened: OpenCalendar, event: Event) -> dict[Text
         async with asyncio.timeout(_TIMEOUT_SECONDS):
             near, warnings = await _near(ctx, opened, spans[0][0], spans[-1][1])
     except (Failure, TimeoutError) as error:
-        return {_UNCHECKED: ctx.say(error.text if isinstance(error, Failure) else _SLOW)}
+        return {UNCHECKED: ctx.say(error.text if isinstance(error, Failure) else _SLOW)}
     if len(near) >= _MAX_READ:
         warnings.append(_TOO_MANY)
-    unchecked = {_UNCHECKED: " ".join(map(ctx.say, warnings))} if warnings else {}
+    unchecked = {UNCHECKED: " ".join(map(ctx.say, warnings))} if warnings else {}
     itself = event.id if opened.prefix == TEAM else opened.prefix + event.id
     others = [each for each in near if each.busy and itself not in (each.id, each.series)]
     found = await asyncio.to_thread(_overlapping, others, spans)
@@ -46,7 +47,7 @@ async def clashes(ctx: Context, opened: OpenCalendar, event: Event) -> dict[Text
         return unchecked
     if not ctx.chat.private:
         return {_CLASH: ctx.say(_BUSY)} | unchecked
-    lines = [_line(ctx, as_seen(ctx, each)) for each in found[:_MAX_SHOWN]]
+    lines = [event_line(ctx, as_seen(ctx, each)) for each in found[:_MAX_SHOWN]]
     if len(found) > _MAX_SHOWN:
         lines.append(ctx.say(_MORE.format(count=len(found) - _MAX_SHOWN)))
     return {_CLASH: "; ".join(lines)} | unchecked
@@ -80,5 +81,7 @@ def coming_spans(ctx: Context, event: Event) -> list[Span]:
     return [(at, at + (last - first)) for at in starts if since <= at < since + _AHEAD][:_MAX_READ]
 
 
-def _line(ctx: Context, event: Event) -> str:
-    return f"{' '.join(event.title.split())[:100]}, {ctx.say(spell(event.start))}"
+def event_line(ctx: Context, event: Event) -> str:
+    """An event's title and start, and whether the same card changes it."""
+    line = f"{' '.join(event.title.split())[:100]}, {ctx.say(spell(event.start))}"
+    return ctx.say(_ON_THIS_CARD.format(event=line)) if event.id in ctx.changing else line

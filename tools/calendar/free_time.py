@@ -65,12 +65,13 @@ def least_bad(
     end: datetime,
     length: timedelta,
     most: int,
+    excluded: Sequence[Span] = (),
 ) -> list[Span]:
     """The times that cost least, by each person's busy and off hours. No two overlap.
 
     Someone who must move something costs as much as someone for whom it is an hour past work.
     """
-    starts = list(_starts(start, end, length))
+    starts = [each for span in gaps(excluded, start, end) for each in _starts(*span, length)]
     costs = [0.0] * len(starts)
 
     def within(span: Span) -> range:

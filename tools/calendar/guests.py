@@ -21,6 +21,7 @@ Rooms = Annotated[Addresses | None, Text("Rooms", "회의실"), "Their addresses
 
 _MAX_LOOKED_UP = 20
 _BUSY = Text("⚠️ Busy then", "⚠️ 그 시간에 바쁜 참석자")
+_OFF = Text("⚠️ Outside the working hours of", "⚠️ 근무 시간이 아닌 참석자")
 _ELSEWHERE = Text("In other zones", "다른 시간대")
 
 
@@ -49,15 +50,22 @@ async def guest_remarks(ctx: Context, new: Event, old: Event | None = None) -> d
     addresses = [each for each in new.attendees if each.lower() not in skipped][:_MAX_LOOKED_UP]
     members = await asyncio.gather(*map(ctx.directory.with_address, addresses))
     guests = [Guest(p.name if p else a, a, p) for a, p in zip(addresses, members, strict=True)]
-    busy = await _busy(ctx, guests, new, old) if guests else []
-    lines = {_BUSY: ", ".join(busy), _ELSEWHERE: _elsewhere(ctx, new, guests) if moved else ""}
+    busy, off = await _unavailable(ctx, guests, new, old) if guests else ([], [])
+    lines = {
+        _BUSY: ", ".join(busy),
+        _OFF: ", ".join(off),
+        _ELSEWHERE: _elsewhere(ctx, new, guests) if moved else "",
+    }
     return {label: text for label, text in lines.items() if text}
 
 
-async def _busy(ctx: Context, guests: list[Guest], new: Event, old: Event | None) -> list[str]:
+async def _unavailable(
+    ctx: Context, guests: list[Guest], new: Event, old: Event | None
+) -> tuple[list[str], list[str]]:
+    """The names of those who have something else then, and of those who aren't at work."""
     spans = await asyncio.to_thread(coming_spans, ctx, new)
     if not spans or spans[-1][1] <= ctx.now:
-        return []
+        return [], []
     await look_up_busy(ctx, guests, spans[0][0], spans[-1][1])
     # Those who are invited already are busy with the meeting itself.
     own_time = await asyncio.to_thread(coming_spans, ctx, old) if old else []
@@ -66,12 +74,12 @@ async def _busy(ctx: Context, guests: list[Guest], new: Event, old: Event | None
 
     def is_busy(guest: Guest) -> bool:
         wanted = fresh if (guest.address or "").lower() in invited else spans
-        is_off = isinstance(new.start, datetime) and any(
-            overlaps_any(guest.off, each) for each in spans
-        )
-        return is_off or any(overlaps_any(guest.busy, each) for each in wanted)
+        return any(overlaps_any(guest.busy, each) for each in wanted)
 
-    return [each.name for each in guests if is_busy(each)]
+    def is_off(guest: Guest) -> bool:
+        return isinstance(new.start, datetime) and any(overlaps_any(guest.off, s) for s in spans)
+
+    return [g.name for g in guests if is_busy(g)], [g.name for g in guests if is_off(g)]
 
 
 def _elsewhere(ctx: Context, event: Event, guests: list[Guest]) -> str:

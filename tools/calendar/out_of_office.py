@@ -9,6 +9,7 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import LongText, Moment
 from tools.calendar.agenda import read_agenda
+from tools.calendar.clashes import UNCHECKED, event_line
 from tools.calendar.common import open_named
 from tools.calendar.creating import remove_created
 from tools.calendar.ends import End, end_for, read_end
@@ -26,8 +27,10 @@ _OVER = Text("That time is already over.", "이미 지난 기간입니다.")
 _REPLY = Text("Automatic reply", "자동 회신")
 _TO_ANYONE = Text("Goes to anyone who writes then.", "그 기간에 메일을 보낸 모든 사람에게 갑니다.")
 _NO_REPLY = Text(
-    "I can set one only in Gmail or Outlook, linked with all permissions. Use your mail app.",
-    "모든 권한으로 연결한 Gmail과 Outlook에서만 설정할 수 있습니다. 메일 앱을 이용해 주세요.",
+    "I can set one only in Gmail or Outlook, linked with all permissions. "
+    "Link again with /nod connect, or use your mail app.",
+    "모든 권한으로 연결한 Gmail과 Outlook에서만 설정할 수 있습니다. "
+    "/nod connect로 다시 연결하거나 메일 앱을 이용해 주세요.",
 )
 _LEFT = Text("⚠️ Still in your calendar then", "⚠️ 그 기간에 남는 일정")
 _BLOCKED = Text("The time is blocked. {reply}", "일정을 막아 두었습니다. {reply}")
@@ -49,27 +52,31 @@ async def _complete(ctx: Context, given: Json) -> Json:
     return given | {"end": end, "message": message, "earlier": await reply.current()}
 
 
-async def _clashing(ctx: Context, given: Json) -> tuple[list[Event], list[Event]]:
-    """The invitations to decline, and the meetings that would be left."""
+async def _clashing(ctx: Context, given: Json) -> tuple[list[Event], list[Event], list[Text]]:
+    """The invitations to decline, the meetings that would be left, and what couldn't be read."""
     zone = ctx.asker.zone
     start, end = (instant(given[edge], zone).astimezone(zone) for edge in ("start", "end"))
     agenda = await read_agenda(ctx.accounts, ctx.asker, max(start, ctx.now), end, "", _MAX_READ)
     meetings = [each for each in agenda.events if each.busy and each.attendees]
     invited = [each for each in meetings if each.answer][:_MAX_DECLINED]
-    return invited, [each for each in meetings if each not in invited]
+    return invited, [each for each in meetings if each not in invited], agenda.warnings()
 
 
 async def _declines(ctx: Context, given: Json) -> list[tuple[str, Json]]:
-    invited, _ = await _clashing(ctx, given)
+    invited, *_ = await _clashing(ctx, given)
     return [("answer_invitation", {"id": each.id, "answer": "declined"}) for each in invited]
 
 
 async def _remarks(ctx: Context, given: Json) -> dict[Text, str]:
-    _, left = await _clashing(ctx, given)
-    lines = [f"{each.title[:60]}, {ctx.say(spell(each.start))}" for each in left[:_MAX_NAMED]]
+    _, left, warnings = await _clashing(ctx, given)
+    lines = [event_line(ctx, each) for each in left[:_MAX_NAMED]]
     more = f" +{len(left) - _MAX_NAMED}" if len(left) > _MAX_NAMED else ""
-    reply = {_REPLY: ctx.say(_TO_ANYONE if "earlier" in given else _NO_REPLY)}
-    return reply | ({_LEFT: "; ".join(lines) + more} if left else {})
+    remarks = {
+        _REPLY: ctx.say(_TO_ANYONE if "earlier" in given else _NO_REPLY),
+        _LEFT: "; ".join(lines) + more,
+        UNCHECKED: " ".join(map(ctx.say, warnings)),
+    }
+    return {label: text for label, text in remarks.items() if text}
 
 
 async def _set_away(ctx: Context, given: Json) -> Json:

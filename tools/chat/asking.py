@@ -107,11 +107,14 @@ async def _resolve(ctx: Context, given: Json) -> Json:
     closes = instant(end, ctx.asker.zone) if end else usual
     if not begins < closes <= begins + MAX_WAIT:
         raise BadInput(_BAD_END)
+    shown = closes.astimezone(ctx.asker.zone)
+    if not end:
+        shown = shown.replace(second=0, microsecond=0)
     return given | {
         "people": [pinned(each) for each in await _people(ctx, given["people"])],
         "choices": [f"{each:%Y-%m-%d %H:%M}" for each in times] or choices or None,
         "times": times or None,
-        "until": f"{(closes - begins) // timedelta(minutes=1)} minutes" if repeat else closes,
+        "until": f"{(closes - begins) // timedelta(minutes=1)} minutes" if repeat else shown,
         "minutes": given["minutes"] if times else None,
     }
 

@@ -17,7 +17,7 @@ from tools.naming import pinned, readers_warning, receiver
 _EMPTY = Text("Say what the message should be.", "보낼 내용을 알려 주세요.")
 _POSTED = Text(
     "It is on its way to {name}. If it can't be shown there, I'll tell you.",
-    "{name}에 보내고 있습니다. 전달되지 않으면 알려 드리겠습니다.",
+    "{name} 앞으로 보내고 있습니다. 전달되지 않으면 알려 드리겠습니다.",
 )
 
 

@@ -21,6 +21,8 @@ from tools.when.past import past_period
 from tools.when.spelling import spell
 from tools.workspace import ChannelInfo, ChatMessage, Excerpt
 
+_ALL = "all"
+"""A channel of that name is `#all`."""
 _MAX_MESSAGES = 2000
 _MAX_BYTES = 60_000
 _MAX_TEXT = 4000
@@ -63,9 +65,10 @@ _SEARCHED = Text(
     "{time} 이후의 {channels}에서 찾았습니다. DM, 파일, 제가 없는 채널은 찾지 않았습니다.",
 )
 _NOT_SEARCHED = Text("Not searched: {channels}.", "찾지 않은 채널: {channels}.")
+_NOT_READ = Text("Not read: {channels}.", "읽지 않은 채널: {channels}.")
 _NOT_PRIVATE = Text(
-    "To search other private channels too, ask me in direct messages.",
-    "다른 비공개 채널도 찾으려면 다이렉트 메시지로 요청해 주세요.",
+    "To cover other private channels too, ask me in direct messages.",
+    "다른 비공개 채널도 보려면 다이렉트 메시지로 요청해 주세요.",
 )
 _MORE_HITS = Text("{count} more messages match.", "일치하는 메시지가 {count}개 더 있습니다.")
 
@@ -91,21 +94,20 @@ def _show(language: Language, _: Json, found: Json) -> str:
 )
 async def read_channel(
     ctx: Context,
-    channel: Annotated[Line, "Its name or id, or here", CHANNELS],
+    channel: Annotated[Line, "Its name or id, here, or all", CHANNELS],
     since: Annotated[Since, "Such as Monday; else the last day"] = None,
     until: Since = None,
     thread: Annotated[Line | None, "A message's thread or link, to read only that"] = None,
 ) -> Json:
     """Read a channel with its threads, to catch up on it. Cite messages by their links."""
+    if channel.casefold() == _ALL and not thread:
+        return await _read_all(ctx, *_span(ctx, since, until, _READ_BACK))
     found = await readable(ctx, channel)
     back = ctx.now - datetime.fromtimestamp(0, UTC) if thread else _READ_BACK
     first, last = _span(ctx, since, until, back)
     excerpt = await ctx.workspace.read(found, first, last, _MAX_MESSAGES, _thread_id(thread, found))
-    kept = _fitting(ctx, excerpt.messages)
-    notes = list(_notes_on_gaps(ctx, found, excerpt))
-    if left := [each for each in excerpt.messages if each not in kept]:
-        span = {"first": _spelled(ctx, left[0].at), "last": _spelled(ctx, left[-1].at)}
-        notes.append(_LEFT_OUT.format(count=len(left), total=len(excerpt.messages), **span))
+    kept, left_out = _fitting(ctx, excerpt.messages)
+    notes = [*_notes_on_gaps(ctx, found, excerpt), *left_out]
     result: Json = {"channel": f"#{found.name}"} | ({} if thread else {"since": _time(ctx, first)})
     result |= {"note": " ".join(map(ctx.say, notes))} if notes else {}
     return result | {"messages": [_row(ctx, each) for each in excerpt.messages if each in kept]}
@@ -128,19 +130,13 @@ async def search_chat(
     since: Since = None,
 ) -> Json:
     """Search the team's channels for messages."""
-    workspace, (first, last) = ctx.workspace, _span(ctx, since, None, _SEARCHED_BACK)
-    everything = [await readable(ctx, channel)] if channel else await workspace.channels()
+    first, last = _span(ctx, since, None, _SEARCHED_BACK)
     words = [_stem(each) for each in re.findall(r"\w+", folded(query))]
-    channels = [each for each in everything if await workspace.may_show(each)]
-    channels.sort(key=lambda c: (c.id != workspace.here, -_score(words, f"{c.name} {c.topic}")))
-    hits: list[tuple[int, ChatMessage, str]] = []
-    notes: list[Text] = []
-    searched, room = channels[:_MAX_CHANNELS], _MAX_MESSAGES
-    for number, each in enumerate(searched):
-        excerpt = await workspace.read(each, first, last, room // (len(searched) - number))
-        room -= len(excerpt.messages)
-        notes += _notes_on_gaps(ctx, each, excerpt)
-        hits += [(n, m, each.name) for m in excerpt.messages if (n := _score(words, m.text))]
+    channels = [await readable(ctx, channel)] if channel else await _readable_channels(ctx)
+    channels.sort(key=lambda c: (c.id != ctx.workspace.here, -_score(words, f"{c.name} {c.topic}")))
+    searched = channels[:_MAX_CHANNELS]
+    messages, notes = await _read_each(ctx, searched, first, last)
+    hits = [(n, said, name) for said, name in messages.items() if (n := _score(words, said.text))]
     hits.sort(key=lambda hit: (hit[0], hit[1].at), reverse=True)
     notes.insert(0, _SEARCHED.format(channels=_listed(searched) or "-", time=_spelled(ctx, first)))
     if skipped := channels[_MAX_CHANNELS:]:
@@ -151,6 +147,38 @@ async def search_chat(
         notes.append(_MORE_HITS.format(count=len(hits) - _MAX_HITS))
     rows = [{"channel": f"#{name}"} | _row(ctx, said) for _, said, name in hits[:_MAX_HITS]]
     return {"note": " ".join(map(ctx.say, notes)), "messages": rows}
+
+
+async def _read_all(ctx: Context, first: datetime, last: datetime) -> Json:
+    channels = await _readable_channels(ctx)
+    read = channels[:_MAX_CHANNELS]
+    messages, notes = await _read_each(ctx, read, first, last)
+    kept, left_out = _fitting(ctx, sorted(messages, key=lambda each: each.at))
+    if skipped := channels[_MAX_CHANNELS:]:
+        notes.append(_NOT_READ.format(channels=_listed(skipped)))
+    if not ctx.chat.private:
+        notes.append(_NOT_PRIVATE)
+    result: Json = {"channel": _listed(read), "since": _time(ctx, first)}
+    result |= {"note": " ".join(map(ctx.say, [*notes, *left_out]))} if notes or left_out else {}
+    rows = [{"channel": f"#{name}"} | _row(ctx, m) for m, name in messages.items() if m in kept]
+    return result | {"messages": rows}
+
+
+async def _readable_channels(ctx: Context) -> list[ChannelInfo]:
+    return [each for each in await ctx.workspace.channels() if await ctx.workspace.may_show(each)]
+
+
+async def _read_each(
+    ctx: Context, channels: Sequence[ChannelInfo], first: datetime, last: datetime
+) -> tuple[dict[ChatMessage, str], list[Text]]:
+    """The messages, each with its channel's name, and notes on gaps. The channels share a limit."""
+    messages, notes, room = dict[ChatMessage, str](), list[Text](), _MAX_MESSAGES
+    for number, each in enumerate(channels):
+        excerpt = await ctx.workspace.read(each, first, last, room // (len(channels) - number))
+        room -= len(excerpt.messages)
+        notes += _notes_on_gaps(ctx, each, excerpt)
+        messages |= dict.fromkeys(excerpt.messages, each.name)
+    return messages, notes
 
 
 def _span(
@@ -185,14 +213,20 @@ def _thread_id(thread: str | None, parent: ChannelInfo) -> str:
     return named or bare or f"{seconds}.{micro}"
 
 
-def _fitting(ctx: Context, messages: Sequence[ChatMessage]) -> set[ChatMessage]:
-    """As many as fit a prompt: mentions of the asker, then what began a thread, then the latest."""
+def _fitting(ctx: Context, messages: Sequence[ChatMessage]) -> tuple[set[ChatMessage], list[Text]]:
+    """As many as fit a prompt, and a note on any others.
+
+    Mentions of the asker come first, then what began a thread, then the latest.
+    """
     openers = {each.thread: each for each in reversed(messages) if each.thread}
     ranked = sorted(messages, key=lambda m: (m.mentions_asker, openers.get(m.thread) is m))
     kept, room = set(), _MAX_BYTES
     while ranked and (room := room - len(to_json(_row(ctx, ranked[-1])))) > 0:
         kept.add(ranked.pop())
-    return kept
+    if not (left := [each for each in messages if each not in kept]):
+        return kept, []
+    span = {"first": _spelled(ctx, left[0].at), "last": _spelled(ctx, left[-1].at)}
+    return kept, [_LEFT_OUT.format(count=len(left), total=len(messages), **span)]
 
 
 def _notes_on_gaps(ctx: Context, channel: ChannelInfo, excerpt: Excerpt) -> Iterator[Text]:

@@ -53,7 +53,7 @@ _REMARKS = {
     "left_out": Text("⚠️ Left out, as no valid address", "⚠️ 올바른 주소가 아니어서 제외"),
     "files": Text("Attachments", "첨부 파일"),
     "original": Text("Forwarded text", "전달할 내용"),
-    "quote": Text("Quoted below", "인용할 내용"),
+    "quote": Text("Quoted below the body", "본문 아래 인용"),
 }
 _WROTE = Text("On {date}, {sender} wrote:", "{date}, {sender} 님이 작성:")
 _NO_RETURN_ADDRESS = Text(

@@ -16,10 +16,10 @@ from tools.waits import WAIT, Dropped, Wait
 from tools.when.spelling import spell
 
 ChaseAt = Annotated[
-    Moment | None, Text("If no reply by", "답장 기한"), "Follow up then, if no reply"
+    Moment | None, Text("If no reply by", "답장 기한"), "Follow up then. Any reply stops it"
 ]
 ChaseBody = Annotated[
-    LongText | None, Text("Then send", "그때 보낼 내용"), "Else the asker is reminded"
+    LongText | None, Text("Then send", "답장이 없을 때 보낼 내용"), "Else the asker is reminded"
 ]
 
 _NO_TIME = Text(

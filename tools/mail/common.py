@@ -4,14 +4,13 @@ import asyncio
 import re
 from datetime import datetime
 from typing import Annotated
-from unicodedata import normalize
 
 from pydantic import TypeAdapter
 
 from integrations.json_data import Json
 from integrations.mail.mailbox import Envelope, Mailbox, Stored
 from integrations.mail.reading import ParsedMail, parse_mail
-from integrations.wording import Language, Text
+from integrations.wording import Language, Text, without_honorifics
 from tools import Context
 from tools.arguments import Line, LongText
 from tools.examples.markup import ItemOf
@@ -68,8 +67,7 @@ def name_words(ctx: Context, text: str) -> list[str]:
         return [people[0].email] if people[0].email else people[0].name.split()
     if address := re.search(r"[^\s<>(),;:\"']+@[^\s<>(),;\"']+", text):
         return [address[0]]
-    plain = re.sub(r"(?<=\S\S)[님씨](?!\S)|(?<=\s)[님씨](?!\S)", "", normalize("NFC", text))
-    return re.findall(r"[^\s@<>(),;\"“”]+", plain)
+    return re.findall(r"[^\s@<>(),;\"“”]+", without_honorifics(text))
 
 
 def heading(ctx: Context, message_id: str, envelope: Envelope, when: datetime) -> Json:

@@ -224,5 +224,5 @@ async def delete_email(
     subject: Annotated[str, PINNED] = "",
     sender: Annotated[str, PINNED] = "",
 ) -> Json:
-    """Move one email to the trash."""
+    """Move one email to the trash, such as a draft whose text you send."""
     return await _trash(ctx, {"id": id, "bookmark": bookmark})

@@ -32,7 +32,7 @@ _BOTH = Text("{first} {second}", "{first} {second}")
 _NO_MEMBER = Text(
     "Nobody in the team is called “{name}”. Give their address, "
     "or I can look in your mail with search_email, which answers in private.",
-    "팀에 “{name}”이라는 사람이 없습니다. 주소를 알려 주시거나, "
+    "팀에 “{name}”(이)라는 사람이 없습니다. 주소를 알려 주시거나, "
     "search_email로 메일에서 찾아 다이렉트 메시지로 알려 드릴 수 있습니다.",
 )
 _NO_ADDRESS = Text(
@@ -53,7 +53,7 @@ def _show(language: Language, _: Json, found: Json) -> str:
 # So it opens the mailbox only where the asker alone can see. Senders choose their own names.
 @tool(category="mail", effect=Effect.READ, examples=examples.PERSON, show=_show)
 async def find_person(ctx: Context, *, name: Line) -> Json:
-    """Find someone's email address by name or mention. Never guess an address."""
+    """Find someone's email address, and a teammate's time zone. Never guess an address."""
     words = name_words(ctx, name)[:_MAX_WORDS]
     members = ctx.mentioned_in(name)
     correspondents: list[Contact] = []
@@ -89,6 +89,7 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
     source: Json = {"source": "recent mail", "untrusted": True}
     if members:
         source = {"source": "team", "id": members[0].id}
+        source |= {"zone": members[0].zone.key} if members[0].zone_known else {}
     return {"name": match.name, "address": match.address, **source, **note}
 
 

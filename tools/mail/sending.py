@@ -59,7 +59,7 @@ _DRAFTED = Text(
     "It is in your Drafts. Nothing was sent.", "임시 보관함에 저장했으며 보내지는 않았습니다."
 )
 _SENT = Text("Sent.", "보냈습니다.")
-_CHASED = Text("{unanswered} The chase: {note}", "{unanswered} 재촉 메일: {note}")
+_CHASED = Text("{unanswered} Your chase has gone. {note}", "{unanswered} 재촉 메일: {note}")
 _PARTLY = Text(
     "Sent, except to {addresses}, which the mail server refused.",
     "메일 서버가 거부한 {addresses}을(를) 제외하고 보냈습니다.",

@@ -18,6 +18,7 @@ from tools.mail.organizing import MAX_MAILS, TITLES, Change, checked_label, orga
 from tools.mail.replies import fingerprint, own_mailbox
 from tools.mail.search_terms import Terms, read_terms
 from tools.mail.searching import MAX_ALTERNATIVES, any_of, with_terms
+from tools.registry import PARTICIPANTS
 from tools.waits import WAIT, MailFilter, Wait
 from tools.when.spelling import spell
 
@@ -173,9 +174,9 @@ def _visibly_matches(mail: Listed, query: Query) -> bool:
 async def watch_mail(
     ctx: Context,
     *,
-    sender: Annotated[Line | None, Text("From", "보낸 사람")] = None,
+    sender: Annotated[Line | None, Text("From", "보낸 사람"), PARTICIPANTS] = None,
     query: Line | None = None,
-    until: Annotated[Moment | None, Text("Until", "기한")] = None,
+    until: Annotated[Moment | None, Text("Until", "기한"), "At most 90 days"] = None,
     action: Annotated[Change | None, Text("Action", "작업")] = None,
     label: Annotated[Line | None, Text("Label", "라벨")] = None,
     instruction: Annotated[LongText | None, Text("Instruction", "지시"), "For you, then"] = None,

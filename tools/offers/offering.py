@@ -3,36 +3,37 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from integrations.calendar.events import Event
-from integrations.failures import BadInput, Failure
+from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.mail.quotes import own_words
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, as_list, check_recipients
-from tools.calendar.agenda import read_agenda
 from tools.calendar.clashes import clashes
 from tools.calendar.common import open_named
-from tools.calendar.ends import end_for
+from tools.calendar.delegation import Owner, acting_for, acting_remark, for_owner, tell_owner
 from tools.calendar.invitations import notify, operation_of
 from tools.later import time_to_wait_for
 from tools.mail.chasing import REPLY, ChaseAt, chase_context, in_its_thread, is_sent
-from tools.mail.common import fetch, for_card
+from tools.mail.common import fetch
 from tools.mail.replies import SentMail, check_replies_can_be_seen, fingerprint, replies_to
 from tools.mail.sender import sender_remarks
-from tools.mail.sending import deliver, found_in_sent, text_of_mail
+from tools.mail.sending import deliver, found_in_sent
+from tools.naming import teammate
+from tools.offers.holds import free_holds, hold_times, known_clashes, meeting_at, obstacle_to
+from tools.offers.mail_text import guests_zone, mail_and_chase
 from tools.offers.picking import picked
 from tools.registry import PINNED
 from tools.waits import WAIT, Dropped, Wait
 from tools.when.spelling import spell
+from tools.when.zones import read_zone
 
 _MAX_TIMES = 5
-_MAX_NEAR = 200
 _MAX_SEEN = 50
 _HOW_MANY = Text(
     "Give one to {limit} starts, each with its time of day, and someone to mail.",
@@ -42,28 +43,14 @@ _CHASE_FIRST = Text(
     "The chase must come before the last of the times.",
     "재촉 시각은 마지막 제안 시간보다 앞서야 합니다.",
 )
-_OPENING = Text(
-    "Hello,\n\nI'd like to find a time for “{title}”.",
-    "안녕하세요.\n\n“{title}” 일정을 잡고자 합니다.",
-)
-_AGAIN = Text(
-    "Hello,\n\nA short reminder about “{title}”.",
-    "안녕하세요.\n\n“{title}” 일정으로 다시 연락드립니다.",
-)
-_OFFER = Text(
-    "{opening}\n\nWould one of these suit you, for {minutes} minutes?\n\n{times}\n\n"
-    "Please reply with its number, and I'll send an invitation. Thank you.",
-    "{opening}\n\n아래 시간 중 편하신 때가 있을까요? {minutes}분 예정입니다.\n\n{times}\n\n"
-    "번호로 답장해 주시면 초대를 보내 드리겠습니다. 감사합니다.",
-)
 _MAIL = Text("The mail", "보낼 메일")
-_CHASE = Text("Then send", "그때 보낼 내용")
+_BELOW = Text("Below the body", "본문 아래에 붙는 내용")
+_CHASE = Text("Then send", "답장이 없을 때 보낼 내용")
 _THEN = Text("When they pick one", "시간을 고르면")
 _BOOKS = Text(
     "I book it, invite them and free the other holds.",
     "일정을 잡아 초대하고, 나머지 시간은 비웁니다.",
 )
-_HOLD = Text("Hold: {title}", "임시: {title}")
 _WAITING = Text(
     "Sent, and the times are held until a reply picks one.",
     "보냈습니다. 답장이 올 때까지 시간을 잡아 둡니다.",
@@ -72,20 +59,18 @@ _BOOKED = Text(
     "{sender} picked {time} for “{title}”, and it is booked. {note}",
     "{sender} 님이 고른 {time}에 “{title}” 일정을 잡았습니다. {note}",
 )
+_BOOKING = Text("Booked a guest's pick", "상대가 고른 시간 예약")
 _UNCLEAR = Text(
     "The reply picks none of the times plainly, so the holds are freed.",
     "답장에 고른 시간이 분명하지 않아 잡아 둔 시간을 비웠습니다.",
-)
-_TAKEN = Text(
-    "They picked {time}, which is no longer free. The holds are freed.",
-    "상대가 고른 {time}은(는) 이제 비어 있지 않아, 잡아 둔 시간을 비웠습니다.",
 )
 _OVER = Text(
     "The last of the times has passed with none picked.",
     "아무 시간도 고르지 않은 채 마지막 제안 시간이 지났습니다.",
 )
 _BOOK_ONE = Text(
-    "To book “{title}” yourself, pick a time.", "“{title}” 일정을 직접 잡으려면 시간을 고르세요."
+    "There is a reply about “{title}”, below, that I couldn't book. To book it, pick a time.",
+    "“{title}” 일정에 답장이 왔지만(아래) 예약하지 못했습니다. 직접 잡으려면 시간을 고르세요.",
 )
 
 
@@ -108,9 +93,10 @@ def _progress(ctx: Context) -> _Progress:
     return _Progress.model_validate(ctx.wait.progress)
 
 
+@for_owner
 async def _settle(ctx: Context, offer: Json) -> Json:
     await check_replies_can_be_seen(ctx)
-    check_recipients(ctx, offer["to"])
+    check_recipients(ctx, _guests(offer))
     starts = list(dict.fromkeys(offer["starts"]))
     timed = all(isinstance(each, datetime) for each in starts)
     if not (offer["to"] and timed and 0 < len(starts) <= _MAX_TIMES):
@@ -120,31 +106,30 @@ async def _settle(ctx: Context, offer: Json) -> Json:
             await time_to_wait_for(ctx, start)
     if (chase_at := await time_to_wait_for(ctx, offer["chase_at"])) and chase_at >= max(starts):
         raise BadInput(_CHASE_FIRST)
-    times = "\n".join(f"{n}. {ctx.say(spell(start))}" for n, start in enumerate(starts, 1))
-    signature, title = for_card(await ctx.accounts.signature(ctx.asker)).strip(), offer["title"]
-    mail, chase = (
-        text_of_mail(
-            ctx.say(_OFFER.format(opening=opening, minutes=offer["minutes"], times=times)),
-            signature,
-        )
-        for opening in (offer["body"] or _OPENING.format(title=title), _AGAIN.format(title=title))
-    )
-    texts = {"mail": mail, "chase": chase if chase_at else None}
-    return offer | {"starts": starts, "chase_at": chase_at} | texts
+    zone = read_zone(offer["guest_zone"]).key if offer["guest_zone"] else None
+    offer = offer | {"starts": starts, "chase_at": chase_at, "guest_zone": zone}
+    mail, chase = await mail_and_chase(ctx, offer)
+    shown = [] if is_sent(ctx) else await known_clashes(ctx, offer)
+    return offer | {"mail": mail, "chase": chase if chase_at else None, "clashing": shown}
 
 
-def _meeting(offer: Json, start: datetime) -> Event:
-    end = end_for(start, None, timedelta(minutes=offer["minutes"]))
-    return Event("", offer["title"], start, end)
+def _guests(offer: Json) -> list[str]:
+    return list(dict.fromkeys([*offer["to"], *(offer.get("attendees") or ())]))
 
 
+@for_owner
 async def _remarks(ctx: Context, offer: Json) -> dict[Text, str]:
     opened, taken = await open_named(ctx, "own"), dict[Text, str]()
     for start in () if is_sent(ctx) else offer["starts"]:
-        for label, text in (await clashes(ctx, opened, _meeting(offer, start))).items():
+        for label, text in (await clashes(ctx, opened, meeting_at(offer, start))).items():
             taken[label] = f"{taken[label]}; {text}" if label in taken else text
-    texts = {_MAIL: offer["mail"]} | ({_CHASE: offer["chase"]} if offer.get("chase") else {})
-    return {**await sender_remarks(ctx, offer), _THEN: ctx.say(_BOOKS), **taken, **texts}
+    texts = {_MAIL: offer["mail"]}
+    if (body := offer.get("body")) and offer["mail"].startswith(body):
+        texts = {_BELOW: offer["mail"].removeprefix(body).strip()}
+    if offer.get("chase"):
+        texts[_CHASE] = offer["chase"]
+    sender = await sender_remarks(ctx, offer)
+    return {**sender, **acting_remark(ctx), _THEN: ctx.say(_BOOKS), **taken, **texts}
 
 
 def _next_wait(ctx: Context, offer: Json, progress: _Progress) -> Wait:
@@ -165,23 +150,25 @@ def _current_wait(ctx: Context, offer: Json) -> Wait | None:
 
 async def _hold(ctx: Context, offer: Json, sent: Json) -> Json:
     """Hold the times and start the wait. It follows the mail, so no hold lacks an offer."""
-    opened, holds = await open_named(ctx, "own"), []
-    title = ctx.say(_HOLD.format(title=offer["title"]))
-    for at, start in enumerate(offer["starts"]):
-        with suppress(Failure):  # the pick is checked against the calendar anyway
-            hold = replace(_meeting(offer, start), title=title)
-            made = await opened.calendar.create(hold, await operation_of(ctx, f"/hold{at}"))
-            holds.append(made.id)
+    holds = await hold_times(ctx, offer)
     mail = SentMail.of(ctx, offer["to"], offer["title"])
     wait = _next_wait(ctx, offer, _Progress(sent=mail, holds=holds))
     return sent | {"held": len(holds), WAIT: wait.model_dump(mode="json")}
 
 
-async def _release_holds(ctx: Context, offer: Json) -> None:
-    opened = await open_named(ctx, "own")
-    for hold in _progress(ctx).holds if ctx.wait else ():
-        if (event := await opened.get(hold)) and not event.attendees:
-            await opened.calendar.cancel(event, await operation_of(ctx, "/free"))
+async def _release(ctx: Context, offer: Json) -> None:
+    """Free the holds, even in the calendar of someone who has since withdrawn their access."""
+    with suppress(BadInput):  # they have left the team
+        owner = await teammate(ctx, offer["owner"], "owner") if offer["owner"] else None
+        await free_holds(replace(ctx, owner=owner), _progress(ctx).holds if ctx.wait else [])
+
+
+async def _check(ctx: Context, offer: Json) -> Wait:
+    try:
+        ctx = await acting_for(ctx, offer["owner"])
+    except BadInput as refusal:
+        raise Dropped(refusal.text) from None
+    return await _check_replies(ctx, offer)
 
 
 async def _check_replies(ctx: Context, offer: Json) -> Wait:
@@ -199,14 +186,16 @@ async def _check_replies(ctx: Context, offer: Json) -> Wait:
             progress.quiet = True
             continue
         words = own_words((await fetch(ctx, mail.id))[1].body).partition("\n-- \n")[0]
-        pick = await asyncio.to_thread(
-            picked, words, offer["starts"], mail.date.astimezone(ctx.asker.zone)
-        )
-        if pick is None:
+        zone = guests_zone(ctx, offer)
+        starts = [each.astimezone(zone) for each in offer["starts"]]
+        names = [ctx.asker.name, ctx.asker.real_name or "", sender.name]
+        pick = await asyncio.to_thread(picked, words, starts, mail.date.astimezone(zone), names)
+        obstacle: Text | None = _UNCLEAR
+        if pick is not None:
+            obstacle = await obstacle_to(ctx, offer, offer["starts"][pick], progress.holds)
+        if obstacle:
             await _ask_owner_to_book(ctx, offer)
-            raise Dropped(_UNCLEAR, told)
-        if not await _is_free(ctx, _meeting(offer, offer["starts"][pick]), progress.holds):
-            raise Dropped(_TAKEN.format(time=spell(offer["starts"][pick])), told)
+            raise Dropped(obstacle, told)
         return ctx.wait.now_due(repeatable=True, pick=pick, by=str(sender))
     if ctx.now >= max(offer["starts"]):
         raise Dropped(_OVER)
@@ -216,8 +205,8 @@ async def _check_replies(ctx: Context, offer: Json) -> Wait:
 
 
 async def _ask_owner_to_book(ctx: Context, offer: Json) -> None:
-    meetings = [_meeting(offer, start) for start in offer["starts"] if start > ctx.now]
-    what = {"title": offer["title"], "attendees": offer["to"]}
+    meetings = [meeting_at(offer, start) for start in offer["starts"] if start > ctx.now]
+    what = {"title": offer["title"], "attendees": _guests(offer), "owner": offer["owner"]}
     calls = {ctx.say(spell(m.start)): what | {"start": m.start, "end": m.end} for m in meetings}
     if calls:
         await ctx.chat.show_choices(
@@ -225,20 +214,16 @@ async def _ask_owner_to_book(ctx: Context, offer: Json) -> None:
         )
 
 
-async def _is_free(ctx: Context, meeting: Event, holds: list[str]) -> bool:
-    start, end = (each.astimezone(ctx.asker.zone) for each in meeting.span(ctx.asker.zone))
-    agenda = await read_agenda(ctx.accounts, ctx.asker, start, end, "", _MAX_NEAR)
-    return start > ctx.now and not any(e.busy and e.id not in holds for e in agenda.events)
-
-
 async def _book(ctx: Context, offer: Json) -> Json:
     progress = _progress(ctx)
     assert progress.pick is not None
     ctx, start = replace(ctx, key=progress.sent.key), offer["starts"][progress.pick]
     opened, op = await open_named(ctx, "own"), await operation_of(ctx)
-    event = await opened.calendar.create(replace(_meeting(offer, start), attendees=offer["to"]), op)
-    told = await notify(ctx, opened.calendar, op, offer["to"])
-    await _release_holds(ctx, offer)
+    meeting = replace(meeting_at(offer, start), attendees=_guests(offer))
+    event = await opened.calendar.create(meeting, op)
+    told = await notify(ctx, opened.calendar, op, meeting.attendees)
+    await tell_owner(ctx, _BOOKING, event, "/owner")
+    await free_holds(ctx, progress.holds)
     facts = {"sender": progress.by, "time": spell(start), "title": offer["title"]}
     note = ctx.say(_BOOKED.format(note=told.get("note", ""), **facts)).strip()
     await ctx.workspace.tell(ctx.key, ctx.asker, note)
@@ -250,12 +235,25 @@ def _chased(ctx: Context, offer: Json) -> Json:
     return {WAIT: _next_wait(ctx, offer, progress).model_dump(mode="json")}
 
 
+@for_owner
 async def _confirm(ctx: Context, offer: Json) -> Json | None:
     if ctx.wait is None:
         return (sent := await found_in_sent(ctx)) and await _hold(ctx, offer, sent)
     if _progress(ctx).pick is not None:
         return await _book(ctx, offer)
     return await found_in_sent(chase_context(ctx)) and _chased(ctx, offer)
+
+
+@for_owner
+async def _carry_on(ctx: Context, offer: Json) -> Json:
+    """Take the offer's next step: its mail, its booking or its chase."""
+    to, title = offer["to"], offer["title"]
+    if ctx.wait is None:
+        return await _hold(ctx, offer, await deliver(ctx, to, None, title, offer["mail"]))
+    if _progress(ctx).pick is not None:
+        return await _book(ctx, offer)
+    await deliver(chase_context(ctx), to, None, body=offer["chase"], **await in_its_thread(ctx))
+    return _chased(ctx, offer)
 
 
 @tool(
@@ -267,8 +265,8 @@ async def _confirm(ctx: Context, offer: Json) -> Json | None:
     remarks=_remarks,
     confirm=_confirm,
     waits=_current_wait,
-    check=_check_replies,
-    release=_release_holds,
+    check=_check,
+    release=_release,
 )
 async def offer_times(
     ctx: Context,
@@ -279,22 +277,18 @@ async def offer_times(
         list[Moment], BeforeValidator(as_list), Text("Times", "제안 시간"), "Up to 5"
     ],
     minutes: Annotated[int, Field(ge=5, le=1440), Text("Minutes", "소요 시간(분)")] = 30,
-    body: Annotated[LongText | None, "Words above the times"] = None,
+    body: Annotated[LongText | None, "Opening words, with no times or sign-off"] = None,
     chase_at: ChaseAt = None,
+    guest_zone: Annotated[
+        Line | None, Text("Guest's time zone", "상대의 시간대"), "To show them the times in"
+    ] = None,
+    attendees: Annotated[Addresses | None, "Others to invite once it is booked"] = None,
+    owner: Owner = None,
     mail: Annotated[str, PINNED] = "",
     chase: Annotated[str, PINNED] = "",
+    clashing: Annotated[list[str] | None, PINNED] = None,
 ) -> Json:
     """Mail times to an outside guest and hold them. The one that they pick is booked."""
-    offer: Json = {
-        "to": to,
-        "title": title,
-        "starts": starts,
-        "minutes": minutes,
-        "chase_at": chase_at,
-    }
-    if ctx.wait is None:
-        return await _hold(ctx, offer, await deliver(ctx, to, None, title, mail))
-    if _progress(ctx).pick is not None:
-        return await _book(ctx, offer)
-    await deliver(chase_context(ctx), to, None, body=chase, **await in_its_thread(ctx))
-    return _chased(ctx, offer)
+    when = {"starts": starts, "minutes": minutes, "chase_at": chase_at}
+    who = {"to": to, "attendees": attendees, "owner": owner}
+    return await _carry_on(ctx, when | who | {"title": title, "mail": mail, "chase": chase})

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from integrations.failures import BadInput
 from integrations.wording import folded
+from tools.when.clocks import is_in_daypart
 from tools.when.mentions import Mention, mentions
 from tools.when.parts import CLOCK_SLOTS
 from tools.when.phrases import possible_moments
@@ -17,6 +18,8 @@ _NUMBER = re.compile(
     r"(?<![\w:/.+-])(?<!\bat )(?:(?:option|number|no\.?|slot|choice|#) ?)?([1-9])(?:번|안)?"
     r"(?![\d:/]|\.\d| ?(?:[ap]\.?m\b|o'clock|시|월|일|st|nd|rd|th))"
 )
+# The time grammar takes a part of the day only where it ends its word.
+_PARTICLE = re.compile(r"(오전|오후|아침|저녁)(?=이|은|으로|가|는|로)")
 _ORDINALS = {
     "first": 1,
     "second": 2,
@@ -46,15 +49,20 @@ _DOUBT = re.compile(
 )
 
 
-def picked(reply: str, starts: Sequence[datetime], received: datetime) -> int | None:
-    """The position of the one time that it agrees to. `received` is on the offer's own clock."""
-    text = folded(reply[:_MAX_LENGTH]).replace("’", "'")
+def picked(
+    reply: str, starts: Sequence[datetime], received: datetime, names: Sequence[str] = ()
+) -> int | None:
+    """The position of the one time that it agrees to. `received` is on the offer's own clock.
+
+    `names` are those of the writer and the reader, which may stand in a greeting or in thanks.
+    """
+    text = _PARTICLE.sub(r"\1 ", folded(reply[:_MAX_LENGTH]).replace("’", "'"))
     picks = set[int]()
     if _DOUBT.search(text):
         return None
     for sentence in filter(None, _SENTENCE.split(text)):
         named, rest = _named_in(sentence, starts, received)
-        words = re.findall(r"[\w']+", re.sub(r"^(?:hi|hello|dear) [^,]{1,30},", "", rest))
+        words = re.findall(r"[\w']+", _without_addressing(rest, names))
         if named is None:
             continue
         if len(named) == 1 and "?" not in rest and all(map(_AGREEING.fullmatch, words)):
@@ -62,6 +70,17 @@ def picked(reply: str, starts: Sequence[datetime], received: datetime) -> int | 
         elif named or not picks:  # a time that wasn't offered may follow a pick, in a signature
             return None
     return picks.pop() if len(picks) == 1 else None
+
+
+def _without_addressing(sentence: str, names: Sequence[str]) -> str:
+    """Leave out the name in "Hi Ana," or "thanks Ana". Elsewhere, one may be someone else's."""
+    known = "|".join(map(re.escape, folded(*names).split())) or "(?!)"
+    return re.sub(
+        rf"^(?:hi|hello|dear) [^,]{{1,30}},|^(?:\w+ )?\w*님,|^(?:{known}),"
+        rf"|\b(?:thanks|thank you|cheers|best|regards),?(?: (?:{known})\b)+",
+        "",
+        sentence,
+    )
 
 
 def _named_in(
@@ -89,6 +108,8 @@ def _means(mention: Mention, start: datetime, now: datetime) -> bool:
         return False
     if not mention.parts.has(*CLOCK_SLOTS):
         return bool(dated)
+    if mention.parts.daypart and not (mention.parts.clocks or mention.parts.window):
+        return is_in_daypart(start.hour, mention.parts.daypart)
     with suppress(BadInput):
         times = [e for e in possible_moments(mention.words, now) if isinstance(e, datetime)]
         return any(each.timetz() == start.timetz() for each in times)

@@ -149,6 +149,7 @@ async def _check_open(ctx: Context, given: Json) -> Json:
     repeatable=True,
     title=Text("Cancel reminder", "알림 취소"),
     resolve=_check_open,
+    before=_current_fields,
     undo=_put_back,
     examples=examples.CANCEL,
 )

@@ -34,6 +34,10 @@ def times_of_day(parts: Parts) -> list[tuple[timedelta, ...]]:
     return list(product(*choices))
 
 
+def is_in_daypart(hour: int, daypart: Daypart) -> bool:
+    return hour in _DAYPARTS[daypart][1]
+
+
 def ranges_of(
     window: tuple[Clock, Clock], daypart: Daypart | None = None
 ) -> list[tuple[timedelta, timedelta]]:

@@ -35,6 +35,12 @@ def spell(moment: datetime | date) -> Text:
     return Text(f"{day.en} {clock} ({zone})", f"{day.ko} {clock} ({zone})")
 
 
+def spell_range(start: datetime, end: datetime) -> Text:
+    """A day and two clock times, for where the zone is named beside them."""
+    day, clocks = spell(start.date()), f"{start:%H:%M}–{end:%H:%M}"
+    return Text(f"{day.en} {clocks}", f"{day.ko} {clocks}")
+
+
 def spell_span(span: timedelta) -> Text:
     """The span in the largest unit that it fills twice, rounded down."""
     seconds = max(1, int(span.total_seconds()))

@@ -22,6 +22,7 @@ from bot.chat.platform import (
     Unavailable,
     Undeliverable,
     Users,
+    is_called,
     left_out,
 )
 from bot.chat.views import Card, File, Reply, View
@@ -36,6 +37,7 @@ from bot.platforms.discord.api import (
 )
 from bot.platforms.discord.channels import DiscordChannels
 from bot.platforms.discord.client import Client
+from bot.platforms.discord.readers import MAX_MEMBERS
 from integrations.failures import Failure
 from integrations.wording import Text
 
@@ -44,6 +46,7 @@ log = logging.getLogger(__name__)
 _MAX_THREAD_MESSAGES = 100
 _DOWNLOAD = aiohttp.ClientTimeout(total=60)
 _TOKEN_CHECK_SECONDS = 30
+_ONE_PAGE = 999  # members, with one more to show that there are others
 _MAX_NAMESAKES = 25
 _EPHEMERAL = "fleeting"
 _CLOCK_SKEW = timedelta(seconds=1)  # any more could find an earlier post with the same words
@@ -127,20 +130,24 @@ class Discord(Platform):
         return Profile(str(number), member=False, locale=locale, left=refusals == {UNKNOWN_MEMBER})
 
     async def members_called(self, words: str) -> list[str]:
-        """The members whose names start with the words, which is all that Discord matches."""
         found: list[discord.Member] = []
         for guild_id in self._client.served:
             with suppress(Undeliverable), translated_errors():
                 found += await self._search(await self._guild(guild_id), words[:100])
         return list(dict.fromkeys(f"discord:{member.id}" for member in found))
 
-    async def _search(self, guild: discord.Guild, start: str) -> list[discord.Member]:
-        """discord.py searches only by the gateway, so a process without one lists everyone."""
-        if self._client.online:
-            return await guild.query_members(start, limit=_MAX_NAMESAKES, cache=False)
-        if (members := await self._client.readers.members(guild)) is None:
+    async def _search(self, guild: discord.Guild, words: str) -> list[discord.Member]:
+        """Look through the member list, or else search by the gateway.
+
+        That matches only the start of a name, and so misses a Korean given name.
+        """
+        online = self._client.online
+        members = await self._client.readers.members(guild, _ONE_PAGE if online else MAX_MEMBERS)
+        if members is not None:
+            return [each for each in members if _is_called(each, words)][:_MAX_NAMESAKES]
+        if not online:
             raise Failure(_NO_SEARCH)
-        return [each for each in members if _is_called(each, start)][:_MAX_NAMESAKES]
+        return await guild.query_members(words, limit=_MAX_NAMESAKES, cache=False)
 
     async def members_of(self, groups: Collection[str]) -> list[str] | None:
         """The people with these roles, or None without the app's Server Members intent."""
@@ -327,9 +334,9 @@ class Discord(Platform):
         return self._client.get_partial_messageable(channel).get_partial_message(message)
 
 
-def _is_called(member: discord.Member, start: str) -> bool:
-    names = filter(None, (member.nick, member.global_name, member.name))
-    return any(name.casefold().startswith(start.casefold()) for name in names)
+def _is_called(member: discord.Member, words: str) -> bool:
+    names = " ".join(filter(None, (member.nick, member.global_name, member.name)))
+    return is_called(names, words)
 
 
 def _has_role(member: discord.Member, groups: Collection[str]) -> bool:

@@ -32,16 +32,18 @@ class Readers:
     def forget(self) -> None:
         self._verdicts.clear()
 
-    async def members(self, guild: discord.Guild) -> Sequence[discord.Member] | None:
+    async def members(
+        self, guild: discord.Guild, most: int = MAX_MEMBERS
+    ) -> Sequence[discord.Member] | None:
         """None without the app's Server Members intent, or if there are too many to list."""
         if not self._client.intents.members:
             return None
         try:
             with translated_errors():
-                found = [each async for each in guild.fetch_members(limit=MAX_MEMBERS + 1)]
+                found = [each async for each in guild.fetch_members(limit=most + 1)]
         except Undeliverable:
             return None
-        return found if len(found) <= MAX_MEMBERS else None
+        return found if len(found) <= most else None
 
     async def _has_outsiders(self, asked: tuple[int, Users | None]) -> bool:
         number, users = asked

@@ -28,6 +28,7 @@ from bot.chat.platform import (
     Unavailable,
     Undeliverable,
     Users,
+    is_called,
     left_out,
 )
 from bot.chat.views import Card, File, Home, Notice, Reply, View
@@ -176,8 +177,7 @@ class Slack(Platform):
         return payloads.profile(user, self._me.team)
 
     async def members_called(self, words: str) -> list[str]:
-        wanted, people = words.casefold().split(), (await self._people()).items()
-        return [who for who, each in people if all(word in each.names for word in wanted)]
+        return [who for who, each in (await self._people()).items() if is_called(each.names, words)]
 
     async def member_with_address(self, address: str) -> str | None:
         people = (await self._people()).items()

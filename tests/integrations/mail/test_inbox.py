@@ -118,6 +118,11 @@ async def test_a_thread_is_read_once_through(service):
     assert bodies == ["The rent is 900 a month.", "Too much.\n\n> Never sent here.", "850 then."]
 
 
+async def test_a_snippet_holds_the_words_on_both_sides_of_a_quote(builtin):
+    await builtin.receive(body="Hi,\nOn Monday, Ana wrote:\n> Which day?\nFriday.")
+    assert (await builtin.found())[0]["snippet"] == "Hi, Friday."
+
+
 async def test_an_answer_below_its_quote_is_kept(builtin):
     await builtin.receive("Lunch", body="Tuesday or Wednesday?", Message_ID="<l@x.com>")
     answer = "On Friday, Ana wrote:\n> Tuesday or Wednesday?\n\nWednesday"

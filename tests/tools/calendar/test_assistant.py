@@ -81,9 +81,11 @@ async def test_a_card_says_who_is_busy_and_the_time_where_they_are(ana):
         ana, "create_event", title="Sync", start="2027-03-03T10:00", attendees=[MIN, BEN]
     )
     assert (BUSY in card.fields, "17:00" in card.fields["In other zones"]) == (False, True)
-    for start, busy in {"03T10:30": "Ben", "04T10:00": "Min", "03T20:00": "Min, Ben"}.items():
+    flags = {"03T10:30": (None, "Ben"), "04T10:00": ("Min", None), "03T20:00": (None, "Min, Ben")}
+    for start, (busy, off) in flags.items():
         card = await ana.card("update_event", id=made.result["id"], start=f"2027-03-{start}")
-        assert (card.fields[BUSY], "clinic" in str(card.fields)) == (busy, False)
+        assert (card.fields.get(BUSY), "clinic" in str(card.fields)) == (busy, False)
+        assert card.fields.get("⚠️ Outside the working hours of") == off
 
 
 async def test_a_decline_and_a_cancellation_carry_a_note(ana):

@@ -29,7 +29,7 @@ async def test_a_time_is_found_across_back_ends_and_zones(ana, radicale, google)
         "find_free_slots", people=people, start="2027-02-11", end="2027-02-18", minutes=60
     )
     assert clocks(found) == ["02-11T09:45", "02-12T10:00", "02-17T09:15"]
-    assert found.keys() == ({"slots", "note"} if ana.kind == "builtin" else {"slots"})
+    assert ("note" in found, "busy" in str(found["people"])) == (ana.kind == "builtin", False)
     assert "Secret" not in json.dumps(found)
 
 
