@@ -20,7 +20,8 @@ from bot.extensions import check_tools_named
 from tests.paths import PROJECT
 from tools.builtin import BUILTIN
 
-PAGES = [PROJECT / "README.md", *PROJECT.glob("docs/*.md"), *PROJECT.glob("examples/*/README.md")]
+PAGES = [PROJECT / "README.md", PROJECT / "README.ko.md", PROJECT / "CHANGELOG.md"]
+PAGES += [*PROJECT.glob("docs/*.md"), *PROJECT.glob("examples/*/README.md")]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda p: str(p.relative_to(PROJECT)))
 
 

@@ -142,7 +142,7 @@ async def reply_email(
     diverted: Pinned = "",
     left_out: Pinned = "",
 ) -> Json:
-    """Reply to an email, in its thread. The signature and a quote are added."""
+    """Reply in an email's thread. End with their name; any signature and a quote go below."""
     assert to is not None
     mail: Json = {"to": to, "cc": cc, "bcc": bcc, "subject": subject, "draft": draft}
     mail |= {"chase_at": chase_at, "chase_body": chase_body, "signature": signature}

@@ -219,7 +219,7 @@ async def send_email(
     chase_body: ChaseBody = None,
     signature: Pinned = "",
 ) -> Json:
-    """Send a new email for the asker. Their signature is added."""
+    """Send a new email for the asker. End it with their name; any signature goes below."""
     mail: Json = {"to": to, "cc": cc, "bcc": bcc, "subject": subject, "draft": draft}
     mail |= {"chase_at": chase_at, "chase_body": chase_body, "signature": signature}
     files = [] if is_sent(ctx) else await attached(ctx, attachments)
