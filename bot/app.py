@@ -188,7 +188,9 @@ class App:
             self._agent(router) if router else None,
             buttons,
             tasks,
-            Edits(store, inbox, self.history, starter, actions, services.cancellation, surveys),
+            Edits(
+                store, inbox, self.history, starter, actions, services.cancellation, surveys, people
+            ),
             self.departures,
             feeds,
         )

@@ -32,6 +32,11 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="keep Nodbot's store in PostgreSQL")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests also wait for their servers."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_finish():
     """The imported libraries are most of what a collection would look through."""
     gc.freeze()

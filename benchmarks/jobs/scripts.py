@@ -50,7 +50,7 @@ def _starts(office: Office, title: str) -> list[str]:
 
 
 def _archive_bulk(request: Json) -> Stream:
-    ids = [mail["id"] for mail in _result(request, "messages") if mail.get("bulk")]
+    ids = [mail["id"] for mail in _result(request, "messages")]
     return uses("organize_email", ids=ids, action="archive")
 
 
@@ -115,7 +115,7 @@ JOBS = [
     Job(
         "A tidy-up",
         "Archive the newsletters.",
-        [uses("search_email", limit=100), _archive_bulk],
+        [uses("search_email", bulk=True, limit=100), _archive_bulk],
         _archived,
         max_model_calls=3,
     ),

@@ -13,6 +13,7 @@ from bot.agent.turn_start import TurnStarter
 from bot.agent.turns import Step, Turn, turn_id
 from bot.approvals.action_store import ActionStore
 from bot.chat.events import FileDeleted, MessageChanged
+from bot.people.profiles import People
 from bot.queues.inbox import Inbox
 from bot.schedule.surveys import Surveys
 from bot.toolbox.outcome import Outcome
@@ -39,6 +40,7 @@ class Edits:
     actions: ActionStore
     cancellation: Cancellation
     surveys: Surveys
+    people: People
 
     async def apply(self, event: MessageChanged | FileDeleted) -> None:
         if isinstance(event, FileDeleted):
@@ -49,7 +51,10 @@ class Edits:
     async def _interrupt(self, change: MessageChanged) -> None:
         """Do what can't wait for the conversation to be free."""
         await self.inbox.amend(change)
-        await self.surveys.revise(change.message_key, change.text)
+        words = change.text and await self.people.spell_mentions(
+            change.place.platform, change.text, for_tools=False
+        )
+        await self.surveys.revise(change.message_key, words)
         turn = await self.history.get(turn_id(change.message_key))
         if turn and await self.starter.revised(turn, change):
             await self.actions.withdraw(turn.id)

@@ -161,14 +161,18 @@ def item_choices(items: Sequence[Action]) -> list[Notice]:
     for start in range(0, len(waiting), _CHOICES_AT_ONCE):
         lines, buttons = [_WHICH[language]], []
         for at, (number, action) in enumerate(waiting[start : start + _CHOICES_AT_ONCE]):
-            about = (" ".join(f.value.split())[:40] for f in action.fields[:2])
-            lines.append(" · ".join([f"{number}. {action.title}", *about]))
+            lines.append(" · ".join([f"{number}. {action.title}", *glimpse_of(action)]))
             offered = {"edit_item": _EDIT_ONE} if action.editable else {}
             for verb, text in (offered | {"leave_out": _LEAVE_ONE}).items():
                 label = text.format(number=number)[language]
                 buttons.append(Button(label=label, verb=verb, target=action.id, row=at // 2))
         notices.append(Notice(text="\n".join(lines), buttons=buttons, untrusted=True))
     return notices
+
+
+def glimpse_of(action: Action) -> list[str]:
+    """The start of its first fields, which is enough to tell it from others."""
+    return [" ".join(field.value.split())[:40] for field in action.fields[:2]]
 
 
 def card_for_reviewer(action: Action, reviewer: Person) -> Card:

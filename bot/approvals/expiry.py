@@ -10,6 +10,7 @@ from datetime import date, datetime, time, timedelta
 from sqlalchemy import ColumnElement, select
 
 from bot.approvals.action_store import NODBOT, ActionStore, read_actions
+from bot.approvals.cards import glimpse_of
 from bot.approvals.runner import interrupted_outcome
 from bot.schedule.scheduler import MAX_DUE_ROWS
 from bot.toolbox.outcome import UNSETTLED, State
@@ -21,8 +22,8 @@ from tools.registry import EXCLUSIVE, Tool
 from tools.when.schedule import Schedule
 
 _NOT_APPROVED = Text(
-    "its card ran out before it was approved. Ask again if you still want it.",
-    "승인되지 않은 채 카드가 만료되었습니다. 필요하면 다시 요청해 주세요.",
+    "{about}\nIts card ran out before it was approved. Ask again if you still want it.",
+    "{about}\n승인되지 않은 채 카드가 만료되었습니다. 필요하면 다시 요청해 주세요.",
 )
 
 
@@ -76,4 +77,5 @@ class Expiry:
             moved = await self._actions.move(tx, action, ended, NODBOT)
             if moved and action.state is State.PENDING and action.card not in told:
                 told.add(action.card)
-                self._actions.tell(tx, ended, _NOT_APPROVED[action.person.language])
+                text = _NOT_APPROVED.format(about=" · ".join(glimpse_of(action)))
+                self._actions.tell(tx, ended, text[action.person.language])

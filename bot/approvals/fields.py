@@ -100,7 +100,8 @@ def fields_for(
     domains: Collection[str],
 ) -> list[Field]:
     """Short fields, then any warning, then the long ones, as in a mail."""
-    fields = []
+    fields: list[Field] = []
+    zones = set[str]()
     # The id of an item says nothing to a person, and the other fields say which item it is.
     ids = (
         {name for name in arguments if tool.annotation_on(name, ItemOf)}
@@ -111,10 +112,10 @@ def fields_for(
         old, new = before.get(name, arguments.get(name)), arguments.get(name, before.get(name))
         label = ctx.say(label_of(tool, name))
         if old != new:
-            fields.append(_field(ctx, tool, name, ctx.say(_BEFORE.format(label=label)), old))
-            fields.append(_field(ctx, tool, name, ctx.say(_AFTER.format(label=label)), new))
+            fields.append(_field(ctx, tool, name, ctx.say(_BEFORE.format(label=label)), old, zones))
+            fields.append(_field(ctx, tool, name, ctx.say(_AFTER.format(label=label)), new, zones))
         elif new != []:
-            fields.append(_field(ctx, tool, name, label, new))
+            fields.append(_field(ctx, tool, name, label, new, zones))
     fields += [
         Field(label=ctx.say(label), value=text, long="\n" in text)
         for label, text in remarks.items()
@@ -128,15 +129,29 @@ def fields_for(
     return sorted(shown_plainly, key=lambda field: field.long)
 
 
-def _field(ctx: Context, tool: Tool, name: str, label: str, value: object) -> Field:
+def _field(
+    ctx: Context, tool: Tool, name: str, label: str, value: object, zones: set[str]
+) -> Field:
+    """`zones` holds those that the card has named. While it is only one, it is named once."""
     # What `before` adds beside the arguments is an event's, whose end is exclusive.
     exclusive = tool.is_marked(name, EXCLUSIVE) or (name == "end" and name not in tool.parameters)
     text = spell_value(
         ctx, name, last_day(value) if exclusive and isinstance(value, date) else value
     )
+    if isinstance(value[0] if isinstance(value, list) and value else value, datetime):
+        text = _with_zone_once(text, zones)
     if name in _NAMING:
         text = _PINNED_ID.sub("", text)
     return Field(label=label, value=text or "–", long=tool.is_marked(name, MULTILINE))
+
+
+def _with_zone_once(times: str, named: set[str]) -> str:
+    def unless_repeated(zone: re.Match[str]) -> str:
+        repeated = named == {zone[0]}
+        named.add(zone[0])
+        return "" if repeated else zone[0]
+
+    return re.sub(r" \([^()]+\)", unless_repeated, times)
 
 
 def label_of(tool: Tool, name: str) -> Text:

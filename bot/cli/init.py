@@ -5,6 +5,7 @@ import getpass
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from dotenv import set_key
@@ -30,7 +31,8 @@ async def main(options: Namespace) -> int:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would wait for Enter
     print("Answers go to .env in this folder. Enter keeps what is there.")
     try:
-        where = _choose("Where will people use Nodbot?", "slack", "discord", "both", "terminal")
+        places = "slack", "discord", "both", "terminal"
+        where = _choose("Where will people use Nodbot?", places, _saved_place())
         if where in ("slack", "both"):
             _slack()
         if where in ("discord", "both"):
@@ -46,11 +48,21 @@ async def main(options: Namespace) -> int:
     return 0
 
 
+def _saved_place() -> str:
+    saved = read_dotenv()
+    if saved.get("DISCORD_TOKEN"):
+        return "both" if saved.get("SLACK_BOT_TOKEN") else "discord"
+    set_up = any(map(saved.get, ("OPENAI_API_KEY", "OPENAI_BASE_URL", "MAIL_FROM")))
+    return "terminal" if set_up and not saved.get("SLACK_BOT_TOKEN") else "slack"
+
+
 def _slack() -> None:
     from bot.platforms.slack.setup import manifest_link
 
     question, url = "How should Slack reach it? A socket needs no public address.", ""
-    if _choose(question, "socket", "http") == "http":
+    saved = read_dotenv()
+    by_http = saved.get("SLACK_SIGNING_SECRET") and not saved.get("SLACK_APP_TOKEN")
+    if _choose(question, ("socket", "http"), "http" if by_http else "socket") == "http":
         url = _ask("NODBOT_PUBLIC_URL", "such as https://nodbot.example.com")
     print(_SLACK.format(link=manifest_link(url)))
     _ask("SLACK_BOT_TOKEN", "xoxb-…", secret=True, prefix="xoxb-")
@@ -86,27 +98,26 @@ def _application_in(token: str) -> int | None:
 
 
 def _model() -> None:
-    kind = _choose(
-        "\nWhich model? Other is any OpenAI-compatible server.", "openai", "other", "embedded"
-    )
+    """Ask for the model. A key that was given for one server is never kept for another."""
+    question = "\nWhich model? Other is any OpenAI-compatible server."
+    before = read_dotenv().get("OPENAI_BASE_URL", "")
+    kind = _choose(question, ("openai", "other", "embedded"), "other" if before else "openai")
+    url = _ask("OPENAI_BASE_URL", "such as http://localhost:11434/v1") if kind == "other" else ""
+    if kind == "embedded" or url != before:
+        _save("OPENAI_API_KEY", "")
+        _save("NODBOT_MODEL", "")
+        _save("OPENAI_BASE_URL", url)
     if kind == "other":
-        _ask("OPENAI_BASE_URL", "such as http://localhost:11434/v1")
         _ask("NODBOT_MODEL", "its name there")
         _ask("OPENAI_API_KEY", "if it needs one", secret=True, optional=True)
-        return
-    if kind == "openai":
+    elif kind == "openai":
         _ask("OPENAI_API_KEY", "sk-…", secret=True)
-    if kind == "embedded" or read_dotenv().get("OPENAI_BASE_URL"):
-        for name in ("NODBOT_MODEL", "OPENAI_BASE_URL"):
-            _save(name, "")
-    if kind == "embedded":
-        _save("OPENAI_API_KEY", "")
 
 
-def _choose(question: str, *choices: str) -> str:
+def _choose(question: str, choices: Sequence[str], default: str) -> str:
     menu = "  ".join(f"{number}) {choice}" for number, choice in enumerate(choices, start=1))
     while True:
-        answer = input(f"{question}\n{menu} [1]: ").strip().lower() or "1"
+        answer = input(f"{question}\n{menu} [{default}]: ").strip().lower() or default
         for number, choice in enumerate(choices, start=1):
             if answer == str(number) or choice.startswith(answer):
                 return choice

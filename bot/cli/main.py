@@ -98,5 +98,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"The store can't be used ({error}). Check the disk, or DATABASE_URL.", file=sys.stderr
         )
         return 1
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except KeyboardInterrupt:
         return 130

@@ -110,12 +110,16 @@ class Round:
 
     def report(self, respondents: Sequence[Respondent], *, goes_on: bool) -> Notice:
         asker, lines = self.asker, []
-        for number, label in enumerate(self._labels(asker)):
+        tallied = len(respondents) > 1
+        for number, label in enumerate(self._labels(asker) if tallied else ()):
             names = [r.person.name for r in respondents if number in (r.picked or ())]
             count = f"{len(names)} ({', '.join(names)})" if names else "0"
             lines.append(f"• {label}: {count}")
         for each in respondents:
-            if said := each.words or (_NONE_SUITS[asker.language] if each.picked == [] else ""):
+            said = each.words or (_NONE_SUITS[asker.language] if each.picked == [] else "")
+            if each.answered and not tallied:
+                said = self._answer(each, asker)
+            if said:
                 lines.append(f"• {each.person.name}: " + said.replace("\n", "\n   "))
         if silent := [each.person.name for each in respondents if not each.answered]:
             lines.append(_SILENT.format(names=", ".join(silent))[asker.language])

@@ -38,6 +38,7 @@ from integrations.store.database import derive_id
 
 _EVENTS = f"{GOOGLE_CALENDAR}/calendars/primary/events"
 _CALENDARS = TypeAdapter[dict[str, str] | None](dict[str, str] | None)
+_OWN_KIND = "nodbotKind"
 _KINDS: dict[str, Kind] = {
     "outOfOffice": "out_of_office",
     "focusTime": "focus_time",
@@ -125,6 +126,8 @@ class GoogleCalendar(HostedCalendar):
         body["recurrence"] = _recurrence(event)
         body["visibility"] = "private" if event.private else ""
         body["transparency"] = "" if event.busy else "transparent"
+        if event.kind:  # Google's own event types take no whole days, nor a personal account
+            body["extendedProperties"] = {"private": {_OWN_KIND: event.kind}}
         if with_link:
             meet = {"requestId": event_id, "conferenceSolutionKey": {"type": "hangoutsMeet"}}
             body["conferenceData"] = {"createRequest": meet}
@@ -236,7 +239,7 @@ class GoogleCalendar(HostedCalendar):
             },
             answers={e.email: _ANSWERS.get(e.response_status, "none") for e in item.attendees},
             private=item.visibility in ("private", "confidential"),
-            kind=_KINDS.get(item.event_type, ""),
+            kind=_kind_of(item),
             open_to_guests=item.guests_can_modify,
             stored=item,
         )
@@ -280,3 +283,8 @@ def _as_given(person: Person) -> dict[str, Any]:
 def _item_of(event: Event) -> Item:
     assert isinstance(event.stored, Item)
     return event.stored
+
+
+def _kind_of(item: Item) -> Kind:
+    marked = item.extended_properties.get("private", {}).get(_OWN_KIND)
+    return "out_of_office" if marked == "out_of_office" else _KINDS.get(item.event_type, "")

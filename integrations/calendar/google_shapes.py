@@ -44,6 +44,7 @@ class Item(Shape):
     etag: str = "*"
     status: str = ""
     event_type: str = ""
+    extended_properties: dict[str, dict[str, str]] = {}  # noqa: RUF012
     summary: str = ""
     location: str = ""
     description: str = ""

@@ -45,23 +45,41 @@ class AutoReply:
 
     def setting_for(self, start: datetime, end: datetime, text: str) -> Json:
         if self._at_google:
-            times = {
-                "startTime": f"{start.timestamp():.0f}000",
-                "endTime": f"{end.timestamp():.0f}000",
-            }
-            return {"enableAutoReply": True, "responseBodyPlainText": text, **times}
+            return self._on_for(start, end) | {"responseBodyPlainText": text}
         html = escape(text).replace("\n", "<br>")
-        first, last = (
+        messages = {"internalReplyMessage": html, "externalReplyMessage": html}
+        return self._on_for(start, end) | messages | {"externalAudience": "all"}
+
+    async def is_set_for(self, start: datetime, end: datetime) -> bool:
+        """Whether it has just these dates, on or off."""
+        current, wanted = await self.current(), self._on_for(start, end)
+        if self._at_google:
+            return all(current.get(edge) == wanted[edge] for edge in ("startTime", "endTime"))
+        return all(
+            str(current.get(edge, {}).get("dateTime")).startswith(wanted[edge]["dateTime"])
+            for edge in ("scheduledStartDateTime", "scheduledEndDateTime")
+        )
+
+    async def turn_on(self, start: datetime, end: datetime) -> None:
+        """Give it these dates, and keep its words."""
+        await self.put(await self.current() | self._on_for(start, end))
+
+    async def turn_off(self) -> None:
+        off = {"enableAutoReply": False} if self._at_google else {"status": "disabled"}
+        await self.put(await self.current() | off)
+
+    def _on_for(self, start: datetime, end: datetime) -> Json:
+        if self._at_google:
+            first, last = (f"{each.timestamp():.0f}000" for each in (start, end))
+            return {"enableAutoReply": True, "startTime": first, "endTime": last}
+        begins, ends = (
             {"dateTime": f"{each.astimezone(UTC):%Y-%m-%dT%H:%M:%S}", "timeZone": "UTC"}
             for each in (start, end)
         )
         return {
             "status": "scheduled",
-            "scheduledStartDateTime": first,
-            "scheduledEndDateTime": last,
-            "internalReplyMessage": html,
-            "externalReplyMessage": html,
-            "externalAudience": "all",
+            "scheduledStartDateTime": begins,
+            "scheduledEndDateTime": ends,
         }
 
     @property

@@ -24,7 +24,7 @@ async def test_a_teammate_is_found_by_a_given_name_and_not_inside_another(team, 
     else:
         chat.env.backend.get_member(chat.guild.id, chat.people["min"].id).nick = "이하은"
     found = await team.read("ana", "find_free_slots", people=["하은 님"], start="next week")
-    assert found["people"][1] == {"name": "이하은", "zone": "Asia/Seoul"}
+    assert [found["people"][1][each] for each in ("name", "zone")] == ["이하은", "Asia/Seoul"]
     assert await team.app.people.platforms[chat.name].members_called("en") == []
 
 
@@ -107,3 +107,20 @@ async def test_a_channel_called_everyone_is_not_this_one(team):
     await team.say("ben", "Over here", channel=await team.private_channel("everyone", "ana", "ben"))
     found = await team.read("ana", "read_channel", channel="#everyone")
     assert [each["text"] for each in found["messages"]] == ["Over here"]
+
+
+async def test_newsletters_crowd_out_no_mail_and_no_namesake_a_teammate(team):
+    await team.receive("ana", "Contract")
+    await team.receive("ana", "Sale", List_Unsubscribe="<https://shop.example/u>")
+    for bulk, subject in (False, "Contract"), (True, "Sale"):
+        (mail,) = (await team.read("ana", "search_email", bulk=bulk))["messages"]
+        assert mail["subject"] == subject
+    assert "Minsu" not in str(await team.read("ana", "find_person", name="Min"))
+
+
+async def test_a_card_names_its_one_zone_once(team, model):
+    await load(team, "ana", REVIEW)
+    (review,) = await team.events("ana")
+    model.will(uses("update_event", id=review["id"], start="2027-02-11T15:00"))
+    await team.dm("ana", "move the review to 3pm")
+    assert team.dms("ana")[-1].text.partition("Waiting")[0].count("Asia/Seoul") == 1

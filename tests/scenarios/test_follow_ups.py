@@ -147,6 +147,18 @@ async def test_a_guests_pick_is_booked_with_no_model_call(team, model, gmail, ap
     assert "it is booked" in team.dms("ana")[-1].text
 
 
+async def test_an_offer_answers_the_guests_mail_and_passes_on_their_words(team, gmail, approve):
+    arrives(team, gmail, "Coffee?", "Any time next week?")
+    await team.wait(minutes=5)
+    (asked,) = (await team.read("ana", "search_email", awaiting="me"))["messages"]
+    await approve("offer_times", **OFFER, reply_to=asked["id"])
+    assert (gmail.mails[0]["Subject"], asked["id"] in card(team).text) == ("Re: Coffee?", False)
+    assert (await team.read("ana", "search_email", awaiting="me"))["messages"] == []
+    arrives(team, gmail, "Re: Coffee?", "Tuesday works! Can we use Zoom?")
+    await team.wait(minutes=1)
+    assert all(words in team.dms("ana")[-1].text for words in ("it is booked", "use Zoom?"))
+
+
 async def test_a_delegate_offers_times_on_the_guests_clock(team, gmail, approve):
     await team.command("min", "delegate Ana")
     more = {"owner": "Min", "guest_zone": "Chicago", "attendees": ["ben@team.test"]}

@@ -30,11 +30,15 @@ async def test_answers_by_button_and_in_words_across_a_restart(team, ask):
     await team.click("ben", question, "Pizza")
     await team.restart()
     await team.dm("min", "국수요")
-    await team.edit("국수요", "냉면이요")
+    await team.edit("국수요", f"냉면이요, {team.chat.tag('ben')}")
     assert reports(team) == []
     await team.wait(minutes=1)
     (report,) = reports(team)
-    assert report.text.splitlines()[1:] == ["• Pizza: 1 (Ben)", "• Salad: 0", "• Min: 냉면이요"]
+    assert report.text.splitlines()[1:] == [
+        "• Pizza: 1 (Ben)",
+        "• Salad: 0",
+        "• Min: 냉면이요, @Ben",
+    ]
     assert team.dms("ben")[0].buttons == []
 
 

@@ -29,6 +29,7 @@ STARTS = [
         ("Tuesday works for me, thanks Ana!", 1),
         ("Ana, Tuesday morning is good. Cheers, Kim", 1),
         ("안녕하세요 실장님. 화요일 오전이 좋겠습니다. 감사합니다.", 1),
+        ("화요일이 좋습니다. 장소는 어디로 가면 될까요?", 1),
         ("서연 님, 2번이 좋습니다", 2),
         ("See you at 4", 3),
         ("안녕하세요.\n2번으로 하겠습니다. 감사합니다.", 2),

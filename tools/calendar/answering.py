@@ -28,9 +28,9 @@ from tools.examples import calendar as examples
 from tools.registry import FOR_UNDO
 
 _ANSWERS = {
-    "accepted": Text("Accepted", "수락"),
-    "tentative": Text("Tentative", "미정"),
-    "declined": Text("Declined", "거절"),
+    "accepted": Text("accepted an invitation", "초대를 수락했습니다"),
+    "tentative": Text("answered maybe to an invitation", "초대에 미정으로 답했습니다"),
+    "declined": Text("declined an invitation", "초대를 거절했습니다"),
 }
 _NOT_INVITED = Text(
     "That event is not an invitation to you, so there is nothing to answer.",

@@ -4,8 +4,9 @@ from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
+from tools.calendar.auto_reply import auto_reply_remark, follow_event, resume_with
 from tools.calendar.common import open_holding, original_of
-from tools.calendar.delegation import UNDONE, Owner, acting_remark, for_owner, tell_owner
+from tools.calendar.delegation import CANCELLED, UNDONE, Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.existing import (
     ORGANIZER,
     Following,
@@ -13,7 +14,6 @@ from tools.calendar.existing import (
     Note,
     Series,
     Version,
-    auto_reply_remark,
     check_unchanged,
     current_fields,
     find_target,
@@ -67,7 +67,7 @@ async def _remarks(ctx: Context, call: Json) -> dict[Text, str]:
     event = await stored_event(ctx, call)
     organizer = event.organizer
     theirs = {ORGANIZER: ctx.say(_OWN_COPY.format(organizer=organizer))} if organizer else {}
-    return acting_remark(ctx) | theirs | auto_reply_remark(ctx, event)
+    return acting_remark(ctx) | theirs | await auto_reply_remark(ctx, event, None)
 
 
 @for_owner
@@ -75,7 +75,7 @@ async def _cancel(ctx: Context, call: Json) -> Json:
     result, undo = {"cancelled": call["id"]}, {"id": call["id"], "owner": call["owner"]}
     if split := call.get("split"):
         _, told = await split_series(ctx, call, None)
-        await tell_owner(ctx, _TITLE, halves((await series_of(ctx, split))[1], split)[1])
+        await tell_owner(ctx, CANCELLED, halves((await series_of(ctx, split))[1], split)[1])
         return result | told | {FOR_UNDO: None if split.changed else undo | {"split": split}}
     opened, op = await open_holding(ctx, call["id"]), await operation_of(ctx, note=call.get("note"))
     cancelled = original = None
@@ -84,8 +84,9 @@ async def _cancel(ctx: Context, call: Json) -> Json:
         former, original = await original_of(ctx, opened, event)
         if original:
             await former.calendar.cancel(original, await operation_of(ctx, ORIGINAL, op.note))
+        await follow_event(ctx, event, None)  # first, since a second run finds no event
         cancelled = await opened.calendar.cancel(event, op)
-        await tell_owner(ctx, _TITLE, event)
+        await tell_owner(ctx, CANCELLED, event)
     concerned = event.attendees if event and not event.organizer else []
     told = await notify_all(ctx, opened.calendar, op, concerned)
     restorable = cancelled and not original
@@ -100,7 +101,8 @@ async def _restore(ctx: Context, undo: Json) -> None:
     else:
         await opened.calendar.restore(undo["event"], op)
         await notify(ctx, opened.calendar, op, [])
-    if ctx.owner and (event := await opened.get(undo["id"])):
+    if event := await opened.get(undo["id"]):
+        await resume_with(ctx, event)
         await tell_owner(ctx, UNDONE, event, "/undo")
 
 

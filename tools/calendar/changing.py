@@ -12,16 +12,16 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
+from tools.calendar.auto_reply import auto_reply_remark, follow_event
 from tools.calendar.clashes import clashes
 from tools.calendar.common import OpenCalendar, describe, open_holding, original_of
-from tools.calendar.delegation import UNDONE, Owner, acting_remark, for_owner, tell_owner
+from tools.calendar.delegation import CHANGED, UNDONE, Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.ends import End, end_for, moved_end, read_end
 from tools.calendar.existing import (
     Following,
     Id,
     Series,
     Version,
-    auto_reply_remark,
     check_unchanged,
     find_target,
     stored_event,
@@ -140,7 +140,9 @@ async def _remarks(ctx: Context, change: Json) -> dict[Text, str]:
     link = {_LINK: ctx.say(_LINK_LOST)} if new.link != old.link else {}
     guests = await guest_remarks(ctx, new, old)
     split = split_remark(ctx, change.get("split"))
-    return acting_remark(ctx) | taken | guests | link | split | auto_reply_remark(ctx, old)
+    return (
+        acting_remark(ctx) | taken | guests | link | split | await auto_reply_remark(ctx, old, new)
+    )
 
 
 @for_owner
@@ -156,7 +158,7 @@ async def _update(ctx: Context, change: Json) -> Json:
             check_unchanged(ctx, old, change)
             undo = _reversal(old, new, change)
         new, told = await _write(ctx, opened, old, change)
-    await tell_owner(ctx, _TITLE, new)
+    await tell_owner(ctx, CHANGED, new)
     start, end = (in_zone(each, ctx.asker.zone) for each in (new.start, new.end))
     answers = {} if old.differences(new) & {"start", "end"} else new.answers
     shown = opened.describe(replace(new, start=start, end=end, answers=answers))
@@ -176,6 +178,7 @@ async def _write(
                     original, revised, await operation_of(ctx, step + ORIGINAL)
                 )
         if old.differences(new):
+            await follow_event(ctx, old, new)  # first, since a second run finds the event changed
             await opened.calendar.update(old, new, op)
         concerned = old.attendees + new.attendees
     return new, await notify_all(ctx, opened.calendar, op, concerned, step)

@@ -15,6 +15,7 @@ from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
 from tools.calendar.clashes import clashes
 from tools.calendar.common import Which, open_holding, open_named
 from tools.calendar.delegation import (
+    ADDED,
     UNDONE,
     Owner,
     acting_remark,
@@ -125,7 +126,7 @@ async def _create(ctx: Context, given: Json) -> Json:
     )
     result = opened.describe(event) | await notify(ctx, opened.calendar, op, event.attendees)
     result |= {"owner": given["owner"]} if ctx.owner else {}
-    await tell_owner(ctx, _TITLE, event)
+    await tell_owner(ctx, ADDED, event)
     if given["video"] and not event.link:
         result["note"] = f"{ctx.say(_NO_LINK_YET)} {result.get('note', '')}".strip()
     return result

@@ -27,7 +27,10 @@ PRIVATE = Text(
     "That event is private, so only its owner can see or change it.",
     "비공개 일정이어서 본인만 보거나 바꿀 수 있습니다.",
 )
-UNDONE = Text("Undo", "되돌리기")
+ADDED = Text("added an event", "일정을 추가했습니다")
+CHANGED = Text("changed an event", "일정을 바꿨습니다")
+CANCELLED = Text("cancelled an event", "일정을 취소했습니다")
+UNDONE = Text("took back a change", "처리했던 일을 되돌렸습니다")
 _NOT_DELEGATED = Text(
     "{name} hasn't let you manage their calendar, or has withdrawn that. They can allow it with "
     "/nod delegate. I can still find times when they are free.",
@@ -37,8 +40,8 @@ _NOT_DELEGATED = Text(
 _BUSY = Text("Busy", "다른 일정 있음")
 _ACTING = Text("Acting for {owner}", "{owner} 님의 대리인")
 _TOLD = Text(
-    "{delegate} acted for you, {owner}. {what}: {title}, {when}",
-    "{delegate} 님이 {owner} 님을 대신해 처리했습니다. {what}: {title}, {when}",
+    "{owner}, {delegate} {what} for you: {title}, {when}",
+    "{owner} 님, {delegate} 님이 대신 {what}: {title}, {when}",
 )
 
 

@@ -29,11 +29,6 @@ Note = Annotated[LongText | None, Text("Note", "메모"), "For those who are tol
 Version = Annotated[str, PINNED]
 
 GONE = Text("That event is no longer in the calendar.", "그 일정은 이제 캘린더에 없습니다.")
-_AUTO_REPLY = Text("⚠️ Automatic reply", "⚠️ 자동 회신")
-_REPLY_STAYS = Text(
-    "If one is set, it keeps its dates. Ask me to set your time off again, or use your mail app.",
-    "설정되어 있다면 기간은 그대로입니다. 부재중을 다시 설정해 달라고 하거나 메일 앱에서 바꾸세요.",
-)
 ORGANIZER = Text("Organiser", "주최자")
 _NO_SUCH = Text(
     "You have no event with that id. List your events to find it.",
@@ -97,9 +92,3 @@ async def with_guests(ctx: Context, call: Json) -> Event:
     event = await stored_event(ctx, call)
     _, original = await original_of(ctx, await open_holding(ctx, call["id"]), event)
     return replace(event, attendees=original.attendees + event.attendees) if original else event
-
-
-def auto_reply_remark(ctx: Context, event: Event) -> dict[Text, str]:
-    """A card's reminder that changing time away leaves the mail's automatic reply as it is."""
-    away = event.kind == "out_of_office" and not ctx.owner and "mail" in ctx.asker.linked
-    return {_AUTO_REPLY: ctx.say(_REPLY_STAYS)} if away else {}

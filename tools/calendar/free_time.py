@@ -70,6 +70,7 @@ def least_bad(
     """The times that cost least, by each person's busy and off hours. No two overlap.
 
     Someone who must move something costs as much as someone for whom it is an hour past work.
+    Further hours cost ever more, so that two people give up an evening before one gives up a night.
     """
     starts = [each for span in gaps(excluded, start, end) for each in _starts(*span, length)]
     costs = [0.0] * len(starts)
@@ -84,7 +85,7 @@ def least_bad(
             for at in within((first, last)):
                 late = starts[at] + length - first if first > start else DAY
                 early = last - starts[at] if last < end else DAY
-                costs[at] += 1 + min(late, early) / _HOUR
+                costs[at] += 1 + (min(late, early) / _HOUR) ** 2
     chosen: list[Span] = []
     for _, begins in sorted(zip(costs, starts, strict=True)):
         if len(chosen) < most and not overlaps_any(chosen, (begins, begins + length)):

@@ -9,6 +9,7 @@ from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import LongText, Moment
 from tools.calendar.agenda import read_agenda
+from tools.calendar.auto_reply import AUTO_REPLY
 from tools.calendar.clashes import UNCHECKED, event_line
 from tools.calendar.common import open_named
 from tools.calendar.creating import remove_created
@@ -24,7 +25,6 @@ _MAX_NAMED = 5
 _TITLE = Text("Out of office", "부재중")
 _USUAL = Text("I am out of the office, and back on {back}.", "부재중이며 {back}에 돌아옵니다.")
 _OVER = Text("That time is already over.", "이미 지난 기간입니다.")
-_REPLY = Text("Automatic reply", "자동 회신")
 _TO_ANYONE = Text("Goes to anyone who writes then.", "그 기간에 메일을 보낸 모든 사람에게 갑니다.")
 _NO_REPLY = Text(
     "I can set one only in Gmail or Outlook, linked with all permissions. "
@@ -72,7 +72,7 @@ async def _remarks(ctx: Context, given: Json) -> dict[Text, str]:
     lines = [event_line(ctx, each) for each in left[:_MAX_NAMED]]
     more = f" +{len(left) - _MAX_NAMED}" if len(left) > _MAX_NAMED else ""
     remarks = {
-        _REPLY: ctx.say(_TO_ANYONE if "earlier" in given else _NO_REPLY),
+        AUTO_REPLY: ctx.say(_TO_ANYONE if "earlier" in given else _NO_REPLY),
         _LEFT: "; ".join(lines) + more,
         UNCHECKED: " ".join(map(ctx.say, warnings)),
     }
@@ -124,7 +124,8 @@ async def set_out_of_office(
     message: Annotated[LongText | None, Text("Message", "회신 내용"), "The automatic reply"] = None,
     earlier: Annotated[Json | None, PINNED] = None,
 ) -> Json:
-    """Block days away and set the mail's automatic reply. Its card offers to decline clashes."""
+    """Block days away, set the mail's automatic reply and decline invitations then. The reply \
+follows if that event is moved or cancelled."""
     return await _set_away(
         ctx, {"start": start, "end": end, "message": message, "earlier": earlier}
     )

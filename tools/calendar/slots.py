@@ -178,7 +178,7 @@ def _compromise_line(ctx: Context, guests: Sequence[Guest], span: Span) -> str:
 
 
 def _about(ctx: Context, guest: Guest, first: datetime, last: datetime) -> Json:
-    about: Json = {"name": guest.name}
+    about: Json = {"name": guest.name} | ({"address": guest.address} if guest.address else {})
     if guest.person and guest.person.zone_known:
         about["zone"] = guest.person.zone.key
     if guest.seen and last - first <= _MAX_SPAN_WITH_BUSY:

@@ -41,7 +41,10 @@ _WILL_REMIND = Text(
     "Sent. With no reply by {time}, I'll tell you.",
     "보냈습니다. {time}까지 답장이 없으면 알려 드립니다.",
 )
-_REPLIED = Text("The mail was answered, so there is no chase.", "답장이 와서 재촉하지 않습니다.")
+_REPLIED = Text(
+    "The mail was answered, so there is no chase. Tell me if you still need one.",
+    "답장이 와서 재촉하지 않습니다. 그래도 필요하면 말씀해 주세요.",
+)
 REPLY = Text(
     "{sender} wrote, after your “{subject}”: {words}",
     "“{subject}” 메일 뒤에 {sender} 님이 보낸 내용: {words}",

@@ -7,7 +7,7 @@ import unicodedata
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
 from integrations.mail.mailbox import Contact, Query
-from integrations.wording import Language, Text
+from integrations.wording import Language, Text, folded
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.context import Person, QuotesOutsider
@@ -70,6 +70,8 @@ async def find_person(ctx: Context, *, name: Line) -> Json:
         (_address(ctx, m) or m.id).lower(): Contact(m.name, _address(ctx, m)) for m in members
     }
     teammates = len(matches)
+    if any(_has_whole_words(each.name, words) for each in members):  # Min is then not Minsu
+        correspondents = [each for each in correspondents if _has_whole_words(each.name, words)]
     for contact in correspondents:
         matches.setdefault(contact.address.lower(), contact)
     if not matches:
@@ -127,3 +129,7 @@ def _fits(word: str, contact: Contact) -> bool:
         return word.lower() == contact.address.lower()
     known = unicodedata.normalize("NFC", f"{contact.name} {contact.address.partition('@')[0]}")
     return bool(re.search(f"(?<![a-z]){re.escape(word)}", known, re.I))
+
+
+def _has_whole_words(name: str, words: list[str]) -> bool:
+    return set(folded(*words).split()) <= set(folded(name).split())

@@ -71,6 +71,7 @@ async def search_email(
     since: Moment | None = None,
     until: Annotated[Moment | None, "A date includes that day"] = None,
     unread: bool | None = None,
+    bulk: Annotated[bool | None, "Only newsletters and the like, or none of them"] = None,
     awaiting: Annotated[Party | None, "Only threads that wait for this side's answer"] = None,
     folder: Literal["inbox", "sent", "drafts", "all"] | None = None,
     limit: Annotated[int, Field(ge=1), "Up to 100"] = 20,
@@ -92,7 +93,7 @@ async def search_email(
         if start is None:
             notes.append(_RECENT.format(days=_AWAITED_DAYS))
             start = (end or ctx.now) - timedelta(days=_AWAITED_DAYS)
-    most = _MAX_RESULTS if awaiting or terms.has_attachment else limit
+    most = _MAX_RESULTS if awaiting or terms.has_attachment or bulk is not None else limit
     unread = unread if terms.unread is None else terms.unread
     base = Query(
         since=start, before=end, unread=unread, folder=where, limit=most, flags=terms.flags
@@ -101,6 +102,8 @@ async def search_email(
     found = await any_of(mailbox, [with_terms(ctx, base, each) for each in terms.alternatives()])
     if terms.has_attachment:
         found = replace(found, messages=[m for m in found.messages if m.details.attachments])
+    if bulk is not None:
+        found = replace(found, messages=[m for m in found.messages if m.details.bulk == bulk])
     if awaiting:
         found = await awaiting_answer(mailbox, found, awaiting, own_addresses(ctx, mailbox), limit)
     if found.unlisted:

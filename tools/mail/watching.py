@@ -44,7 +44,7 @@ _WATCHING = Text(
 )
 _OVER = Text("The watch is over.", "메일 감시가 끝났습니다.")
 _CAME = Text(
-    "New mail that you are watching for ({count}):", "지켜보던 메일이 왔습니다({count}통):"
+    "New mail that you are watching for ({count}):", "기다리시던 메일이 왔습니다({count}통):"
 )
 _FILED = Text(
     "{what}: {count} that came, of which {left} couldn't be changed.",
@@ -165,7 +165,7 @@ def _visibly_matches(mail: Listed, query: Query) -> bool:
     effect=Effect.WRITE,
     private=True,
     repeatable=True,
-    title=Text("Watch for mail", "메일 감시"),
+    title=Text("Watch for mail", "메일 기다리기"),
     resolve=_resolve,
     remarks=_remarks,
     waits=_wait,
@@ -200,6 +200,8 @@ a task, to wait for mail."""
             f"• {shortened(e['from'], 80)}: {shortened(e['subject'], 120)}"
             for e in found[:_MAX_NAMED]
         ]
+        if len(found) == 1:
+            lines.append(found[0]["opening"])
         if len(found) > _MAX_NAMED:
             lines.append("…")
         heading = ctx.say(_CAME.format(count=len(found)))

@@ -30,8 +30,10 @@ async def mail_and_chase(ctx: Context, offer: Json) -> tuple[str, str]:
     """Each is an opening, the numbered times and the signature."""
     signature, title = for_card(await ctx.accounts.signature(ctx.asker)).strip(), offer["title"]
 
+    closing = "" if signature else f"\n\n{for_card(ctx.asker.real_name or ctx.asker.name)}"
+
     def text(opening: str) -> str:
-        return text_of_mail(f"{opening}\n\n{_times(ctx, offer)}", signature)
+        return text_of_mail(f"{opening}\n\n{_times(ctx, offer)}{closing}", signature)
 
     opening = offer["body"] or ctx.say(_OPENING.format(title=title))
     return text(opening), text(ctx.say(_AGAIN.format(title=title)))

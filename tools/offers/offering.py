@@ -16,19 +16,19 @@ from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, as_list, check_recipients
 from tools.calendar.clashes import clashes
 from tools.calendar.common import open_named
-from tools.calendar.delegation import Owner, acting_for, acting_remark, for_owner, tell_owner
+from tools.calendar.delegation import ADDED, Owner, acting_for, acting_remark, for_owner, tell_owner
 from tools.calendar.invitations import notify, operation_of
 from tools.later import time_to_wait_for
 from tools.mail.chasing import REPLY, ChaseAt, chase_context, in_its_thread, is_sent
-from tools.mail.common import fetch
+from tools.mail.common import MailId, fetch, origin, prefixed_re, references_of
 from tools.mail.replies import SentMail, check_replies_can_be_seen, fingerprint, replies_to
 from tools.mail.sender import sender_remarks
-from tools.mail.sending import deliver, found_in_sent
+from tools.mail.sending import Pinned, deliver, found_in_sent
 from tools.naming import teammate
 from tools.offers.holds import free_holds, hold_times, known_clashes, meeting_at, obstacle_to
 from tools.offers.mail_text import guests_zone, mail_and_chase
 from tools.offers.picking import picked
-from tools.registry import PINNED
+from tools.registry import PARTICIPANTS, PINNED
 from tools.waits import WAIT, Dropped, Wait
 from tools.when.spelling import spell
 from tools.when.zones import read_zone
@@ -44,6 +44,8 @@ _CHASE_FIRST = Text(
     "재촉 시각은 마지막 제안 시간보다 앞서야 합니다.",
 )
 _MAIL = Text("The mail", "보낼 메일")
+_SUBJECT = Text("Subject", "메일 제목")
+_ANSWERS = Text("In reply to", "원본 메일")
 _BELOW = Text("Below the body", "본문 아래에 붙는 내용")
 _CHASE = Text("Then send", "답장이 없을 때 보낼 내용")
 _THEN = Text("When they pick one", "시간을 고르면")
@@ -59,7 +61,6 @@ _BOOKED = Text(
     "{sender} picked {time} for “{title}”, and it is booked. {note}",
     "{sender} 님이 고른 {time}에 “{title}” 일정을 잡았습니다. {note}",
 )
-_BOOKING = Text("Booked a guest's pick", "상대가 고른 시간 예약")
 _UNCLEAR = Text(
     "The reply picks none of the times plainly, so the holds are freed.",
     "답장에 고른 시간이 분명하지 않아 잡아 둔 시간을 비웠습니다.",
@@ -86,6 +87,8 @@ class _Progress(BaseModel):
     """No chase is to go: it has gone, or somebody wrote."""
     pick: int | None = None
     by: str = ""
+    said: str = ""
+    """The opening of the reply that picked, which may ask for something too."""
 
 
 def _progress(ctx: Context) -> _Progress:
@@ -110,7 +113,22 @@ async def _settle(ctx: Context, offer: Json) -> Json:
     offer = offer | {"starts": starts, "chase_at": chase_at, "guest_zone": zone}
     mail, chase = await mail_and_chase(ctx, offer)
     shown = [] if is_sent(ctx) else await known_clashes(ctx, offer)
-    return offer | {"mail": mail, "chase": chase if chase_at else None, "clashing": shown}
+    texts = {"mail": mail, "chase": chase if chase_at else None}
+    return offer | texts | {"clashing": shown} | await _thread(ctx, offer["reply_to"])
+
+
+async def _thread(ctx: Context, mail_id: str | None) -> Json:
+    """What makes the offer an answer to that mail."""
+    if mail_id is None:
+        return {}
+    stored, parsed = await fetch(ctx, mail_id)
+    return {
+        "subject": prefixed_re(parsed.envelope.subject),
+        "references": references_of(parsed),
+        "thread": stored.thread,
+        "answers": origin(ctx, parsed.envelope, stored.date),
+        "participants": [parsed.envelope.sender.address],
+    }
 
 
 def _guests(offer: Json) -> list[str]:
@@ -128,7 +146,9 @@ async def _remarks(ctx: Context, offer: Json) -> dict[Text, str]:
         texts = {_BELOW: offer["mail"].removeprefix(body).strip()}
     if offer.get("chase"):
         texts[_CHASE] = offer["chase"]
-    sender = await sender_remarks(ctx, offer)
+    sender = dict(await sender_remarks(ctx, offer))
+    if offer.get("answers"):
+        sender |= {_SUBJECT: offer["subject"], _ANSWERS: offer["answers"]}
     return {**sender, **acting_remark(ctx), _THEN: ctx.say(_BOOKS), **taken, **texts}
 
 
@@ -138,7 +158,7 @@ def _next_wait(ctx: Context, offer: Json, progress: _Progress) -> Wait:
         until=offer["chase_at"] if chases else max(offer["starts"]),
         about=ctx.say(_WAITING),
         mail=progress.sent.filter,
-        progress=progress.model_dump(mode="json", exclude={"pick", "by"}),
+        progress=progress.model_dump(mode="json", exclude={"pick", "by", "said"}),
         changeable=["chase_at"],
         punctual=chases,
     )
@@ -151,7 +171,7 @@ def _current_wait(ctx: Context, offer: Json) -> Wait | None:
 async def _hold(ctx: Context, offer: Json, sent: Json) -> Json:
     """Hold the times and start the wait. It follows the mail, so no hold lacks an offer."""
     holds = await hold_times(ctx, offer)
-    mail = SentMail.of(ctx, offer["to"], offer["title"])
+    mail = SentMail.of(ctx, offer["to"], offer["subject"] or offer["title"])
     wait = _next_wait(ctx, offer, _Progress(sent=mail, holds=holds))
     return sent | {"held": len(holds), WAIT: wait.model_dump(mode="json")}
 
@@ -196,7 +216,7 @@ async def _check_replies(ctx: Context, offer: Json) -> Wait:
         if obstacle:
             await _ask_owner_to_book(ctx, offer)
             raise Dropped(obstacle, told)
-        return ctx.wait.now_due(repeatable=True, pick=pick, by=str(sender))
+        return ctx.wait.now_due(repeatable=True, pick=pick, by=str(sender), said=ctx.say(told))
     if ctx.now >= max(offer["starts"]):
         raise Dropped(_OVER)
     if progress != _progress(ctx):
@@ -222,11 +242,11 @@ async def _book(ctx: Context, offer: Json) -> Json:
     meeting = replace(meeting_at(offer, start), attendees=_guests(offer))
     event = await opened.calendar.create(meeting, op)
     told = await notify(ctx, opened.calendar, op, meeting.attendees)
-    await tell_owner(ctx, _BOOKING, event, "/owner")
+    await tell_owner(ctx, ADDED, event, "/owner")
     await free_holds(ctx, progress.holds)
     facts = {"sender": progress.by, "time": spell(start), "title": offer["title"]}
     note = ctx.say(_BOOKED.format(note=told.get("note", ""), **facts)).strip()
-    await ctx.workspace.tell(ctx.key, ctx.asker, note)
+    await ctx.workspace.tell(ctx.key, ctx.asker, f"{note}\n{progress.said}")
     return opened.describe(event) | told | {"note": note, "untrusted": True}
 
 
@@ -247,9 +267,12 @@ async def _confirm(ctx: Context, offer: Json) -> Json | None:
 @for_owner
 async def _carry_on(ctx: Context, offer: Json) -> Json:
     """Take the offer's next step: its mail, its booking or its chase."""
-    to, title = offer["to"], offer["title"]
+    to, subject = offer["to"], offer["subject"] or offer["title"]
     if ctx.wait is None:
-        return await _hold(ctx, offer, await deliver(ctx, to, None, title, offer["mail"]))
+        thread = {name: offer[name] for name in ("references", "thread") if offer[name]}
+        return await _hold(
+            ctx, offer, await deliver(ctx, to, None, subject, offer["mail"], **thread)
+        )
     if _progress(ctx).pick is not None:
         return await _book(ctx, offer)
     await deliver(chase_context(ctx), to, None, body=offer["chase"], **await in_its_thread(ctx))
@@ -277,18 +300,27 @@ async def offer_times(
         list[Moment], BeforeValidator(as_list), Text("Times", "제안 시간"), "Up to 5"
     ],
     minutes: Annotated[int, Field(ge=5, le=1440), Text("Minutes", "소요 시간(분)")] = 30,
-    body: Annotated[LongText | None, "Opening words, with no times or sign-off"] = None,
+    body: Annotated[
+        LongText | None, "A greeting and the purpose. The times and the question follow"
+    ] = None,
     chase_at: ChaseAt = None,
     guest_zone: Annotated[
         Line | None, Text("Guest's time zone", "상대의 시간대"), "To show them the times in"
     ] = None,
     attendees: Annotated[Addresses | None, "Others to invite once it is booked"] = None,
     owner: Owner = None,
-    mail: Annotated[str, PINNED] = "",
-    chase: Annotated[str, PINNED] = "",
+    reply_to: Annotated[MailId | None, "The guest's mail, to answer in its thread"] = None,
+    mail: Pinned = "",
+    chase: Pinned = "",
+    subject: Pinned = "",
+    thread: Pinned = "",
+    answers: Pinned = "",
+    references: Annotated[list[str] | None, PINNED] = None,
+    participants: Annotated[list[str] | None, PINNED, PARTICIPANTS] = None,
     clashing: Annotated[list[str] | None, PINNED] = None,
 ) -> Json:
     """Mail times to an outside guest and hold them. The one that they pick is booked."""
     when = {"starts": starts, "minutes": minutes, "chase_at": chase_at}
     who = {"to": to, "attendees": attendees, "owner": owner}
-    return await _carry_on(ctx, when | who | {"title": title, "mail": mail, "chase": chase})
+    texts = {"title": title, "subject": subject, "mail": mail, "chase": chase}
+    return await _carry_on(ctx, when | who | texts | {"references": references, "thread": thread})

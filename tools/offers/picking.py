@@ -18,8 +18,8 @@ _NUMBER = re.compile(
     r"(?<![\w:/.+-])(?<!\bat )(?:(?:option|number|no\.?|slot|choice|#) ?)?([1-9])(?:번|안)?"
     r"(?![\d:/]|\.\d| ?(?:[ap]\.?m\b|o'clock|시|월|일|st|nd|rd|th))"
 )
-# The time grammar takes a part of the day only where it ends its word.
-_PARTICLE = re.compile(r"(오전|오후|아침|저녁)(?=이|은|으로|가|는|로)")
+# The time grammar takes a day or a part of it only where that ends its word.
+_PARTICLE = re.compile(r"(요일|오전|오후|아침|저녁)(?=이|은|으로|가|는|로)")
 _ORDINALS = {
     "first": 1,
     "second": 2,

@@ -6,7 +6,7 @@ from bot.agent.guided.questions import Questioner
 from bot.approvals.gate import tool_schema
 from bot.config.settings import Settings
 from bot.diagnostics.checks import CheckResult
-from bot.models.catalog import NamedModel, open_catalog
+from bot.models.catalog import NamedModel, configured_models, open_catalog
 from bot.toolbox.executor import NO_MODEL
 from integrations.failures import Failure
 from integrations.llm.messages import ModelMessage, ToolResult, UserMessage
@@ -16,16 +16,25 @@ from tools.builtin import BUILTIN
 
 async def examine(settings: Settings) -> AsyncIterator[CheckResult]:
     """Make real requests, since a key can be right and the model, quota or tools missing."""
-    async with open_catalog(settings) as catalog:
-        if catalog is None:
-            raise Failure(NO_MODEL)
-        for name, each in catalog.models.items():
-            try:
-                yield await _conversation_with(each)
-            except Failure as failure:
-                own = "OPENAI_BASE_URL, OPENAI_API_KEY and NODBOT_MODEL"
-                where = f"models.{name} in nodbot.toml" if settings.config.models else own
-                yield CheckResult(False, f"{name} didn't answer. {failure} Check {where}.")
+    if not (entries := configured_models(settings)):
+        raise Failure(NO_MODEL)
+    for name, entry in entries.items():
+        try:
+            async with open_catalog(settings, {name: entry}) as catalog:
+                assert catalog
+                (named,) = catalog.models.values()
+                yield await _answer_of(named, settings)
+        except Failure as failure:
+            yield CheckResult(False, str(failure))
+
+
+async def _answer_of(named: NamedModel, settings: Settings) -> CheckResult:
+    try:
+        return await _conversation_with(named)
+    except Failure as failure:
+        own = "OPENAI_BASE_URL, OPENAI_API_KEY and NODBOT_MODEL"
+        where = f"models.{named.name} in nodbot.toml" if settings.config.models else own
+        return CheckResult(False, f"{named.name} didn't answer. {failure} Check {where}.")
 
 
 async def _conversation_with(named: NamedModel) -> CheckResult:

@@ -242,3 +242,11 @@ async def test_a_store_that_is_wiped_full_or_refuses_writes(examine, monkeypatch
 
     monkeypatch.setattr("integrations.store.database.Transaction.upsert", refuse)
     await examine({"DATABASE_URL": ""}, "FAIL takes no writes", "warn only 5 MB free")
+
+
+async def test_a_model_that_cannot_be_opened_hides_no_other(examine, model, tmp_path):
+    table = '[models.{}]\nurl = "{}"\nmodel = "gpt-5.4-mini"\nkey = "{}"\n'
+    keys = {"first": "UNSET_KEY", "second": "OPENAI_API_KEY"}
+    url = model.settings["OPENAI_BASE_URL"]
+    (tmp_path / "nodbot.toml").write_text("".join(table.format(n, url, keys[n]) for n in keys))
+    assert "The model second answers" in await examine({}, "FAIL UNSET_KEY is missing")

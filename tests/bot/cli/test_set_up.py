@@ -51,6 +51,24 @@ async def test_init_writes_settings_that_load_and_prints_both_links(answer):
     assert os.stat(".env").st_mode & 0o077 == 0  # noqa: PTH116
 
 
+@pytest.mark.parametrize(
+    "place",
+    [("slack", "http", "https://nod.test", "xoxb-1", "s3"), ("discord", TOKEN, "7"), ("terminal",)],
+)
+async def test_enter_throughout_changes_nothing(answer, place):
+    await answer(*place, "other", "http://localhost:1/v1", "own", "key-1", "")
+    before = dotenv_values(".env")
+    await answer(*[""] * (len(place) + 5))
+    assert dotenv_values(".env") == before
+
+
+async def test_one_servers_key_is_not_kept_for_another(answer):
+    await answer("terminal", "other", "http://localhost:1/v1", "own", "key-1", "")
+    assert "OPENAI_API_KEY is needed" in await answer("", "openai", "", "sk-1", "")
+    await answer("", "other", "http://localhost:2/v1", "own", "", "")
+    assert dotenv_values(".env")["OPENAI_API_KEY"] == ""
+
+
 async def test_init_again_keeps_what_is_there_and_can_switch_slack_to_http(answer):
     await answer("slack", "", "xoxb-1", "xapp-1", "openai", "sk-1", "", "")
     printed = await answer("slack", "http", "https://nod.test/", "", "s3", "openai", "", "", "")

@@ -322,6 +322,29 @@ async def test_time_away_is_blocked_with_an_automatic_reply_where_there_is_one(a
     assert (await ana.events(), hosted and ana.service.auto_reply) == ([], hosted and {})
 
 
+@pytest.mark.parametrize("ana", ["google", "microsoft"], indirect=True)
+async def test_the_automatic_reply_follows_its_time_away(ana):
+    def is_on():
+        return ana.service.auto_reply.get("enableAutoReply") or "'scheduled'" in setting()
+
+    def setting():
+        return str(ana.service.auto_reply)
+
+    scopes = "gmail.settings.basic", "mailboxsettings.readwrite"
+    tokens = ana.login.tokens.model_copy(update={"scopes": scopes})
+    await ana.link("ana", ana.login.model_copy(update={"tokens": tokens}))
+    await ana.does("set_out_of_office", start="2027-03-01", end="2027-03-04", message="Skiing")
+    (event,) = await ana.events()
+    card, _ = await done(ana, "update_event", id=event["id"], start="2027-03-02", end="2027-03-04")
+    second_of_march = {"google": "1803913200000", "microsoft": "2027-03-01T15:00:00"}[ana.kind]
+    assert (second_of_march in setting(), "Skiing" in setting(), is_on()) == (True, True, True)
+    card, outcome = await done(ana, "cancel_event", id=event["id"])
+    assert (card.fields["Automatic reply"], is_on()) == ("It is turned off too.", False)
+    if ana.kind == "google":
+        await card.undo(outcome)
+        assert is_on()
+
+
 async def test_when_nothing_fits_the_least_bad_times_say_who_would_move(user):
     await user.books("Workshop", "2027-03-02T09:00", end="2027-03-02T18:00", who="min")
     await user.books("Errand", "2027-03-02T09:00", end="2027-03-02T16:00")
