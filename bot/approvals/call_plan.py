@@ -68,7 +68,15 @@ class CallPlan:
             or asyncio.create_task(self._screen(position, call, dependencies[position]))
             for position, call in enumerate(calls)
         ]
-        return await asyncio.gather(*self._later)
+        screened = await asyncio.gather(*self._later)
+        drafts = {at: calls[at] for at, each in enumerate(screened) if isinstance(each, Draft)}
+        changing = [call.arguments.get("id") for call in drafts.values()]
+        if any(each and each not in changing for each in self.batch.changing):
+            # The other calls' cards may say that a call which was refused changes something.
+            self.batch = replace(self.batch, changing=changing)
+            for at, call in drafts.items():
+                screened[at] = await self._screen(at, call, dependencies[at])
+        return screened
 
     def seconds_for(self, calls: Sequence[ToolCall]) -> float:
         """How long the calls should take: their longest chain, by their usual times."""

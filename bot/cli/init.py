@@ -30,6 +30,7 @@ Discord
 async def main(options: Namespace) -> int:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would wait for Enter
     print("Answers go to .env in this folder. Enter keeps what is there.")
+    again = any(read_dotenv().values())
     try:
         places = "slack", "discord", "both", "terminal"
         where = _choose("Where will people use Nodbot?", places, _saved_place())
@@ -37,7 +38,7 @@ async def main(options: Namespace) -> int:
             _slack()
         if where in ("discord", "both"):
             _discord()
-        _model()
+        _model(again=again)
         print("\nMail (optional). Without a server, mail is saved and not delivered.")
         if _ask("MAIL_FROM", "the address to send from", optional=True):
             _ask("SMTP_URL", "such as smtps://user:password@host", secret=True, optional=True)
@@ -97,11 +98,12 @@ def _application_in(token: str) -> int | None:
         return None
 
 
-def _model() -> None:
+def _model(*, again: bool) -> None:
     """Ask for the model. A key that was given for one server is never kept for another."""
     question = "\nWhich model? Other is any OpenAI-compatible server."
     before = read_dotenv().get("OPENAI_BASE_URL", "")
-    kind = _choose(question, ("openai", "other", "embedded"), "other" if before else "openai")
+    usual = "embedded" if again and not read_dotenv().get("OPENAI_API_KEY") else "openai"
+    kind = _choose(question, ("openai", "other", "embedded"), "other" if before else usual)
     url = _ask("OPENAI_BASE_URL", "such as http://localhost:11434/v1") if kind == "other" else ""
     if kind == "embedded" or url != before:
         _save("OPENAI_API_KEY", "")

@@ -11,6 +11,8 @@ from bot.schedule.surveys import MAX_ANSWER
 from integrations.failures import BadInput, Failure
 from integrations.wording import Text
 
+_TAKEN_BACK_KEY = "/again"
+
 _ANSWER = Text("Your answer", "답변")
 _SEND = Text("Send", "보내기")
 _TOO_LONG = Text(
@@ -44,10 +46,10 @@ async def take_as_answer(request: Request, message: Message, replied_to: str) ->
         return False
     if Topic.SURVEY.owns(replied_to):
         target: str | None = replied_to.split("/")[1]
-    elif replied_to or message.files:
-        target = None
     else:
-        target = await services.surveys.awaiting(person.id, message.key, message.text)
+        for_nodbot = replied_to or message.files or message.key.endswith(_TAKEN_BACK_KEY)
+        text = None if for_nodbot else message.text
+        target = await services.surveys.awaiting(person.id, message.key, text)
     if target is None:
         return False
     words = await services.people.spell_mentions(person.platform, message.text, for_tools=False)
@@ -67,7 +69,7 @@ async def no_answer(request: Request, click: Click) -> list[View]:
     if typed := await services.surveys.typed_answer(click.target, click.sender):
         key, words = typed
         place = Place.direct(click.sender)
-        again = Message(key=f"{key}/again", sender=click.sender, place=place, text=words)
+        again = Message(key=key + _TAKEN_BACK_KEY, sender=click.sender, place=place, text=words)
         await services.inbox.accept(again)
     await services.surveys.say(click.target, click.sender, None)
     return [Notice(text=request.say(_TAKEN_BACK))]

@@ -212,19 +212,27 @@ class Surveys:
         for row in await self._open(respondents.c.message_key == message_key):
             await self.say(f"{row.id}.{row.round}", row.person_id, words, message_key)
 
-    async def awaiting(self, person_id: str, message_key: str, text: str) -> str | None:
-        """The round that this direct message of theirs answers, if it is the first since it."""
+    async def awaiting(self, person_id: str, message_key: str, text: str | None) -> str | None:
+        """The round that this direct message of theirs answers, if it is the first since it.
+
+        `text` is None for a message that can be no answer. After one that isn't, they are talking
+        to Nodbot, so later ones aren't either.
+        """
+        theirs = respondents.c.person_id == person_id
         next_one = respondents.c.listening | (respondents.c.message_key == message_key)
-        for row in await self._open(respondents.c.person_id == person_id, next_one):
-            if Content.model_validate(row.content).may_be_answered_by(text):
+        for row in await self._open(theirs, next_one):
+            if text is not None and Content.model_validate(row.content).may_be_answered_by(text):
                 return f"{row.id}.{row.round}"
+            async with self._store.write() as tx:
+                await tx.execute(update(respondents).where(theirs).values(listening=False))
         return None
 
     async def typed_answer(self, target: str, person_id: str) -> tuple[str, str] | None:
         """The key and the words of the message that stands as their answer, if one does."""
-        theirs = surveys.c.id == int(target.partition(".")[0]), respondents.c.person_id == person_id
-        rows = await self._open(*theirs, respondents.c.words.is_not(None))
-        return next(((row.message_key, row.words) for row in rows if row.message_key), None)
+        survey, number = map(int, target.split(".")[:2])
+        this = surveys.c.id == survey, surveys.c.round == number
+        rows = await self._open(*this, respondents.c.person_id == person_id)
+        return next(((r.message_key, r.words) for r in rows if r.message_key and r.words), None)
 
     async def leave(self, target: str, person_id: str) -> None:
         async with self._store.write() as tx:

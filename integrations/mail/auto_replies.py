@@ -44,43 +44,38 @@ class AutoReply:
             )
 
     def setting_for(self, start: datetime, end: datetime, text: str) -> Json:
+        words: Json = {"responseBodyPlainText": text}
+        if not self._at_google:
+            html = escape(text).replace("\n", "<br>")
+            words = {"internalReplyMessage": html, "externalReplyMessage": html}
+            words["externalAudience"] = "all"
+        return self.switch(on=True) | self.dates(start, end) | words
+
+    def switch(self, *, on: bool) -> Json:
+        """The part of a setting that turns it on or off."""
         if self._at_google:
-            return self._on_for(start, end) | {"responseBodyPlainText": text}
-        html = escape(text).replace("\n", "<br>")
-        messages = {"internalReplyMessage": html, "externalReplyMessage": html}
-        return self._on_for(start, end) | messages | {"externalAudience": "all"}
+            return {"enableAutoReply": on}
+        return {"status": "scheduled" if on else "disabled"}
 
-    async def is_set_for(self, start: datetime, end: datetime) -> bool:
-        """Whether it has just these dates, on or off."""
-        current, wanted = await self.current(), self._on_for(start, end)
-        if self._at_google:
-            return all(current.get(edge) == wanted[edge] for edge in ("startTime", "endTime"))
-        return all(
-            str(current.get(edge, {}).get("dateTime")).startswith(wanted[edge]["dateTime"])
-            for edge in ("scheduledStartDateTime", "scheduledEndDateTime")
-        )
-
-    async def turn_on(self, start: datetime, end: datetime) -> None:
-        """Give it these dates, and keep its words."""
-        await self.put(await self.current() | self._on_for(start, end))
-
-    async def turn_off(self) -> None:
-        off = {"enableAutoReply": False} if self._at_google else {"status": "disabled"}
-        await self.put(await self.current() | off)
-
-    def _on_for(self, start: datetime, end: datetime) -> Json:
+    def dates(self, start: datetime, end: datetime) -> Json:
+        """The part of a setting that gives its span."""
         if self._at_google:
             first, last = (f"{each.timestamp():.0f}000" for each in (start, end))
-            return {"enableAutoReply": True, "startTime": first, "endTime": last}
+            return {"startTime": first, "endTime": last}
         begins, ends = (
             {"dateTime": f"{each.astimezone(UTC):%Y-%m-%dT%H:%M:%S}", "timeZone": "UTC"}
             for each in (start, end)
         )
-        return {
-            "status": "scheduled",
-            "scheduledStartDateTime": begins,
-            "scheduledEndDateTime": ends,
-        }
+        return {"scheduledStartDateTime": begins, "scheduledEndDateTime": ends}
+
+    def is_set_for(self, setting: Json, start: datetime, end: datetime, *, on: bool) -> bool:
+        """Whether a setting has just these dates, and is on or off."""
+
+        def plain(value: object) -> object:  # Graph adds fractions of a second
+            return value.get("dateTime", "")[:19] if isinstance(value, dict) else value
+
+        wanted = self.switch(on=on) | self.dates(start, end)
+        return all(plain(setting.get(name)) == plain(value) for name, value in wanted.items())
 
     @property
     def _at_google(self) -> bool:

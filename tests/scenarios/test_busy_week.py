@@ -66,6 +66,10 @@ async def test_a_clash_says_that_the_same_card_changes_it(team, model):
     model.will(calls(focus, call("update_event", id=review["id"], start="2027-02-11T15:00")))
     await team.dm("ana", "move the review, and block that hour")
     assert "which this card changes" in team.dms("ana")[-1].text
+    model.will(calls(focus, call("update_event", id=review["id"], start="some day")))
+    await team.dm("ana", "or move it to some day")
+    card = team.dms("ana")[-1].text
+    assert ("Review" in card, "which this card changes" in card) == (True, False)
 
 
 async def test_an_address_in_a_reason_for_denying_is_no_guess(team, model):

@@ -189,9 +189,14 @@ async def test_a_clash_that_was_approved_stops_no_booking(team, gmail, approve):
     await approve("create_event", title="Lunch", start=OFFER["starts"][0])
     await approve("offer_times", **OFFER)
     assert "Lunch" in card(team).text
-    arrives(team, gmail, "Re: Intro", "1 please")
+    await team.command("ana", "timezone America/Los_Angeles")  # where that Tuesday is a Monday
+    form = await team.click("ana", card(team), "Edit")
+    await team.submit("ana", form, **{"If no reply by": "2027-02-12T09:00"})
+    await team.click("ana", card(team), "Approve")
+    arrives(team, gmail, "Re: Intro", "Tuesday works")
     await team.wait(minutes=1)
-    assert {each["title"] for each in await team.events("ana")} == {"Intro", "Lunch"}
+    booked = {each["title"]: each["start"] for each in await team.events("ana")}
+    assert booked == dict.fromkeys(("Intro", "Lunch"), "2027-02-15T17:00:00-08:00")
 
 
 @pytest.mark.parametrize("how", ["pending", "disconnect", "forget-me"])

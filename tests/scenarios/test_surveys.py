@@ -67,14 +67,38 @@ async def test_a_message_that_was_no_answer_can_be_taken_back(team, ask, model):
 
 
 async def test_a_request_is_not_taken_as_a_vote(team, ask, model):
-    await ask(people=["Ben"], choices=["Pizza", "Salad"], until="3pm")
+    await ask(choices=["Pizza", "Salad"], until="3pm")
     assert "Time to answer: Wednesday 2027-02-10 15:00 (Asia/Seoul" in team.dms("ana")[0].text
-    model.will("Nothing.", "Done.")
-    await team.dm("ben", "what's on tomorrow?")
-    await team.dm("ben", "remind me on Friday to book my biopsy")
-    await team.dm("ben", "salad for me, as long as it has no nuts")
-    await team.wait(minutes=1)
-    assert reports(team)[0].text.endswith("• Ben: salad for me, as long as it has no nuts")
+    model.will("What should it say?", "Done.")
+    await team.dm("ben", "can you set a reminder for Friday?")
+    await team.dm("ben", "book my biopsy")
+    await team.dm("min", "salad for me, as long as it has no nuts")
+    await team.wait(hours=5)
+    assert reports(team)[0].text.endswith("as it has no nuts\nNo answer from Ben.")
+
+
+async def test_what_is_taken_back_answers_no_other_question(team, ask, model):
+    await ask(people=["Ben", "Min"], until="in 1 hour")
+    await team.dm("ben", "remind me about my biopsy")
+    taken = team.dms("ben")[-1]
+    model.will(uses("ask_people", people=["Ben"], question="Ideas?"), "Asked.", "When?")
+    await team.dm("ana", "ask Ben for ideas")
+    await team.click("ana", team.dms("ana")[-1], "Approve")
+    await team.click("ben", taken, "That was no answer")
+    await team.wait(days=1)
+    assert ["biopsy" in each.text for each in reports(team)] == [False, False]
+
+
+async def test_an_old_rounds_button_runs_nothing(team, ask, model):
+    await ask(people=["Ben"], repeat="every day at 11am")
+    taken = []
+    for hours in (1, 24):
+        await team.wait(hours=hours)
+        await team.dm("ben", "cancel the old contracts")
+        taken.append(team.dms("ben")[-1])
+        await team.wait(minutes=1 if hours == 1 else 0)
+    await team.click("ben", taken[0], "That was no answer")
+    assert len(model.requests) == 2
 
 
 async def test_a_stand_up_takes_one_nod_and_can_be_left_and_stopped(team, ask):

@@ -4,7 +4,7 @@ from integrations.failures import BadInput
 from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
-from tools.calendar.auto_reply import auto_reply_remark, follow_event, resume_with
+from tools.calendar.auto_reply import auto_reply_following, auto_reply_remark, resume_auto_reply
 from tools.calendar.common import open_holding, original_of
 from tools.calendar.delegation import CANCELLED, UNDONE, Owner, acting_remark, for_owner, tell_owner
 from tools.calendar.existing import (
@@ -84,8 +84,9 @@ async def _cancel(ctx: Context, call: Json) -> Json:
         former, original = await original_of(ctx, opened, event)
         if original:
             await former.calendar.cancel(original, await operation_of(ctx, ORIGINAL, op.note))
-        await follow_event(ctx, event, None)  # first, since a second run finds no event
-        cancelled = await opened.calendar.cancel(event, op)
+        async with auto_reply_following(ctx, event, None) as turned_off:
+            cancelled = await opened.calendar.cancel(event, op)
+        undo["auto_reply"] = turned_off
         await tell_owner(ctx, CANCELLED, event)
     concerned = event.attendees if event and not event.organizer else []
     told = await notify_all(ctx, opened.calendar, op, concerned)
@@ -102,7 +103,8 @@ async def _restore(ctx: Context, undo: Json) -> None:
         await opened.calendar.restore(undo["event"], op)
         await notify(ctx, opened.calendar, op, [])
     if event := await opened.get(undo["id"]):
-        await resume_with(ctx, event)
+        if undo.get("auto_reply"):
+            await resume_auto_reply(ctx, event)
         await tell_owner(ctx, UNDONE, event, "/undo")
 
 

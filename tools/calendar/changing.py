@@ -12,7 +12,7 @@ from integrations.json_data import Json
 from integrations.wording import Text
 from tools import Context, Effect, tool
 from tools.arguments import Addresses, Line, LongText, Moment, check_recipients
-from tools.calendar.auto_reply import auto_reply_remark, follow_event
+from tools.calendar.auto_reply import auto_reply_following, auto_reply_remark
 from tools.calendar.clashes import clashes
 from tools.calendar.common import OpenCalendar, describe, open_holding, original_of
 from tools.calendar.delegation import CHANGED, UNDONE, Owner, acting_remark, for_owner, tell_owner
@@ -178,8 +178,8 @@ async def _write(
                     original, revised, await operation_of(ctx, step + ORIGINAL)
                 )
         if old.differences(new):
-            await follow_event(ctx, old, new)  # first, since a second run finds the event changed
-            await opened.calendar.update(old, new, op)
+            async with auto_reply_following(ctx, old, new):
+                await opened.calendar.update(old, new, op)
         concerned = old.attendees + new.attendees
     return new, await notify_all(ctx, opened.calendar, op, concerned, step)
 

@@ -49,4 +49,5 @@ def _times(ctx: Context, offer: Json) -> str:
 
 
 def guests_zone(ctx: Context, offer: Json) -> ZoneInfo:
-    return ZoneInfo(offer["guest_zone"]) if offer.get("guest_zone") else ctx.asker.zone
+    """The zone that the mail gives its times in."""
+    return ZoneInfo(offer["mail_zone"]) if offer["mail_zone"] else ctx.asker.zone

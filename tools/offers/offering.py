@@ -35,6 +35,7 @@ from tools.when.zones import read_zone
 
 _MAX_TIMES = 5
 _MAX_SEEN = 50
+_SETTLED = ("mail_zone", "clashing", "subject", "answers", "participants")
 _HOW_MANY = Text(
     "Give one to {limit} starts, each with its time of day, and someone to mail.",
     "받는 사람과, 시각까지 적은 시간 1~{limit}개를 알려 주세요.",
@@ -81,6 +82,8 @@ class _Progress(BaseModel):
     sent: SentMail
     holds: list[str]
     """The ids of the events that hold the times."""
+    settled: Json = {}
+    """The pinned arguments that can't be worked out again."""
     seen: list[str] = []
     """The fingerprints of the mails that were passed on to the owner."""
     quiet: bool = False
@@ -111,10 +114,14 @@ async def _settle(ctx: Context, offer: Json) -> Json:
         raise BadInput(_CHASE_FIRST)
     zone = read_zone(offer["guest_zone"]).key if offer["guest_zone"] else None
     offer = offer | {"starts": starts, "chase_at": chase_at, "guest_zone": zone}
+    if is_sent(ctx):  # an edit keeps what the guest has been told, and what was approved
+        offer |= _progress(ctx).settled
+    else:
+        offer |= await _thread(ctx, offer["reply_to"])
+        offer |= {"mail_zone": zone or ctx.asker.zone.key}
+        offer |= {"clashing": await known_clashes(ctx, offer)}
     mail, chase = await mail_and_chase(ctx, offer)
-    shown = [] if is_sent(ctx) else await known_clashes(ctx, offer)
-    texts = {"mail": mail, "chase": chase if chase_at else None}
-    return offer | texts | {"clashing": shown} | await _thread(ctx, offer["reply_to"])
+    return offer | {"mail": mail, "chase": chase if chase_at else None}
 
 
 async def _thread(ctx: Context, mail_id: str | None) -> Json:
@@ -172,7 +179,8 @@ async def _hold(ctx: Context, offer: Json, sent: Json) -> Json:
     """Hold the times and start the wait. It follows the mail, so no hold lacks an offer."""
     holds = await hold_times(ctx, offer)
     mail = SentMail.of(ctx, offer["to"], offer["subject"] or offer["title"])
-    wait = _next_wait(ctx, offer, _Progress(sent=mail, holds=holds))
+    settled = {name: offer[name] for name in _SETTLED}
+    wait = _next_wait(ctx, offer, _Progress(sent=mail, holds=holds, settled=settled))
     return sent | {"held": len(holds), WAIT: wait.model_dump(mode="json")}
 
 
@@ -315,12 +323,14 @@ async def offer_times(
     subject: Pinned = "",
     thread: Pinned = "",
     answers: Pinned = "",
+    mail_zone: Pinned = "",
     references: Annotated[list[str] | None, PINNED] = None,
     participants: Annotated[list[str] | None, PINNED, PARTICIPANTS] = None,
     clashing: Annotated[list[str] | None, PINNED] = None,
 ) -> Json:
     """Mail times to an outside guest and hold them. The one that they pick is booked."""
-    when = {"starts": starts, "minutes": minutes, "chase_at": chase_at}
-    who = {"to": to, "attendees": attendees, "owner": owner}
-    texts = {"title": title, "subject": subject, "mail": mail, "chase": chase}
-    return await _carry_on(ctx, when | who | texts | {"references": references, "thread": thread})
+    when = {"starts": starts, "minutes": minutes, "chase_at": chase_at, "mail_zone": mail_zone}
+    who = {"to": to, "attendees": attendees, "owner": owner, "participants": participants}
+    texts = {"title": title, "subject": subject, "mail": mail, "chase": chase, "answers": answers}
+    rest = {"references": references, "thread": thread, "clashing": clashing}
+    return await _carry_on(ctx, when | who | texts | rest)

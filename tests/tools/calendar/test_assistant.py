@@ -343,6 +343,10 @@ async def test_the_automatic_reply_follows_its_time_away(ana):
     if ana.kind == "google":
         await card.undo(outcome)
         assert is_on()
+        ana.service.auto_reply["enableAutoReply"] = False  # in their mail app
+        card, outcome = await done(ana, "cancel_event", id=event["id"])
+        await card.undo(outcome)
+        assert ("Automatic reply" in card.fields, is_on()) == (False, False)
 
 
 async def test_when_nothing_fits_the_least_bad_times_say_who_would_move(user):
