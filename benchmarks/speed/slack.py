@@ -86,7 +86,7 @@ class Slack:
                 else:
                     self.notices.append(given["text"])
                 answer = {"channel": given["channel"], "ts": ts}
-            case "reactions.add":
+            case "agents.sessions.setStatus":
                 pass
             case _:
                 raise Foul(f"it called {name}, which the script has no part for")

@@ -178,8 +178,9 @@ class Agent:
             await self.runner.run(turn.batch(len(turn.steps) - 1))
             turn = await self.history.get(turn.id) or turn
         outcomes = turn.steps[-1].outcomes
-        if any(outcome.status is State.RUNNING and not outcome.gated for outcome in outcomes):
-            raise Unavailable("another process is finishing this step", 1)  # and won't wake it
+        running = any(outcome.status is State.RUNNING for outcome in outcomes)
+        if running and not await self.runner.will_wake_turn(turn.batch(len(turn.steps) - 1)):
+            raise Unavailable("another process is finishing this step", 1)
         cards = {outcome.status for outcome in outcomes if outcome.gated}
         if _unsettled(turn):
             turn = replace(turn, state=TurnState.WAITING, place=turn.place.persistent)

@@ -72,6 +72,14 @@ class Runner:
                     await self._disown(action)
                     raise
 
+    async def will_wake_turn(self, batch: str) -> bool:
+        """Whether a running action will wake its turn when it ends.
+
+        One that needed no card won't. Nor will a follow-up, which did so when it began to wait.
+        """
+        actions = await self._actions.current([batch])
+        return any(each.state is State.RUNNING and each.gated and not each.wait for each in actions)
+
     def lock(self, batch: str) -> asyncio.Lock:
         return self._locks.setdefault(batch, asyncio.Lock())
 

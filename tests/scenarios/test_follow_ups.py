@@ -1,13 +1,17 @@
 """One nod now, and Nodbot sees it through."""
 
+from dataclasses import replace
+
 import pytest
 
+from bot.toolbox.outcome import State
 from integrations.store import tables
 from tests.fakes.base import free_port
 from tests.fakes.gmail import FakeGmail
 from tests.fakes.model import Refusal, uses
 from tests.fakes.oauth import FakeProvider
 from tests.integrations.mail.services import ANA, letter
+from tools.waits import Wait
 
 KIM = "kim@example.com"
 MAIL = {"to": [KIM], "subject": "Contract", "body": "Please sign."}
@@ -257,3 +261,23 @@ async def test_a_model_that_fails_after_the_nod_does_not_invite_a_second_mail(te
     await team.dm("ana", f"mail {KIM}")
     await team.click("ana", card(team), "Approve")
     assert "the chase goes" in team.dms("ana")[-1].text.replace("\\", "")
+
+
+async def test_a_turn_goes_on_though_another_process_was_running_its_follow_up(
+    team, model, monkeypatch
+):
+    async def held_elsewhere(action):
+        return False
+
+    actions = team.app.actions
+    monkeypatch.setattr(actions, "adopt", held_elsewhere)
+    model.will(uses("send_email", **MAIL, send_at="in 1 hour"), "It has gone.")
+    await team.dm("ana", f"mail {KIM} later")
+    (action,) = await actions.waiting_for(team.chat.id_of("ana"))
+    wait = Wait(until=team.clock(), about="Later")
+    for states in ([State.APPROVED, State.WAITING, State.RUNNING], [State.DONE]):
+        async with team.app.store.write() as tx:
+            for state in states:
+                action = await actions.move(tx, action, replace(action, state=state, wait=wait), "")
+        await team.wait(seconds=10)
+    assert team.dms("ana")[-1].text == "It has gone."

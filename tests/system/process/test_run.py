@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import sys
 
 import pytest
 
 from tests.fakes.model import uses
+from tests.paths import PROJECT
 
 pytestmark = pytest.mark.slow
 
@@ -100,3 +102,9 @@ async def test_a_missing_or_wrong_token_stops_start_up_in_one_line(shell, settin
     (line,) = ran.err.splitlines()
     assert (ran.status, line.split()[0]) == (2, setting)
     assert "-wrong" not in line
+
+
+async def test_the_speed_benchmark_still_runs(shell):
+    quick = "-m", "benchmarks", "--quick", "--only", "cpu", "--runtime", "nodbot"
+    ran = await shell.run(*quick, program=sys.executable, seconds=180, PYTHONPATH=str(PROJECT))
+    assert (ran.status, "CPU a turn" in ran.out) == (0, True), ran.err
