@@ -140,6 +140,7 @@ class Bot:
             "DATABASE_URL": f"sqlite:///{self.store}",
             "NODBOT_MODEL": "scripted",
             "NODBOT_TURNS_PER_MINUTE": "100000",
+            "NODBOT_WELCOME": "0",  # it comes once in a person's life, and not in a turn
             **self.settings,
         }
 
