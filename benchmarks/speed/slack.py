@@ -86,7 +86,7 @@ class Slack:
                 else:
                     self.notices.append(given["text"])
                 answer = {"channel": given["channel"], "ts": ts}
-            case "agents.sessions.setStatus":
+            case "agents.sessions.setStatus" | "chat.delete":  # the latter of a slow turn's preview
                 pass
             case _:
                 raise Foul(f"it called {name}, which the script has no part for")
