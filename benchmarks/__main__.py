@@ -4,16 +4,12 @@ import argparse
 import asyncio
 import os
 import resource
-import sys
 from collections.abc import Callable, Collection
 from importlib.util import find_spec
 from pathlib import Path
 
-if not find_spec("psutil"):
-    sys.exit("The peers aren't installed. Run: scripts/uv run --group peers python -m benchmarks")
-
 from benchmarks.speed import acknowledgement, early_reads, growth, postgres, side_by_side, startup
-from benchmarks.speed.bots import RUNTIMES
+from benchmarks.speed.bots import NODBOT, RUNTIMES
 from benchmarks.speed.options import Options
 from benchmarks.speed.table import Report
 
@@ -51,6 +47,8 @@ def _options() -> Options:
         "--profile", metavar="FILE", type=Path, help="write Nodbot's cProfile of the cpu row"
     )
     given = parser.parse_args()
+    if set(given.runtime) - {NODBOT} and not find_spec("agents"):
+        parser.error("the peers aren't installed. Use scripts/uv run --group peers.")
     if given.profile and "cpu" not in given.only:
         parser.error("--profile needs the cpu row")
     if given.profile and not given.profile.parent.is_dir():
