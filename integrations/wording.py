@@ -56,3 +56,11 @@ def shortened(text: str, most: int) -> str:
 def without_honorifics(name: str) -> str:
     """A name without the 님 or 씨 after it."""
     return re.sub(r"(?<=\S\S)[님씨](?!\S)|\s[님씨](?!\S)", "", unicodedata.normalize("NFC", name))
+
+
+def begins_a_word(start: str, text: str) -> bool:
+    """Whether a word of the text begins so, as Benjamin does with Ben and Ruben doesn't.
+
+    Both are in lower case. Hangul fits anywhere, since a given name follows the family name.
+    """
+    return start in text and bool(re.search(f"(?<![a-z]){re.escape(start)}", text))

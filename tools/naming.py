@@ -60,6 +60,11 @@ async def readable(ctx: Context, name: str) -> ChannelInfo:
     return found[0]
 
 
+async def readable_channels(ctx: Context) -> list[ChannelInfo]:
+    """The channels that the asker and all who read the answer can read."""
+    return [each for each in await ctx.workspace.channels() if await ctx.workspace.may_show(each)]
+
+
 async def names_a_private_channel(ctx: Context, given: Json) -> bool:
     """Whether the `channel` argument means one that not everyone here can read."""
     found = await _channels_called(ctx, str(given["channel"])) if given.get("channel") else []

@@ -1,6 +1,5 @@
 """What the core asks of an adapter, and what it offers one."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -12,7 +11,7 @@ from bot.chat.events import Attachment, Click, Command, Event, Message
 from bot.chat.menu import MenuEntry
 from bot.chat.places import Place
 from bot.chat.views import Form, FormError, View
-from integrations.wording import Text, folded
+from integrations.wording import Text, begins_a_word, folded
 from tools.workspace import ChannelInfo
 
 
@@ -278,12 +277,6 @@ class Platform(ABC):
 
 
 def is_called(names: str, words: str) -> bool:
-    """Whether a person's names hold every word.
-
-    Ben begins Benjamin, but isn't in Ruben. A Korean given name follows the family name.
-    """
+    """Whether every word begins one of a person's names."""
     known = folded(names)
-    return all(
-        word in known and re.search(f"(?<![a-z]){re.escape(word)}", known)
-        for word in folded(words).split()
-    )
+    return all(begins_a_word(word, known) for word in folded(words).split())

@@ -10,7 +10,7 @@ from tools.arguments import Line
 from tools.context import Person
 from tools.examples import chat as examples
 from tools.examples.finders import CHANNELS
-from tools.naming import names_a_private_channel, readable
+from tools.naming import names_a_private_channel, readable, readable_channels
 
 _MAX_CHANNELS = 300
 
@@ -38,7 +38,7 @@ def _show_channels(language: Language, _: Json, found: Json) -> str:
 )
 async def list_channels(ctx: Context) -> Json:
     """List the channels that can be read."""
-    found = [each for each in await ctx.workspace.channels() if await ctx.workspace.may_show(each)]
+    found = await readable_channels(ctx)
     rows = [
         {"id": f"{ctx.asker.platform}:#{each.id}", "name": f"#{each.name}"}
         | ({} if each.public else {"private": True})

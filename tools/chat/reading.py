@@ -10,13 +10,13 @@ from pydantic_core import to_json
 from integrations.calendar.events import DAY, instant
 from integrations.failures import BadInput
 from integrations.json_data import Json
-from integrations.wording import Language, Text, folded, shortened
+from integrations.wording import Language, Text, begins_a_word, folded, shortened
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.examples import chat as examples
 from tools.examples.finders import CHANNELS
 from tools.examples.markup import TIME
-from tools.naming import names_a_private_channel, readable
+from tools.naming import names_a_private_channel, readable, readable_channels
 from tools.when.past import past_period
 from tools.when.spelling import spell
 from tools.workspace import ChannelInfo, ChatMessage, Excerpt
@@ -132,7 +132,7 @@ async def search_chat(
     """Search the team's channels for messages."""
     first, last = _span(ctx, since, None, _SEARCHED_BACK)
     words = [_stem(each) for each in re.findall(r"\w+", folded(query))]
-    channels = [await readable(ctx, channel)] if channel else await _readable_channels(ctx)
+    channels = [await readable(ctx, channel)] if channel else await readable_channels(ctx)
     channels.sort(key=lambda c: (c.id != ctx.workspace.here, -_score(words, f"{c.name} {c.topic}")))
     searched = channels[:_MAX_CHANNELS]
     messages, notes = await _read_each(ctx, searched, first, last)
@@ -150,7 +150,7 @@ async def search_chat(
 
 
 async def _read_all(ctx: Context, first: datetime, last: datetime) -> Json:
-    channels = await _readable_channels(ctx)
+    channels = await readable_channels(ctx)
     read = channels[:_MAX_CHANNELS]
     messages, notes = await _read_each(ctx, read, first, last)
     kept, left_out = _fitting(ctx, sorted(messages, key=lambda each: each.at))
@@ -162,10 +162,6 @@ async def _read_all(ctx: Context, first: datetime, last: datetime) -> Json:
     result |= {"note": " ".join(map(ctx.say, [*notes, *left_out]))} if notes or left_out else {}
     rows = [{"channel": f"#{name}"} | _row(ctx, m) for m, name in messages.items() if m in kept]
     return result | {"messages": rows}
-
-
-async def _readable_channels(ctx: Context) -> list[ChannelInfo]:
-    return [each for each in await ctx.workspace.channels() if await ctx.workspace.may_show(each)]
 
 
 async def _read_each(
@@ -272,6 +268,4 @@ def _stem(word: str) -> str:
 def _score(stems: Sequence[str], text: str) -> int:
     """The total length of the stems that the text holds, so that a longer word counts for more."""
     plain = folded(text)
-    return sum(
-        len(each.encode()) for each in stems if re.search(rf"(?<![a-z]){re.escape(each)}", plain)
-    )
+    return sum(len(each.encode()) for each in stems if begins_a_word(each, plain))

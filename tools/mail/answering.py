@@ -19,13 +19,11 @@ from tools.later import SendAt
 from tools.mail.chasing import ChaseAt, ChaseBody, check_for_reply, is_sent, next_wait
 from tools.mail.common import (
     MailId,
+    as_reply_to,
     fetch,
     for_card,
-    origin,
     own_addresses,
     prefixed,
-    prefixed_re,
-    references_of,
 )
 from tools.mail.sending import (
     Draft,
@@ -92,11 +90,7 @@ async def _address_reply(ctx: Context, reply: Json) -> Json:
     cc = (reply["cc"] or []) + [each for each in copied if each.lower() not in taken]
     meant = others or ([] if reply["to"] else first)
     diverted = [each for each in _addresses(asked_for) if each in to]
-    pinned = {
-        "subject": prefixed_re(envelope.subject),
-        "references": " ".join(references_of(parsed)),
-        "thread": stored.thread,
-        "answers": origin(ctx, envelope, stored.date),
+    pinned = as_reply_to(ctx, stored, parsed) | {
         "quote": _quote(ctx, stored, parsed),
         "participants": _addresses([envelope.sender, *first, *envelope.to, *envelope.cc]),
         "diverted": ", ".join(e for e in diverted if e.lower() != envelope.sender.address.lower()),

@@ -95,5 +95,15 @@ def references_of(parsed: ParsedMail) -> list[str]:
     return [*earlier[:1], *earlier[1:][-_MAX_REFERENCES:], ids("Message-ID")[0]]
 
 
+def as_reply_to(ctx: Context, stored: Stored, parsed: ParsedMail) -> Json:
+    """The pinned arguments that put a mail in this one's thread, and name it on the card."""
+    return {
+        "subject": prefixed_re(parsed.envelope.subject),
+        "references": " ".join(references_of(parsed)),
+        "thread": stored.thread,
+        "answers": origin(ctx, parsed.envelope, stored.date),
+    }
+
+
 def prefixed_re(subject: str) -> str:
     return prefixed("Re:", _REPLY, subject)

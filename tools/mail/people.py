@@ -1,13 +1,12 @@
 """Turns a name or a mention into an address that someone really has."""
 
 import asyncio
-import re
 import unicodedata
 
 from integrations.failures import BadInput, Failure
 from integrations.json_data import Json
 from integrations.mail.mailbox import Contact, Query
-from integrations.wording import Language, Text, folded
+from integrations.wording import Language, Text, begins_a_word, folded
 from tools import Context, Effect, tool
 from tools.arguments import Line
 from tools.context import Person, QuotesOutsider
@@ -124,11 +123,11 @@ async def _correspondents(ctx: Context, words: list[str]) -> list[Contact]:
 
 
 def _fits(word: str, contact: Contact) -> bool:
-    """Whether a word starts a name, as Ben does Benjamin but not Ruben. Hangul fits anywhere."""
+    """Whether a word is the contact's address, or begins a word of their name or address."""
     if "@" in word:
         return word.lower() == contact.address.lower()
     known = unicodedata.normalize("NFC", f"{contact.name} {contact.address.partition('@')[0]}")
-    return bool(re.search(f"(?<![a-z]){re.escape(word)}", known, re.I))
+    return begins_a_word(word.lower(), known.lower())
 
 
 def _has_whole_words(name: str, words: list[str]) -> bool:

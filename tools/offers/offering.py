@@ -20,7 +20,7 @@ from tools.calendar.delegation import ADDED, Owner, acting_for, acting_remark, f
 from tools.calendar.invitations import notify, operation_of
 from tools.later import time_to_wait_for
 from tools.mail.chasing import REPLY, ChaseAt, chase_context, in_its_thread, is_sent
-from tools.mail.common import MailId, fetch, origin, prefixed_re, references_of
+from tools.mail.common import MailId, as_reply_to, fetch
 from tools.mail.replies import SentMail, check_replies_can_be_seen, fingerprint, replies_to
 from tools.mail.sender import sender_remarks
 from tools.mail.sending import Pinned, deliver, found_in_sent
@@ -129,13 +129,7 @@ async def _thread(ctx: Context, mail_id: str | None) -> Json:
     if mail_id is None:
         return {}
     stored, parsed = await fetch(ctx, mail_id)
-    return {
-        "subject": prefixed_re(parsed.envelope.subject),
-        "references": references_of(parsed),
-        "thread": stored.thread,
-        "answers": origin(ctx, parsed.envelope, stored.date),
-        "participants": [parsed.envelope.sender.address],
-    }
+    return as_reply_to(ctx, stored, parsed) | {"participants": [parsed.envelope.sender.address]}
 
 
 def _guests(offer: Json) -> list[str]:
@@ -277,7 +271,7 @@ async def _carry_on(ctx: Context, offer: Json) -> Json:
     """Take the offer's next step: its mail, its booking or its chase."""
     to, subject = offer["to"], offer["subject"] or offer["title"]
     if ctx.wait is None:
-        thread = {name: offer[name] for name in ("references", "thread") if offer[name]}
+        thread = {"references": offer["references"].split(), "thread": offer["thread"]}
         return await _hold(
             ctx, offer, await deliver(ctx, to, None, subject, offer["mail"], **thread)
         )
@@ -324,7 +318,7 @@ async def offer_times(
     thread: Pinned = "",
     answers: Pinned = "",
     mail_zone: Pinned = "",
-    references: Annotated[list[str] | None, PINNED] = None,
+    references: Pinned = "",
     participants: Annotated[list[str] | None, PINNED, PARTICIPANTS] = None,
     clashing: Annotated[list[str] | None, PINNED] = None,
 ) -> Json:
